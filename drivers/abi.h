@@ -1,0 +1,81 @@
+/* The part of CPython's C API that is the same in every build from 3.10 on, free-threaded ones
+ * included. Code that includes this in place of Python.h is compiled once and runs in any of them.
+ * The symbols are weak so that the probe also loads into programs that are not Python. */
+#pragma once
+
+#include <sys/types.h>
+
+typedef struct _object PyObject;
+
+typedef struct PyMethodDef {
+    const char *name;
+    PyObject *(*call)(PyObject *self, PyObject *args, PyObject *keywords);
+    int flags;
+    const char *doc;
+} PyMethodDef;
+
+enum {
+    METH_VARARGS_KEYWORDS = 3
+};
+
+struct _inittab {
+    const char *name;
+    PyObject *(*initfunc)(void);
+};
+
+/* As 3.11 and 3.12 lay it out; no other version has get_code. */
+struct _frozen {
+    const char *name;
+    const unsigned char *code;
+    int size;
+    int is_package;
+    PyObject *(*get_code)(void);
+};
+
+typedef struct {
+    void *context;
+    void *(*malloc)(void *context, size_t size);
+    void *(*calloc)(void *context, size_t count, size_t size);
+    void *(*realloc)(void *context, void *block, size_t size);
+    void (*free)(void *context, void *block);
+} PyMemAllocatorEx;
+
+enum {
+    PYMEM_DOMAIN_RAW
+};
+
+#define PYTHON_API extern __attribute__((weak, visibility("default")))
+
+PYTHON_API struct _inittab *PyImport_Inittab;
+PYTHON_API const struct _frozen *_PyImport_FrozenBootstrap;
+
+PYTHON_API const char *Py_GetVersion(void);
+PYTHON_API PyObject *Py_BuildValue(const char *format, ...);
+PYTHON_API void Py_DecRef(PyObject *object);
+PYTHON_API char *PyBytes_AsString(PyObject *bytes);
+PYTHON_API ssize_t PyBytes_Size(PyObject *bytes);
+PYTHON_API PyObject *PyCFunction_NewEx(PyMethodDef *def, PyObject *self, PyObject *module);
+PYTHON_API PyObject *PyDict_GetItemString(PyObject *dict, const char *key);
+PYTHON_API int PyDict_Next(PyObject *dict, ssize_t *position, PyObject **key, PyObject **value);
+PYTHON_API void PyErr_Clear(void);
+PYTHON_API PyObject *PyEval_GetBuiltins(void);
+PYTHON_API PyObject *PyEval_GetLocals(void);
+PYTHON_API PyObject *PyImport_GetModuleDict(void);
+PYTHON_API PyObject *PyInstanceMethod_New(PyObject *function);
+PYTHON_API long PyLong_AsLong(PyObject *number);
+PYTHON_API PyObject *PyMapping_GetItemString(PyObject *mapping, const char *key);
+PYTHON_API void PyMem_GetAllocator(int domain, PyMemAllocatorEx *allocator);
+PYTHON_API void PyMem_SetAllocator(int domain, PyMemAllocatorEx *allocator);
+PYTHON_API PyObject *PyModule_GetDict(PyObject *module);
+PYTHON_API PyObject *PyObject_Call(PyObject *callable, PyObject *args, PyObject *keywords);
+PYTHON_API PyObject *PyObject_CallMethod(PyObject *object, const char *name, const char *format,
+                                         ...);
+PYTHON_API PyObject *PyObject_GetAttrString(PyObject *object, const char *name);
+PYTHON_API int PyObject_HasAttrString(PyObject *object, const char *name);
+PYTHON_API int PyObject_SetAttrString(PyObject *object, const char *name, PyObject *value);
+PYTHON_API PyObject *PyObject_Type(PyObject *object);
+PYTHON_API int PySys_AddAuditHook(int (*hook)(const char *, PyObject *, void *), void *data);
+PYTHON_API PyObject *PySys_GetObject(const char *name);
+PYTHON_API PyObject *PyTuple_GetItem(PyObject *tuple, ssize_t index);
+PYTHON_API PyObject *PyUnicode_AsEncodedString(PyObject *text, const char *encoding,
+                                               const char *errors);

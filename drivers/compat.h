@@ -1,0 +1,94 @@
+/* Python.h, with every version test and private declaration that the drivers need.
+ * Define WITH_INTERNALS first to get the object layouts that static objects are made of. */
+#pragma once
+
+#define PY_SSIZE_T_CLEAN
+#ifdef WITH_INTERNALS
+#define Py_BUILD_CORE
+#endif
+#include <Python.h>
+#include <marshal.h>
+
+#define PYTHON_AT_LEAST(minor) (PY_MINOR_VERSION >= (minor))
+
+#if PYTHON_AT_LEAST(11)
+PyAPI_DATA(const struct _frozen *) _PyImport_FrozenBootstrap;
+PyAPI_DATA(const struct _frozen *) _PyImport_FrozenStdlib;
+#endif
+
+static inline PyStatus compat_initialize_main(PyConfig *config)
+{
+    config->_init_main = 1;
+#if PY_MINOR_VERSION == 14
+    return Py_InitializeFromConfig(config);
+#else
+    return _Py_InitializeMain();
+#endif
+}
+
+/* 3.10 freezes the import bootstrap alone, as byte arrays already: there is nothing to replace. */
+static inline void compat_replace_frozen(PyConfig *config, const struct _frozen *table)
+{
+#if PYTHON_AT_LEAST(11)
+    config->use_frozen_modules = 0;
+    _PyImport_FrozenBootstrap = table;
+#endif
+}
+
+/* Has 3.11 and 3.12 unmarshal the byte arrays that they ship beside their deep-frozen objects. */
+static inline void compat_forget_deep_frozen(void)
+{
+#if PY_MINOR_VERSION == 11 || PY_MINOR_VERSION == 12
+    const struct _frozen **tables[] = {&_PyImport_FrozenBootstrap, &_PyImport_FrozenStdlib};
+    static struct _frozen copies[2][64];
+    for (int t = 0; t < 2; t++) {
+        for (int i = 0; (*tables[t])[i].name; i++) {
+            copies[t][i] = (*tables[t])[i];
+            copies[t][i].get_code = NULL;
+        }
+        *tables[t] = copies[t];
+    }
+#endif
+}
+
+#ifdef WITH_INTERNALS
+
+#include <internal/pycore_gc.h>
+#include <internal/pycore_long.h>
+#include <internal/pycore_runtime.h>
+
+#include <internal/pycore_code.h>
+#include <internal/pycore_frame.h>
+#if PYTHON_AT_LEAST(14)
+#include <internal/pycore_interpframe.h>
+#endif
+
+// clang-format off
+#if PYTHON_AT_LEAST(12)
+#define IMMORTAL_HEAD(type) PyObject_HEAD_INIT(type)
+#define STRING_STATE .compact = 1, .statically_allocated = 1
+#define LONG_FIELDS(digits) uintptr_t tag; digit value[digits];
+#define LONG_SIZE(sign, digits) ((1 - (sign)) | ((digits) << 3))
+#define COMPAT_CODE_FIELDS(locals_plus, stack, plain_cells) \
+    .co_framesize = (locals_plus) + (stack) + FRAME_SPECIALS_SIZE
+#define compat_set_code_version(code, version) ((code)->co_version = (version))
+#else
+#define IMMORTAL_HEAD(type) {999999999, type},
+#define STRING_STATE .compact = 1, .ready = 1
+#define LONG_FIELDS(digits) Py_ssize_t size; digit value[digits];
+#define LONG_SIZE(sign, digits) ((sign) * (digits))
+#define COMPAT_CODE_FIELDS(locals_plus, stack, plain_cells) \
+    .co_warmup = QUICKENING_INITIAL_WARMUP_VALUE, .co_nplaincellvars = (plain_cells)
+#define compat_set_code_version(code, version) ((void)(version))
+#endif
+
+#if PYTHON_AT_LEAST(14)
+#define TUPLE_HASH_FIELD Py_hash_t hash;
+#define TUPLE_HASH_UNSET -1,
+#else
+#define TUPLE_HASH_FIELD
+#define TUPLE_HASH_UNSET
+#endif
+// clang-format on
+
+#endif

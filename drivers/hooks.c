@@ -1,0 +1,84 @@
+#include "hooks.h"
+
+#include "abi.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void (*finalization_callback)(void);
+
+PyObject *loaded_module(const char *name)
+{
+    return PyDict_GetItemString(PyImport_GetModuleDict(), name);
+}
+
+/* The definition must outlive the function, and a hook lasts as long as the process. */
+static PyObject *new_function(const char *name, HookFunction call, PyObject *self)
+{
+    PyMethodDef *def = malloc(sizeof *def);
+    if (!def)
+        abort();
+    *def = (PyMethodDef){name, call, METH_VARARGS_KEYWORDS, NULL};
+    return PyCFunction_NewEx(def, self, NULL);
+}
+
+static PyObject *wrap(PyObject *owner, const char *name, HookFunction hook)
+{
+    PyObject *original = PyObject_GetAttrString(owner, name);
+    PyObject *wrapper = original ? new_function(name, hook, original) : NULL;
+    Py_DecRef(original);
+    return wrapper;
+}
+
+static int store(PyObject *owner, const char *name, PyObject *stolen)
+{
+    int status = stolen ? PyObject_SetAttrString(owner, name, stolen) : -1;
+    Py_DecRef(stolen);
+    return status;
+}
+
+int hook_function(PyObject *owner, const char *name, HookFunction hook)
+{
+    return store(owner, name, wrap(owner, name, hook));
+}
+
+int hook_method(PyObject *owner, const char *name, HookFunction hook)
+{
+    PyObject *wrapper = wrap(owner, name, hook);
+    PyObject *method = wrapper ? PyInstanceMethod_New(wrapper) : NULL;
+    Py_DecRef(wrapper);
+    return store(owner, name, method);
+}
+
+ModuleInit hook_imp_init(ModuleInit replacement)
+{
+    struct _inittab *entry = PyImport_Inittab;
+    while (strcmp(entry->name, "_imp") != 0)
+        entry++;
+    ModuleInit original = entry->initfunc;
+    entry->initfunc = replacement;
+    return original;
+}
+
+static PyObject *call_finalization(PyObject *self, PyObject *args, PyObject *keywords)
+{
+    finalization_callback();
+    return Py_BuildValue("");
+}
+
+/* atexit keeps its handlers in the interpreter, so a private copy of the module will do, and
+ * sys.modules stays as the program would have it. Handlers run last in, first out. */
+int hook_finalization(void (*callback)(void))
+{
+    finalization_callback = callback;
+    PyObject *spec =
+        PyObject_CallMethod(loaded_module("_frozen_importlib"), "ModuleSpec", "sz", "atexit", NULL);
+    PyObject *module =
+        spec ? PyObject_CallMethod(loaded_module("_imp"), "create_builtin", "N", spec) : NULL;
+    PyObject *done = module ? PyObject_CallMethod(module, "register", "N",
+                                                  new_function("mark", call_finalization, NULL))
+                            : NULL;
+    Py_DecRef(module);
+    Py_DecRef(done);
+    return done ? 0 : -1;
+}

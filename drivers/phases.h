@@ -1,0 +1,16 @@
+/* A driver's phases, reported as one line of JSON when the process ends:
+ *
+ *   {"start_ns":…,"start_faults":…,"phases":[{"name":"core","ns":…,"faults":…},…]}
+ *
+ * `start_ns` is CLOCK_MONOTONIC on entering main. What comes before it (exec) and after the last
+ * phase (exit) only the parent can time. The line goes to REPORT_FD if that is a memory file, as
+ * under startbench, and otherwise to stderr. */
+#pragma once
+
+enum {
+    REPORT_FD = 57
+};
+
+void phases_start(const char *first);
+/* Ends the current phase. `name` must be a literal. */
+void phase_begin(const char *name);

@@ -1,0 +1,291 @@
+/* Wraps the steps of an import in importlib and `_imp`, and logs each as a span. */
+#include "probe.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    NAME_BYTES = 512
+};
+
+/* What the audit hook saw while one module's code was fetched. A loader's class cannot tell source
+ * from .pyc, nor frozen from static; these events can. */
+typedef struct {
+    bool opened, unmarshalled, compiled;
+} Evidence;
+
+typedef struct {
+    const char *name;
+    bool found, arrived;
+} Import;
+
+static __thread Evidence *evidence;
+static __thread Import *current;
+static __thread int fetch_depth;
+static PyObject *source_loader;
+
+void imports_saw_open(void)
+{
+    if (evidence)
+        evidence->opened = true;
+}
+
+void imports_saw_unmarshal(void)
+{
+    if (evidence)
+        evidence->unmarshalled = true;
+}
+
+void imports_saw_compile(void)
+{
+    if (evidence)
+        evidence->compiled = true;
+}
+
+static PyObject *span(const char *step, const char *subject, PyObject *original, PyObject *args,
+                      PyObject *keywords)
+{
+    log_record(RECORD_BEGIN, step, subject, NULL);
+    PyObject *result = PyObject_Call(original, args, keywords);
+    log_record(RECORD_END, result ? "" : "failed", NULL);
+    return result;
+}
+
+static void log_module(const char *name, const char *arrival, const char *file, bool plain)
+{
+    char flags[3] = "", *end = flags;
+    if (plain)
+        *end++ = MODULE_PLAIN_LOADER;
+    if (fetch_depth)
+        *end = MODULE_INCIDENTAL;
+    log_record(RECORD_MODULE, name, arrival, file, flags, NULL);
+    if (current && strcmp(current->name, name) == 0)
+        current->arrived = true;
+}
+
+/* Runs a step that returns a module's code, and judges how that arrived. */
+static PyObject *fetch(const char *step, const char *from_file, const char **arrival,
+                       PyObject *original, PyObject *args, PyObject *keywords)
+{
+    Evidence seen = {0}, *outer = evidence;
+    evidence = &seen;
+    fetch_depth++;
+    PyObject *code = span(step, "", original, args, keywords);
+    fetch_depth--;
+    evidence = outer;
+    if (seen.compiled)
+        *arrival = "source";
+    else if (seen.opened)
+        *arrival = from_file;
+    else
+        *arrival = seen.unmarshalled ? "frozen" : "static";
+    return code;
+}
+
+static PyObject *fetch_from_loader(const char *from_file, const char *file_attribute,
+                                   PyObject *original, PyObject *args, PyObject *keywords)
+{
+    const char *arrival;
+    PyObject *code = fetch("read", from_file, &arrival, original, args, keywords);
+    PyObject *loader = code ? argument(args, 0) : NULL;
+    if (loader) {
+        char name[NAME_BYTES], file[TEXT_BYTES];
+        if (!*text_of(argument(args, 1), name, sizeof name))
+            text_of_attribute(loader, "name", name, sizeof name);
+        PyObject *type = PyObject_Type(loader);
+        log_module(name, arrival, text_of_attribute(loader, file_attribute, file, sizeof file),
+                   type == source_loader);
+        Py_DecRef(type);
+    }
+    return code;
+}
+
+static PyObject *get_file_code(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    return fetch_from_loader("pyc", "path", original, args, keywords);
+}
+
+static PyObject *get_zip_code(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    return fetch_from_loader("zip", "archive", original, args, keywords);
+}
+
+static PyObject *get_frozen_object(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    const char *arrival;
+    char name[NAME_BYTES];
+    PyObject *code = fetch("unmarshal", "pyc", &arrival, original, args, keywords);
+    if (code)
+        log_module(text_of(argument(args, 0), name, sizeof name), arrival, "", false);
+    return code;
+}
+
+static PyObject *create(const char *arrival, PyObject *original, PyObject *args, PyObject *keywords)
+{
+    PyObject *module = span("load", "", original, args, keywords);
+    if (module && current) {
+        char name[NAME_BYTES], file[TEXT_BYTES];
+        PyObject *spec = argument(args, 0);
+        log_module(text_of_attribute(spec, "name", name, sizeof name), arrival,
+                   text_of_attribute(spec, "origin", file, sizeof file), false);
+    }
+    return module;
+}
+
+static PyObject *create_builtin(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    return create("builtin", original, args, keywords);
+}
+
+static PyObject *create_dynamic(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    PyObject *module = create("extension", original, args, keywords);
+    log_mapped_files();
+    return module;
+}
+
+static PyObject *initialize(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    return span("initialize", "", original, args, keywords);
+}
+
+static PyObject *unmarshal(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    return span("unmarshal", "", original, args, keywords);
+}
+
+static PyObject *compile(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    return span("compile", "", original, args, keywords);
+}
+
+static PyObject *read_pth(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    char name[NAME_BYTES];
+    return span("pth", text_of(argument(args, 1), name, sizeof name), original, args, keywords);
+}
+
+/* 3.15 reads all .pth files first, and runs their import lines later, from a loop over files. */
+static PyObject *exec_pth_line(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    char path[TEXT_BYTES];
+    PyObject *locals = PyEval_GetLocals();
+    PyObject *filename = locals ? PyMapping_GetItemString(locals, "filename") : NULL;
+    const char *slash = strrchr(text_of(filename, path, sizeof path), '/');
+    Py_DecRef(filename);
+    return span("pth", slash ? slash + 1 : path, original, args, keywords);
+}
+
+/* A function that a version lacks costs detail, never the program. */
+static bool watch(PyObject *owner, const char *name, HookFunction hook)
+{
+    bool done = owner && hook_function(owner, name, hook) == 0;
+    PyErr_Clear();
+    return done;
+}
+
+static void watch_method(PyObject *module, const char *class, const char *name, HookFunction hook)
+{
+    PyObject *owner = module ? PyObject_GetAttrString(module, class) : NULL;
+    if (!owner || hook_method(owner, name, hook) < 0)
+        PyErr_Clear();
+    Py_DecRef(owner);
+}
+
+static void log_optimize(void)
+{
+    PyObject *level = PyObject_GetAttrString(PySys_GetObject("flags"), "optimize");
+    long value = level ? PyLong_AsLong(level) : 0;
+    log_record(RECORD_OPTIMIZE, value > 1 ? "2" : value ? "1" : "0", NULL);
+    Py_DecRef(level);
+}
+
+static void watch_loaders(void)
+{
+    PyObject *external = loaded_module("_frozen_importlib_external");
+    source_loader = PyObject_GetAttrString(external, "SourceFileLoader");
+    watch(external, "_compile_bytecode", unmarshal);
+    watch_method(external, "SourceFileLoader", "get_code", get_file_code);
+    watch_method(external, "SourcelessFileLoader", "get_code", get_file_code);
+    watch_method(external, "SourceLoader", "source_to_code", compile);
+    watch_method(loaded_module("zipimport"), "zipimporter", "get_code", get_zip_code);
+    log_optimize();
+}
+
+static PyObject *find_spec(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    PyObject *spec = span("find", "", original, args, keywords);
+    if (!spec || !current)
+        return spec;
+    char name[NAME_BYTES];
+    if (strcmp(text_of(argument(args, 0), name, sizeof name), current->name) == 0)
+        current->found = true;
+    /* A driver has just installed its own hooks, and these must wrap those to witness them. */
+    if (!source_loader && strcmp(name, "encodings") == 0)
+        watch_loaders();
+    return spec;
+}
+
+/* The dictionary is read directly, because a lazy module loads itself on attribute access. */
+static const char *arrival_without_code(PyObject *module)
+{
+    char file[8];
+    PyObject *globals = PyModule_GetDict(module);
+    bool is_namespace = globals && PyDict_GetItemString(globals, "__path__") &&
+                        !*text_of(PyDict_GetItemString(globals, "__file__"), file, sizeof file);
+    PyErr_Clear();
+    return is_namespace ? "namespace" : "other";
+}
+
+static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *keywords)
+{
+    char name[NAME_BYTES];
+    Import import = {.name = text_of(argument(args, 0), name, sizeof name)}, *outer = current;
+    Evidence *outer_evidence = evidence;
+    if (!outer)
+        probe_import_begins(name);
+    current = &import;
+    evidence = NULL;
+    log_record(RECORD_BEGIN, "import", name, NULL);
+    PyObject *module = PyObject_Call(original, args, keywords);
+    if (module && import.found && !import.arrived)
+        log_module(name, arrival_without_code(module), "", false);
+    log_record(RECORD_END, module ? "" : "failed", NULL);
+    current = outer;
+    evidence = outer_evidence;
+    if (!outer && module)
+        probe_import_ends(name);
+    return module;
+}
+
+void imports_watch(void)
+{
+    PyObject *name, *module;
+    char text[NAME_BYTES];
+    for (ssize_t at = 0; PyDict_Next(PyImport_GetModuleDict(), &at, &name, &module);)
+        if (strcmp(text_of(name, text, sizeof text), "_frozen_importlib") != 0)
+            log_module(text, "builtin", "", false);
+
+    PyObject *bootstrap = loaded_module("_frozen_importlib"), *imp = loaded_module("_imp");
+    watch(bootstrap, "_find_and_load_unlocked", find_and_load);
+    watch(bootstrap, "_find_spec", find_spec);
+    watch(imp, "get_frozen_object", get_frozen_object);
+    watch(imp, "create_builtin", create_builtin);
+    watch(imp, "create_dynamic", create_dynamic);
+    watch(imp, "exec_builtin", initialize);
+    watch(imp, "exec_dynamic", initialize);
+}
+
+void imports_watch_site(void)
+{
+    static bool watching;
+    PyObject *site = loaded_module("site");
+    if (watching || !site || !PyObject_HasAttrString(site, "main"))
+        return;
+    watching = true;
+    if (!watch(site, "_read_pthstart_file", read_pth))
+        watch(site, "addpackage", read_pth);
+    else if (!PyObject_SetAttrString(site, "exec",
+                                     PyDict_GetItemString(PyEval_GetBuiltins(), "exec")))
+        watch(site, "exec", exec_pth_line);
+}

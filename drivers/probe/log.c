@@ -1,0 +1,86 @@
+#include "probe.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A shared mapping needs no flush, so the log is whole however the process ends. */
+static LogHeader *header;
+static uint32_t process;
+static __thread uint32_t thread;
+
+static void fall_silent(void)
+{
+    header = NULL;
+}
+
+bool log_open(void)
+{
+    const char *path = getenv(PROBE_LOG_VARIABLE);
+    int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    void *mapping = mmap(NULL, LOG_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    close(fd);
+    if (mapping == MAP_FAILED)
+        return false;
+    header = mapping;
+    process = getpid();
+    pthread_atfork(NULL, NULL, fall_silent);
+    return true;
+}
+
+void log_record(RecordKind kind, ...)
+{
+    if (!header)
+        return;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    if (!thread)
+        thread = gettid();
+
+    const char *fields[4];
+    size_t count = 0, bytes = 0;
+    va_list list;
+    va_start(list, kind);
+    for (const char *field; (field = va_arg(list, const char *)); bytes += strlen(field) + 1)
+        fields[count++] = field;
+    va_end(list);
+
+    bytes = (bytes + 7) & ~(size_t)7;
+    uint64_t at = __atomic_fetch_add(&header->used_bytes, sizeof(Record) + bytes, __ATOMIC_RELAXED);
+    if (sizeof *header + at + sizeof(Record) + bytes > LOG_BYTES)
+        return;
+    Record *record = (Record *)((char *)(header + 1) + at);
+    *record = (Record){now.tv_sec * 1000000000ULL + now.tv_nsec, process, thread, 0, bytes};
+    char *end = (char *)(record + 1);
+    for (size_t i = 0; i < count; i++)
+        end = stpcpy(end, fields[i]) + 1;
+    __atomic_store_n(&record->kind, kind, __ATOMIC_RELEASE);
+}
+
+bool log_lists_files(void)
+{
+    return header && header->list_files;
+}
+
+static int log_library(struct dl_phdr_info *library, size_t size, void *data)
+{
+    log_record(RECORD_FILE, library->dlpi_name, NULL);
+    return 0;
+}
+
+void log_mapped_files(void)
+{
+    if (!log_lists_files())
+        return;
+    log_record(RECORD_FILE, (const char *)getauxval(AT_EXECFN), NULL);
+    dl_iterate_phdr(log_library, NULL);
+}

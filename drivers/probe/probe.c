@@ -1,0 +1,186 @@
+/* Starts the probe, and follows the interpreter through its phases. */
+#include "probe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* In the order in which they come. Path configuration interrupts the import bootstrap. */
+typedef enum {
+    CORE,
+    BOOTSTRAP,
+    PATHS,
+    IMPORTERS,
+    ENCODINGS,
+    SITE,
+    PROGRAM,
+    FINALIZE,
+    EXIT,
+} Phase;
+
+static const char *const phase_names[] = {"core", "bootstrap", "paths",    "bootstrap", "encodings",
+                                          "site", "program",   "finalize", "exit"};
+
+/* An empty module is some 120 bytes; importlib's bootstrap is some 50,000. */
+enum {
+    STUB_BYTES = 1024
+};
+
+static Phase phase;
+static bool running, imp_exists, bootstrap_unmarshalled;
+static PyMemAllocatorEx first_allocator;
+static ModuleInit original_imp_init;
+static PyObject *(*original_bootstrap_code)(void);
+
+static bool enter(Phase next)
+{
+    if (next <= phase)
+        return false;
+    phase = next;
+    log_record(RECORD_PHASE, phase_names[next], NULL);
+    return true;
+}
+
+static void enter_finalization(void)
+{
+    enter(FINALIZE);
+}
+
+static void enter_program(void)
+{
+    if (!enter(PROGRAM))
+        return;
+    log_mapped_files();
+    if (hook_finalization(enter_finalization) < 0)
+        PyErr_Clear();
+}
+
+void probe_import_begins(const char *name)
+{
+    enter(IMPORTERS);
+    if (phase < ENCODINGS && strcmp(name, "encodings") == 0)
+        enter(ENCODINGS);
+    else if (phase < SITE && strcmp(name, "site") == 0)
+        enter(SITE);
+}
+
+void probe_import_ends(const char *name)
+{
+    if (phase == SITE && strcmp(name, "site") == 0)
+        enter_program();
+}
+
+/* The first event after importlib's bootstrap: getpath's code, or on 3.10 the first import. */
+static void after_bootstrap(Phase next)
+{
+    bool first = phase < PATHS;
+    if (!enter(next) || !first)
+        return;
+    log_record(RECORD_MODULE, "_frozen_importlib", bootstrap_unmarshalled ? "frozen" : "static", "",
+               "", NULL);
+    imports_watch();
+}
+
+static void on_unmarshal(PyObject *args)
+{
+    if (phase >= IMPORTERS) {
+        imports_saw_unmarshal();
+    } else if (imp_exists) {
+        after_bootstrap(PATHS);
+    } else {
+        enter(BOOTSTRAP);
+        bootstrap_unmarshalled |= PyBytes_Size(argument(args, 0)) > STUB_BYTES;
+    }
+}
+
+static void keep(void *context, void *block)
+{
+}
+
+/* The audit hook's list entry was allocated before -X dev or PYTHONMALLOC could install a debug
+ * allocator, which would abort on being asked to free it. */
+static void before_hooks_are_freed(void)
+{
+    PyMemAllocatorEx allocator;
+    PyMem_GetAllocator(PYMEM_DOMAIN_RAW, &allocator);
+    if (allocator.free != first_allocator.free) {
+        allocator.free = keep;
+        PyMem_SetAllocator(PYMEM_DOMAIN_RAW, &allocator);
+    }
+}
+
+static void on_open(PyObject *args)
+{
+    imports_saw_open();
+    if (log_lists_files()) {
+        char path[TEXT_BYTES];
+        log_record(RECORD_FILE, text_of(argument(args, 0), path, sizeof path), NULL);
+    }
+}
+
+static int audit(const char *event, PyObject *args, void *data)
+{
+    if (strcmp(event, "marshal.loads") == 0)
+        on_unmarshal(args);
+    else if (strcmp(event, "open") == 0)
+        on_open(args);
+    else if (strcmp(event, "compile") == 0)
+        imports_saw_compile();
+    else if (strcmp(event, "cpython._PySys_ClearAuditHooks") == 0)
+        before_hooks_are_freed();
+    else if (phase >= PROGRAM)
+        return 0;
+    else if (phase < IMPORTERS && strcmp(event, "import") == 0)
+        after_bootstrap(IMPORTERS);
+    else if (phase == SITE && strcmp(event, "os.listdir") == 0)
+        imports_watch_site();
+    else if (strncmp(event, "cpython.run_", strlen("cpython.run_")) == 0)
+        enter_program();
+    return 0;
+}
+
+static PyObject *init_imp(void)
+{
+    enter(BOOTSTRAP);
+    imp_exists = true;
+    return original_imp_init();
+}
+
+static PyObject *get_bootstrap_code(void)
+{
+    enter(BOOTSTRAP);
+    return original_bootstrap_code();
+}
+
+/* On 3.11 and 3.12 the bootstrap is deep-frozen, and no audit event marks its start. */
+static void watch_deep_frozen_bootstrap(void)
+{
+    static struct _frozen table[8];
+    for (int i = 0; i < 7 && _PyImport_FrozenBootstrap[i].name; i++)
+        table[i] = _PyImport_FrozenBootstrap[i];
+    original_bootstrap_code = table[0].get_code;
+    if (original_bootstrap_code)
+        table[0].get_code = get_bootstrap_code;
+    _PyImport_FrozenBootstrap = table;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    if (!Py_GetVersion || !PySys_AddAuditHook || !&PyImport_Inittab)
+        return;
+    long minor = strtol(Py_GetVersion() + strlen("3."), NULL, 10);
+    if (minor < 10 || !log_open())
+        return;
+    running = true;
+    log_record(RECORD_PHASE, phase_names[CORE], NULL);
+    original_imp_init = hook_imp_init(init_imp);
+    if (minor == 11 || minor == 12)
+        watch_deep_frozen_bootstrap();
+    PyMem_GetAllocator(PYMEM_DOMAIN_RAW, &first_allocator);
+    PySys_AddAuditHook(audit, NULL);
+}
+
+__attribute__((destructor)) static void stop(void)
+{
+    if (running)
+        enter(EXIT);
+}

@@ -1,0 +1,48 @@
+/* The probe: a library that is preloaded into any CPython from 3.10 on, or into a driver, and logs
+ * phases, imports and how each module arrived. It is inert in every other program. */
+#pragma once
+
+#include "../abi.h"
+#include "../hooks.h"
+#include "record.h"
+
+#include <stdbool.h>
+
+/* log.c */
+
+/* False where no log was asked for. */
+bool log_open(void);
+/* Takes the record's fields, then NULL. Safe in any thread; silent in a forked child. */
+__attribute__((sentinel)) void log_record(RecordKind kind, ...);
+bool log_lists_files(void);
+/* Logs the executable and every loaded library, if files were asked for. */
+void log_mapped_files(void);
+
+/* imports.c */
+
+/* Call when importlib's bootstrap is installed and nothing else is. */
+void imports_watch(void);
+/* Call while site runs; does nothing until site has defined its functions. */
+void imports_watch_site(void);
+/* What the audit hook saw, which tells how the module that is being fetched arrives. */
+void imports_saw_open(void);
+void imports_saw_unmarshal(void);
+void imports_saw_compile(void);
+
+/* probe.c */
+
+/* Told of each import that no other import contains. */
+void probe_import_begins(const char *name);
+void probe_import_ends(const char *name);
+
+/* text.c */
+
+enum {
+    TEXT_BYTES = 4096
+};
+
+/* Copies a str into `buffer`, or "" for anything else. Never leaves an exception set. */
+const char *text_of(PyObject *object, char *buffer, size_t size);
+const char *text_of_attribute(PyObject *object, const char *name, char *buffer, size_t size);
+/* args[index], or NULL with no exception set. */
+PyObject *argument(PyObject *args, ssize_t index);

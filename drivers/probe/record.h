@@ -1,0 +1,39 @@
+/* The log that the probe writes, which bench/measure/trace.c and scripts/prepare/observe.py read.
+ *
+ * The reader makes a zeroed file of LOG_BYTES, and names it in PROBE_LOG_VARIABLE. It holds a
+ * LogHeader, then records. Each is followed by its fields, NUL-terminated, padded to 8 bytes. */
+#pragma once
+
+#include <stdint.h>
+
+#define PROBE_LOG_VARIABLE "STARTBENCH_PROBE_LOG"
+
+enum {
+    LOG_BYTES = 64 << 20
+};
+
+typedef struct {
+    uint64_t used_bytes; /* of records; past the file's end once it has overflowed */
+    uint64_t list_files; /* set by the reader to ask for RECORD_FILE */
+} LogHeader;
+
+typedef enum {
+    RECORD_PHASE = 1, /* name of the phase that starts; "core" is a process's first record */
+    RECORD_BEGIN,     /* step, subject */
+    RECORD_END,       /* "failed" or "" */
+    RECORD_MODULE,    /* name, arrival, file, flags */
+    RECORD_FILE,      /* a path that was opened or mapped */
+    RECORD_OPTIMIZE,  /* sys.flags.optimize */
+} RecordKind;
+
+/* A module's flags. */
+#define MODULE_PLAIN_LOADER 'p' /* loaded by SourceFileLoader itself, not by a subclass */
+#define MODULE_INCIDENTAL 'i'   /* imported by the compiler, such as a source file's codec */
+
+typedef struct {
+    uint64_t ns; /* CLOCK_MONOTONIC */
+    uint32_t process;
+    uint32_t thread;
+    uint32_t kind;
+    uint32_t field_bytes; /* padding included */
+} Record;
