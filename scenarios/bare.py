@@ -1,0 +1,3 @@
+"""An empty script: what every Python program pays."""
+
+# startbench: default = yes

@@ -1,0 +1,3 @@
+"""An empty program given with -c."""
+
+# startbench: launch = command

@@ -1,0 +1,3 @@
+"""An empty module run with -m, through runpy."""
+
+# startbench: launch = module

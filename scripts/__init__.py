@@ -1,0 +1,1 @@
+"""Python that startbench calls (prepare), and scripts that call startbench."""

@@ -1,0 +1,111 @@
+"""Builds the driver of one arm: one binary for each interpreter, scenario and strategy."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import artifacts, disk, process
+from .errors import ArmSkipped
+from .modules import Module
+from .scenarios import Start
+from .strategies import Strategy
+from .toolchain import Toolchain
+
+COMMON_SOURCES = ["main.c", "events.c", "embedded.c", "hooks.c", "phases.c"]
+EMPTY = Module("empty", Path("empty.py"), b"", 0, 0, True)
+
+
+@dataclass(frozen=True)
+class Driver:
+    binary: Path
+    folders: list[Path]  # every cache entry that it runs from
+    placement: dict[Module, str]
+
+
+def c_string(text: object) -> str:
+    if not text:
+        return "0"
+    escaped = (
+        chr(b) if b > 44 and b < 123 and b not in b"\\?" else f"\\{b:03o}"
+        for b in os.fsencode(str(text))
+    )
+    return f'"{"".join(escaped)}"'
+
+
+def _table_source(
+    embedded: list[Module], blobs: list[Path], symbols: list[str], settings: dict[str, str]
+) -> str:
+    """`embedded` is in the order of drivers/tables.h; `symbols` has "" for a byte array."""
+    lines = ['#include "tables.h"']
+    for name in dict.fromkeys(blob.name for blob in blobs):
+        include = f'.incbin \\"{name}\\", {artifacts.PYC_HEADER_BYTES}'
+        lines.append(f'__asm__(".section .rodata; bytes_{name}: {include}; .previous");')
+        lines.append(f'extern __attribute__((visibility("hidden"))) char bytes_{name}[];')
+    lines += [f'extern __attribute__((visibility("hidden"))) char {s}[];' for s in symbols if s]
+    lines.append("static const EmbeddedModule modules[] = {")
+    for module, blob, symbol in zip(embedded, blobs, symbols, strict=True):
+        texts = ", ".join(map(c_string, (module.name, module.path, module.folder)))
+        size = blob.stat().st_size - artifacts.PYC_HEADER_BYTES
+        lines.append(f"{{{texts}, (void *)bytes_{blob.name}, {size}, {symbol or 0}}},")
+    named = sorted((os.fsencode(m.name), index) for index, m in enumerate(embedded) if m.folder)
+    lines += ["};", f"static const int by_name[] = {{{''.join(f'{i}, ' for _, i in named)}-1}};"]
+    settings = settings | {
+        "modules": "modules",
+        "frozen_count": str(sum(module.frozen_by_cpython for module in embedded)),
+        "count": str(len(embedded)),
+        "by_name": "by_name",
+        "named_count": str(len(named)),
+    }
+    fields = ", ".join(f".{key} = {value}" for key, value in settings.items())
+    return "\n".join([*lines, f"const DriverTables tables = {{{fields}}};", ""])
+
+
+def _link_options(linkage: str, tools: Toolchain) -> list[object]:
+    if linkage == "preload":
+        return ["-shared", "-ldl"]
+    library = tools.python.libpython
+    if not library:
+        raise ArmSkipped(f"{tools.python.label} has no shared libpython: use --linkage preload")
+    # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, and reaches the libraries that
+    # extension modules need, as the real executable's does.
+    search = ["-Wl,--disable-new-dtags", "-Xlinker", "-rpath", "-Xlinker", library.parent]
+    is_system = library.parent.name == tools.python.multiarch
+    return ["-pie", library, *([] if is_system else search)]
+
+
+def build(
+    strategy: Strategy, modules: list[Module], start: Start, linkage: str, tools: Toolchain
+) -> Driver:
+    placement = {module: strategy.place(module) for module in modules}
+    link_options = _link_options(linkage, tools)
+    identity = tools.identity
+
+    def placed(*places: str) -> list[Module]:
+        return [module for module, place in placement.items() if place in places]
+
+    tree = disk.bytecode_folder(placed("pyc"), tools, strategy.checked_pyc)
+    embedded = sorted(placed("frozen", "static"), key=lambda module: os.fsencode(module.path))
+    static = placed("static")
+    objects = dict(zip(static, artifacts.static_entries(static, tools), strict=True))
+    blobs = artifacts.bytecode([EMPTY if m in objects else m for m in embedded], True, tools)
+    symbols = [artifacts.static_symbol(objects[m]) if m in objects else "" for m in embedded]
+    settings = {"python": c_string(start.executable), "bytecode_folder": c_string(tree)}
+    table = _table_source(embedded, blobs, symbols, settings)
+    sources = [*COMMON_SOURCES, f"entry_{linkage}.c", f"strategies/{strategy.driver}"]
+    sources += ["static_objects.c"] if static else []
+
+    def fill(draft: Path) -> None:
+        process.progress(f"building the {strategy.name} driver for {tools.python.label}")
+        parts = artifacts.driver_objects(sources, tools) + artifacts.make_static(static, tools)
+        (draft / "tables.c").write_text(table)
+        # Paths relative to the cache need no quoting, for the assembler or in the list of parts.
+        root = tools.cache.root
+        tools.compile(["-c", draft / "tables.c", "-o", draft / "tables.o"], root / "bytecode")
+        listed = dict.fromkeys(str(part.relative_to(root)) for part in [*parts, draft / "tables.o"])
+        (draft / "parts").write_text("\n".join(listed))
+        parts_file = (draft / "parts").relative_to(root)
+        tools.compile([f"-Wl,@{parts_file}", "-s", *link_options, "-o", draft / "driver"], root)
+        (draft / "tables.o").unlink()
+
+    entry = tools.cache.path("drivers", identity, sources, link_options, table)
+    return Driver(tools.cache.folder(entry, fill) / "driver", [entry, tree], placement)

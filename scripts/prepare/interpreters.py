@@ -1,0 +1,146 @@
+"""One interpreter: the real executable behind what the user named, and the facts of its build."""
+
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from . import process
+from .cache import Cache, digest, signature
+from .errors import BadInput
+
+FACTS_SCRIPT = Path(__file__).parent / "target" / "facts.py"
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    executable: Path  # as it is run: inside its venv, if it has one
+    implementation: str
+    version: str
+    minor: int
+    abi: str
+    description: str
+    stdlib: Path
+    include: str
+    multiarch: str
+    cache_tag: str
+    compiler: str
+    pgo: bool | None  # None where the build does not say
+    lto: bool | None
+    debug: bool
+    libraries: list[str]
+    frozen: list[str]
+
+    @property
+    def label(self) -> str:
+        prefix = "" if self.implementation == "cpython" else self.implementation + "-"
+        return prefix + self.version + self.abi
+
+    @property
+    def series(self) -> str:
+        """The label without the patch release."""
+        return self.label.replace(self.version, f"3.{self.minor}")
+
+    @property
+    def real(self) -> Path:
+        return self.executable.resolve()
+
+    @property
+    def base_folder(self) -> Path:
+        """The installation's own bin folder, also where a venv holds a copy of the executable."""
+        return self.stdlib.parents[1] / "bin"
+
+    @property
+    def free_threaded(self) -> bool:
+        return "t" in self.abi
+
+    @property
+    def observable(self) -> bool:
+        """Whether the probe works in it."""
+        return self.implementation == "cpython" and self.minor >= 10
+
+    @cached_property
+    def headers(self) -> Path | None:
+        # sysconfig's paths are those of the build, which may since have been moved.
+        beside = self.stdlib.parents[1] / "include" / f"python3.{self.minor}{self.abi}"
+        return next((p for p in (beside, Path(self.include)) if (p / "Python.h").is_file()), None)
+
+    @cached_property
+    def libpython(self) -> Path | None:
+        name = f"libpython3.{self.minor}{self.abi}.so.1.0"
+        folder = self.stdlib.parent
+        places = [*map(Path, self.libraries), folder / name, folder / self.multiarch / name]
+        return next((p for p in places if p.name == name and p.is_file()), None)
+
+    @cached_property
+    def identity(self) -> str:
+        """Changes when the installation is upgraded in place; the same for all of its venvs."""
+        binary = self.base_folder / f"python3.{self.minor}{self.abi}"
+        files = [binary if binary.is_file() else self.real, self.libpython]
+        files.append(self.headers and self.headers / "patchlevel.h")
+        return digest(self.description, self.stdlib, [signature(f) for f in files if f])
+
+    def build(self) -> dict[str, object]:
+        """What a result records."""
+        facts = {
+            "executable": str(self.executable),
+            "implementation": self.implementation,
+            "version": self.version,
+            "abi": self.abi,
+            "compiler": self.compiler,
+            "pgo": self.pgo,
+            "lto": self.lto,
+            "debug": self.debug,
+            "linkage": "shared" if self.libraries else "static",
+        }
+        return {key: value for key, value in facts.items() if value is not None}
+
+
+def is_script(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"#!"
+
+
+def _ask(path: Path) -> str:
+    try:
+        done = process.run([str(path), "-I", "-S", "-B", str(FACTS_SCRIPT)], timeout_s=20)
+    except OSError as error:
+        raise BadInput(f"{path} is not a Python: {error.strerror}") from None
+    answer = done.stdout.decode(errors="replace")
+    if done.status != 0 or not answer.startswith('{"executable":'):
+        how = done.failure() if done.status != 0 else "gave no answer"
+        raise BadInput(f"{path} is not a Python 3: asked for its version, it {how}")
+    return answer
+
+
+def _locate(text: str) -> Path:
+    path = Path(text).expanduser()
+    if "/" not in text and not path.exists():
+        path = Path(shutil.which(text) or text)
+    if path.is_dir():
+        inside = [path / "bin" / name for name in ("python3", "python")]
+        path = next((p for p in inside if p.exists()), path)
+    if path.is_dir():
+        raise BadInput(f"{text} is a folder with no bin/python: name a venv or an executable")
+    if not path.is_file():
+        raise BadInput(f"no Python at {text}: give a path, a venv, or a version such as 3.13")
+    if not os.access(path, os.R_OK | os.X_OK):
+        raise BadInput(f"{text} is not a Python: it is not executable")
+    return Path(os.path.abspath(path))
+
+
+def inspect(text: str, cache: Cache) -> Interpreter:
+    """`text` is an executable, a shim, a venv, or a name on PATH."""
+    path = _locate(text)
+    if is_script(path):  # a shim, whose choice depends on the folder and the environment
+        path = Path(json.loads(_ask(path))["executable"])
+    venv = path.parents[1] / "pyvenv.cfg" if len(path.parents) > 1 else path / "none"
+    if not venv.is_file():
+        path = path.resolve()
+    inputs = [path, signature(path.resolve()), venv.is_file() and venv.read_bytes()]
+    entry = cache.path("facts", *inputs, FACTS_SCRIPT.read_bytes())
+    cache.folder(entry, lambda draft: (draft / "facts.json").write_text(_ask(path)))
+    facts = json.loads((entry / "facts.json").read_text())
+    return Interpreter(**facts | {"executable": path, "stdlib": Path(facts["stdlib"])})

@@ -1,0 +1,99 @@
+"""Runs a command once, untimed, under the probe, and reads how its modules arrived."""
+
+import os
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from . import process
+
+# The log's layout is in drivers/probe/record.h.
+LOG_BYTES = 64 << 20
+HEADER = struct.Struct("=QQ")
+RECORD = struct.Struct("=QIIII")
+BEGIN, END, MODULE, FILE, OPTIMIZE = 2, 3, 4, 5, 6
+# Set variables that are lists go in front of an inherited value, as in bench/measure/launcher.c.
+LISTS = ("LD_PRELOAD", "PYTHONPATH")
+
+
+@dataclass(frozen=True)
+class Command:
+    arguments: list[str]
+    environment: dict[str, str]
+    inherits_environment: bool
+
+
+@dataclass(frozen=True)
+class Arrival:
+    name: str
+    how: str  # source, pyc, zip, frozen, static, builtin, extension, namespace or other
+    file: str
+    plain_loader: bool
+    incidental: bool
+
+
+@dataclass
+class Observation:
+    finished: process.Finished
+    arrivals: list[Arrival] = field(default_factory=list)
+    files: set[str] = field(default_factory=set)
+    pth_imports: dict[str, list[str]] = field(default_factory=dict)
+    optimize: int = 0
+
+
+def records(log: bytes) -> Iterator[tuple[int, list[str]]]:
+    """The first Python process's records, up to any that is damaged."""
+    at, first = 0, None
+    while at + RECORD.size <= len(log):
+        _, pid, _, kind, size = RECORD.unpack_from(log, at)
+        at += RECORD.size + size
+        if not kind or at > len(log):
+            return
+        first = first or pid
+        if pid == first:
+            yield kind, [*os.fsdecode(log[at - size : at]).split("\0"), "", "", "", ""]
+
+
+def read_log(log: bytes, seen: Observation) -> None:
+    open_spans: list[list[str]] = []
+    for kind, fields in records(log):
+        if kind == MODULE:
+            name, how, file, flags = fields[:4]
+            seen.arrivals.append(Arrival(name, how, file, "p" in flags, "i" in flags))
+            if pth := next((span[1] for span in open_spans if span[0] == "pth"), None):
+                seen.pth_imports[pth].append(name)
+        elif kind == FILE and fields[0]:
+            seen.files.add(fields[0])
+        elif kind == OPTIMIZE:
+            seen.optimize = {"1": 1, "2": 2}.get(fields[0], 0)
+        elif kind == BEGIN:
+            open_spans.append(fields)
+            if fields[0] == "pth":
+                seen.pth_imports.setdefault(fields[1], [])
+        elif kind == END:
+            del open_spans[-1:]
+
+
+def _environment(command: Command) -> dict[str, str]:
+    # A fixed seed lets the output of two runs be compared where it depends on the order of a set.
+    environment = {"PYTHONHASHSEED": "0"} | (
+        dict(os.environ) if command.inherits_environment else {}
+    )
+    for key, value in command.environment.items():
+        inherited = environment.get(key) if key in LISTS else None
+        environment[key] = f"{value}:{inherited}" if inherited else value
+    return environment
+
+
+def observe(command: Command, probe: str, timeout_s: float) -> Observation:
+    with open(os.memfd_create("probe"), "r+b", buffering=0) as log:
+        log.truncate(LOG_BYTES)
+        log.write(HEADER.pack(0, 1))
+        environment = _environment(command)
+        environment["LD_PRELOAD"] = ":".join(filter(None, [environment.get("LD_PRELOAD"), probe]))
+        environment["STARTBENCH_PROBE_LOG"] = f"/proc/{os.getpid()}/fd/{log.fileno()}"
+        finished = process.run(command.arguments, timeout_s=timeout_s, environment=environment)
+        seen = Observation(finished)
+        used, _ = HEADER.unpack(os.pread(log.fileno(), HEADER.size, 0))
+        read_log(os.pread(log.fileno(), min(used, LOG_BYTES), HEADER.size), seen)
+    return seen

@@ -1,0 +1,58 @@
+"""The table of strategies. A row says where each module is put, and names the driver's C file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .errors import ArmSkipped, BadInput
+from .interpreters import Interpreter
+from .modules import BOOTSTRAP, Module
+
+NEWEST_KNOWN_LAYOUT = 15
+BASE = "pyc"
+
+
+def _always(python: Interpreter) -> None:
+    """Needs nothing that the other drivers do not."""
+
+
+def _known_layout(python: Interpreter) -> None:
+    if python.minor < 11:
+        raise ArmSkipped("static code objects need 3.11 or later")
+    if python.free_threaded or python.debug or python.minor > NEWEST_KNOWN_LAYOUT:
+        raise ArmSkipped(f"the object layout of {python.label} is not one that startbench knows")
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """`modules` and `bootstrap` are arrivals: source, pyc, zip, frozen or static."""
+
+    name: str
+    driver: str | None  # in drivers/strategies; None for the real executable
+    modules: str = "pyc"
+    bootstrap: str = "frozen"
+    default: bool = False
+    requires: Callable[[Interpreter], None] = _always
+    checked_pyc: bool = True
+
+    def place(self, module: Module) -> str:
+        if module.name in BOOTSTRAP:
+            return self.bootstrap
+        # A custom loader may transform its source, so it is left to find its own bytecode.
+        return self.modules if module.plain_loader or self.modules == "source" else "pyc"
+
+
+TABLE = [
+    Strategy("stock", None, default=True),
+    Strategy("source", "source.c", "source", default=True),
+    Strategy("pyc", "pyc.c", default=True),
+    Strategy("frozen", "frozen.c", "frozen", default=True),
+    Strategy("deepfreeze", "deepfreeze.c", "static", "static", True, _known_layout),
+]
+
+
+def choose(names: list[str]) -> list[Strategy]:
+    known = {strategy.name: strategy for strategy in TABLE}
+    chosen = dict.fromkeys(name.strip().lower() for name in names)
+    if unknown := [name for name in chosen if name not in known]:
+        raise BadInput(f"unknown strategy {unknown[0]}: choose from {', '.join(known)}")
+    return [known[name] for name in chosen] or [row for row in TABLE if row.default]

@@ -1,0 +1,1 @@
+"""Scripts that run under the interpreter that is being measured."""

@@ -1,0 +1,49 @@
+"""Prints what startbench needs to know of the interpreter that runs this, as JSON.
+
+It runs on any Python 3, so that one too old for drivers is still named and measured.
+"""
+
+import _imp
+import json
+import os
+import platform
+import sys
+import sysconfig
+
+
+def main() -> None:
+    def variable(name: str) -> str:
+        return str(sysconfig.get_config_var(name) or "")
+
+    flags = " ".join(map(variable, ("CONFIG_ARGS", "PY_CORE_CFLAGS", "PY_CORE_LDFLAGS")))
+    libraries = sorted({line.split(None, 5)[-1].strip() for line in mappings()})
+    # Debian installs a static executable, and the configuration of another, shared build.
+    otherwise = None if variable("Py_ENABLE_SHARED") == "1" and not libraries else False
+    frozen: "list[str]" = getattr(_imp, "_frozen_module_names", list)()
+    facts = {
+        "executable": sys.executable,
+        "implementation": sys.implementation.name,
+        "version": platform.python_version(),
+        "minor": sys.version_info[1],
+        "abi": getattr(sys, "abiflags", ""),
+        "description": sys.version,
+        "stdlib": os.path.dirname(os.__file__),
+        "include": sysconfig.get_config_var("INCLUDEPY") or "",
+        "multiarch": variable("MULTIARCH"),
+        "cache_tag": sys.implementation.cache_tag,
+        "compiler": platform.python_compiler(),
+        "pgo": "--enable-optimizations" in flags or "-fprofile-use" in flags or otherwise,
+        "lto": "--with-lto" in flags or "-flto" in flags or otherwise,
+        "debug": hasattr(sys, "gettotalrefcount"),
+        "libraries": libraries,
+        "frozen": [name for name in frozen if "hello" not in name],
+    }
+    print(json.dumps(facts))
+
+
+def mappings() -> "list[str]":
+    with open("/proc/self/maps", errors="surrogateescape") as maps:
+        return [line for line in maps if "/libpython" in line]
+
+
+main()

@@ -1,0 +1,97 @@
+"""The C compiler, and the target interpreter as a compiler, run on all cores."""
+
+import os
+import pickle
+import shlex
+import shutil
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from . import process
+from .cache import Cache, digest, signature
+from .errors import ArmFailed, ArmSkipped
+from .interpreters import Interpreter
+
+DRIVERS = Path(__file__).resolve().parents[2] / "drivers"
+TARGET = Path(__file__).parent / "target"
+CORES = len(os.sched_getaffinity(0))
+TIMEOUT_S = 1800
+
+Item = TypeVar("Item")
+# What target/emit.py takes: source, filename, optimization level, output path, C symbol.
+EmitJob = tuple[bytes, str, int, str, str | None]
+
+
+def in_parallel(work: Callable[[Item], object], items: Sequence[Item]) -> None:
+    pool = ThreadPoolExecutor(CORES)
+    try:
+        list(pool.map(work, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _content(*files: Path) -> str:
+    return digest(*(file.read_bytes() for file in sorted(files)))
+
+
+def _must(what: str, command: list[str], directory: Path | None = None) -> None:
+    done = process.run(command, timeout_s=TIMEOUT_S, directory=directory)
+    if done.status != 0:
+        raise ArmFailed(f"{what} {done.failure()}")
+
+
+class Toolchain:
+    def __init__(self, python: Interpreter, cache: Cache) -> None:
+        self.python = python
+        self.cache = cache
+
+    @cached_property
+    def compiler(self) -> list[str]:
+        name, *options = shlex.split(os.environ.get("CC", "")) or ["cc"]
+        path = shutil.which(name)
+        if not path:
+            raise ArmSkipped(f"no C compiler ({name}): install gcc, or name one in CC")
+        if not self.python.headers:
+            raise ArmSkipped(
+                f"{self.python.label} has no headers: install its development package "
+                f"(python3.{self.python.minor}-dev on Debian and Ubuntu)"
+            )
+        include = ["-I", str(self.python.headers), "-iquote", str(DRIVERS)]
+        return [
+            path,
+            *options,
+            "-std=gnu11",
+            "-D_GNU_SOURCE",
+            "-fPIC",
+            "-fvisibility=hidden",
+            "-DNDEBUG",
+            *include,
+        ]
+
+    @cached_property
+    def emit_identity(self) -> str:
+        return digest(self.python.identity, _content(*TARGET.glob("*.py")))
+
+    @cached_property
+    def identity(self) -> str:
+        """Of all that goes into compiled code, but for the modules."""
+        compiler = signature(Path(self.compiler[0]).resolve())
+        sources = _content(*DRIVERS.glob("*.[ch]"), *DRIVERS.glob("strategies/*.c"), Path(__file__))
+        return digest(self.emit_identity, compiler, self.compiler, sources)
+
+    def compile(self, arguments: Sequence[object], directory: Path | None = None) -> None:
+        _must("the C compiler", [*self.compiler, *map(str, arguments)], directory)
+
+    def emit(self, jobs: list[EmitJob], scratch: Path) -> None:
+        def run_share(index: int) -> None:
+            file = scratch / f"jobs{index}"
+            file.write_bytes(pickle.dumps(by_size[index::CORES], protocol=4))
+            script = [str(TARGET / "emit.py"), str(file), str(self.python.headers)]
+            command = [str(self.python.executable), "-I", "-S", "-B", *script]
+            _must(f"{self.python.label}, compiling modules,", command)
+
+        by_size = sorted(jobs, key=lambda job: -len(job[0]))
+        in_parallel(run_share, range(min(CORES, len(jobs))))

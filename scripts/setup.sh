@@ -1,0 +1,86 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that are missing: setup.sh GROUP...
+# As root it installs them; at a terminal it asks before using sudo; otherwise it prints the command.
+set -eu
+
+missing=
+need() { # PACKAGE, then a command that succeeds if it is there
+    package=$1
+    shift
+    "$@" >/dev/null 2>&1 || missing="$missing $package"
+}
+program() { need "$1" command -v "${2:-$1}"; }
+library() { need "$1" pkg-config --exists "$2"; }
+file() { need "$1" test -e "$2"; }
+module() { file "$1" "/usr/lib/python3/dist-packages/$2"; }
+header() { need "$1" sh -c "echo '#include <$2>' | ${CC:-cc} -E -"; }
+can_fetch() {
+    for tool in micromamba mamba conda uv; do
+        if command -v $tool >/dev/null; then return 0; fi
+    done
+    return 1
+}
+
+for group in "$@"; do
+    case $group in
+    build)
+        program gcc "${CC:-cc}"
+        program pkg-config
+        program python3
+        header libc6-dev stdio.h
+        header libpfm4-dev perfmon/pfmlib.h
+        library libglib2.0-dev glib-2.0
+        library libjansson-dev jansson
+        file libjs-chart.js /usr/share/javascript/chart.js/chart.min.js
+        ;;
+    bench)
+        # With no way to fetch an interpreter, the system's own is measured, and needs its headers.
+        can_fetch || file python3-dev /usr/bin/python3-config
+        program hyperfine
+        ;;
+    test)
+        file python3-dev /usr/bin/python3-config
+        module python3-pytest pytest
+        module python3-hypothesis hypothesis
+        module python3-jsonschema jsonschema
+        module python3-yaml yaml
+        program chromium
+        program cmark-gfm
+        program git
+        program prometheus promtool
+        program hyperfine
+        program util-linux setpriv
+        file time /usr/bin/time
+        ;;
+    lint)
+        program clang-format
+        program clang-tidy
+        program shellcheck
+        file python3-dev /usr/bin/python3-config
+        module mypy mypy
+        ;;
+    *)
+        echo "setup.sh: unknown group $group" >&2
+        exit 2
+        ;;
+    esac
+done
+[ -n "$missing" ] || exit 0
+
+# shellcheck disable=SC2086 # one word for each package
+missing=$(printf '%s\n' $missing | sort -u | xargs)
+install="apt-get update -qq && apt-get install -y -qq --no-install-recommends $missing"
+if ! command -v apt-get >/dev/null; then
+    echo "Install your system's equivalents of these Debian packages: $missing" >&2
+    exit 2
+elif [ "$(id -u)" = 0 ]; then
+    echo "installing $missing" >&2
+    DEBIAN_FRONTEND=noninteractive sh -c "$install" >&2
+    exit
+elif [ -t 0 ] && command -v sudo >/dev/null; then
+    printf 'Install %s with sudo? [y/N] ' "$missing" >&2
+    read -r answer || answer=
+    case $answer in [yY]*) exec sudo sh -c "$install" ;; esac
+fi
+printf 'Packages are missing. Run this, then try again:\n  sudo sh -c '\''%s'\''\n' "$install" >&2
+exit 2
