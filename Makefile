@@ -1,0 +1,81 @@
+# make            build/startbench
+# make bench      measure; PYTHONS=, STRATEGIES=, SCENARIOS= and OPTIONS= pass through
+# make test       every test
+# make lint       formatters, linters and the type checker
+# make crosscheck our clock against hyperfine's
+
+MAKEFLAGS += --no-print-directory -j$(shell nproc)
+.DELETE_ON_ERROR:
+
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
+COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+# Asked for inside recipes, because setup may only just have installed the libraries.
+INCLUDES = $$(pkg-config --cflags glib-2.0 jansson | sed 's/-I/-isystem /g')
+LIBRARIES = $$(pkg-config --libs glib-2.0 jansson) -lpfm -lm
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
+
+SOURCES = $(filter-out bench/launcher/%,$(shell find bench -name '*.c'))
+LIBRARY_SOURCES = $(filter-out bench/cli/%,$(SOURCES))
+PROBE_SOURCES = $(wildcard drivers/probe/*.c) drivers/hooks.c
+C_TESTS = $(patsubst tests/c/%.c,build/sanitized/%,$(wildcard tests/c/*.c))
+# startbench finds these beside its executable.
+COMPANIONS = startbench-launcher startbench-probe.so scripts
+
+.PHONY: all bench test lint crosscheck clean setup-build setup-bench setup-test setup-lint
+all: build/startbench $(COMPANIONS:%=build/%)
+
+setup-build:
+	@scripts/setup.sh build
+setup-bench setup-test setup-lint: setup-build
+	@scripts/setup.sh $(@:setup-%=%)
+
+build/objects/%.o: %.c | setup-build
+	@mkdir -p $(@D)
+	@echo "compiling $<" >&2
+	@$(COMPILE) $(INCLUDES) -MMD -MP -c $< -o $@
+
+build/sanitized/objects/%.o: %.c | setup-build
+	@mkdir -p $(@D)
+	@$(COMPILE) $(INCLUDES) $(SANITIZE) -O1 -MMD -MP -c $< -o $@
+
+build/startbench: $(SOURCES:%.c=build/objects/%.o)
+	@$(CC) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+build/startbench-launcher: build/objects/bench/launcher/main.o
+	@$(CC) $(LDFLAGS) -static $^ -o $@
+
+build/startbench-probe.so: $(PROBE_SOURCES) $(wildcard drivers/*.h drivers/probe/*.h) | setup-build
+	@mkdir -p $(@D)
+	@$(COMPILE) $(LDFLAGS) -shared -fPIC -fvisibility=hidden -ftls-model=initial-exec \
+		$(PROBE_SOURCES) -o $@
+
+build/scripts:
+	@mkdir -p $(@D) && ln -sfn ../scripts $@
+
+build/sanitized/test_%: build/sanitized/objects/tests/c/test_%.o \
+		$(LIBRARY_SOURCES:%.c=build/sanitized/objects/%.o)
+	@$(CC) $(SANITIZE) $^ $(LIBRARIES) -o $@
+
+build/sanitized/startbench: $(SOURCES:%.c=build/sanitized/objects/%.o)
+	@$(CC) $(SANITIZE) $^ $(LIBRARIES) -o $@
+	@for file in $(COMPANIONS); do ln -sfn ../$$file $(@D)/$$file; done
+
+bench: all setup-bench
+	@build/startbench run $(PYTHONS:%=-p %) $(STRATEGIES:%=-s %) $(OPTIONS) $(SCENARIOS)
+
+crosscheck: all setup-bench
+	@$(PYTHON) -B -m scripts.crosscheck $(PYTHONS:%=-p %) $(STRATEGIES:%=-s %) $(SCENARIOS)
+
+test: all setup-test build/sanitized/startbench $(C_TESTS)
+	@$(PYTHON) -B -m pytest $(TESTS)
+
+lint: setup-lint
+	@scripts/lint.sh
+
+clean:
+	rm -rf build
+
+.SECONDARY:
+-include $(shell find build/objects build/sanitized/objects -name '*.d' 2>/dev/null)

@@ -1,0 +1,174 @@
+#include "cache.h"
+
+#include "../measure/tree.h"
+#include "cli.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_BOUND_MB = 1000,
+    ENTRY_NAME_LENGTH = 24,
+};
+
+/* Only these are ever removed, whatever else is in the folder that STARTBENCH_CACHE names. */
+static const char *const kinds[] = {"archives", "bytecode", "drivers", "facts",
+                                    "headers",  "objects",  "trees",   "venvs"};
+static const char *const others[] = {"startbench-scratch", "startbench-pythons"};
+
+static char *folder;
+static int lock_fd = -1;
+
+typedef struct {
+    char *path;
+    gint64 bytes, used_s;
+} Entry;
+
+static gboolean is_usable(const char *path)
+{
+    return g_mkdir_with_parents(path, 0700) == 0 && access(path, W_OK | X_OK) == 0;
+}
+
+static gboolean choose_folder(GError **error)
+{
+    const char *named = g_getenv("STARTBENCH_CACHE");
+    if (named && *named) {
+        folder = g_canonicalize_filename(named, NULL);
+        return is_usable(folder) ||
+               FAIL(error, "cannot use STARTBENCH_CACHE, %s: %s", folder, g_strerror(errno));
+    }
+    folder = g_build_filename(g_get_user_cache_dir(), "startbench", NULL);
+    if (is_usable(folder))
+        return TRUE;
+    g_free(folder);
+    folder = g_strdup_printf("%s/startbench-%d", g_get_tmp_dir(), getuid());
+    /* Drivers are run from here, so nobody else may be able to write to it. */
+    struct stat status;
+    return (is_usable(folder) && lstat(folder, &status) == 0 && status.st_uid == getuid() &&
+            S_ISDIR(status.st_mode) && !(status.st_mode & 022)) ||
+           FAIL(error, "found no writable cache folder: name one in STARTBENCH_CACHE");
+}
+
+const char *cache_acquire(GError **error)
+{
+    if (!folder && !choose_folder(error))
+        return NULL;
+    if (lock_fd < 0)
+        lock_fd = open(folder, O_RDONLY | O_CLOEXEC);
+    flock(lock_fd, LOCK_SH);
+    return folder;
+}
+
+static void entry_free(gpointer entry)
+{
+    g_free(((Entry *)entry)->path);
+    g_free(entry);
+}
+
+static int newest_first(gconstpointer a, gconstpointer b)
+{
+    gint64 left = (*(Entry *const *)a)->used_s, right = (*(Entry *const *)b)->used_s;
+    return (left < right) - (left > right);
+}
+
+static GPtrArray *list_entries(void)
+{
+    GPtrArray *entries = g_ptr_array_new_with_free_func(entry_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        g_autofree char *parent = g_build_filename(folder, kinds[i], NULL);
+        g_autoptr(GDir) listing = g_dir_open(parent, 0, NULL);
+        for (const char *name; listing && (name = g_dir_read_name(listing));) {
+            if (strspn(name, "0123456789abcdef") != ENTRY_NAME_LENGTH || name[ENTRY_NAME_LENGTH])
+                continue;
+            struct stat status = {0};
+            char *path = g_build_filename(parent, name, NULL);
+            lstat(path, &status);
+            Entry entry = {path, tree_bytes(path), status.st_mtime};
+            g_ptr_array_add(entries, g_memdup2(&entry, sizeof entry));
+        }
+    }
+    g_ptr_array_sort(entries, newest_first);
+    return entries;
+}
+
+static char *path_of(const char *name)
+{
+    return g_build_filename(folder, name, NULL);
+}
+
+/* An entry leaves by one rename, so that a kill cannot leave half of it in place. */
+static void trim(gint64 bound_bytes)
+{
+    g_autofree char *scratch = path_of(others[0]),
+                    *leaving = g_build_filename(scratch, "old", NULL);
+    g_autoptr(GPtrArray) entries = list_entries();
+    tree_remove(scratch);
+    mkdir(scratch, 0700);
+    gint64 bytes = 0;
+    FOR_EACH (const Entry, entry, entries) {
+        bytes += entry->bytes;
+        if (bytes > bound_bytes)
+            tree_remove(rename(entry->path, leaving) == 0 ? leaving : entry->path);
+    }
+}
+
+static gint64 bound_bytes(void)
+{
+    const char *text = g_getenv("STARTBENCH_CACHE_MB");
+    guint64 megabytes = DEFAULT_BOUND_MB;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT32, &megabytes, NULL))
+        print_message("note", "STARTBENCH_CACHE_MB is not a whole number, and is ignored");
+    return (gint64)megabytes * 1000000;
+}
+
+void cache_release(gboolean grown)
+{
+    if (grown && flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
+        trim(bound_bytes());
+    flock(lock_fd, LOCK_UN);
+}
+
+static gboolean clear(GError **error)
+{
+    if (flock(lock_fd, LOCK_EX | LOCK_NB) != 0)
+        return FAIL(error, "another startbench is using %s: try again when it has ended", folder);
+    trim(-1);
+    for (gsize i = 0; i < G_N_ELEMENTS(others); i++) {
+        g_autofree char *path = path_of(others[i]);
+        tree_remove(path);
+    }
+    return TRUE;
+}
+
+static ExitStatus cache(const Options *options, GError **error)
+{
+    if (!cache_acquire(error) || (options->clear && !clear(error)))
+        return EXIT_ERROR;
+    g_autoptr(GPtrArray) entries = list_entries();
+    gint64 bytes = 0;
+    FOR_EACH (const Entry, entry, entries)
+        bytes += entry->bytes;
+    g_autofree char *pythons = path_of(others[1]);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text,
+                    "%s holds %.0f MB of drivers (bound: %.0f MB) and %.0f MB of fetched "
+                    "interpreters.\n",
+                    folder, (double)bytes / 1e6, (double)bound_bytes() / 1e6,
+                    (double)tree_bytes(pythons) / 1e6);
+    print_data(text);
+    return EXIT_DONE;
+}
+
+const Verb verb_cache = {
+    .name = "cache",
+    .bit = CACHE,
+    .operands = "",
+    .summary = "Show or clear the cache of drivers",
+    .description = "Says where drivers are cached and how much room they take. Past the bound "
+                   "(STARTBENCH_CACHE_MB, 1000 by default) the longest unused are removed.",
+    .examples = {"startbench cache --clear"},
+    .run = cache,
+};

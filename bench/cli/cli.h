@@ -1,0 +1,95 @@
+/* The command line: the only part of startbench that prints or exits. */
+#pragma once
+
+#include "../report/terminal.h"
+
+typedef enum {
+    EXIT_DONE = 0,
+    EXIT_REGRESSION = 1,
+    EXIT_ERROR = 2,
+    EXIT_UNDECIDED = 3,
+} ExitStatus;
+
+/* Each verb has a bit, by which the table of options says where an option applies. */
+enum {
+    RUN = 1 << 0,
+    SHOW = 1 << 1,
+    CACHE = 1 << 2,
+    COMPARE = 1 << 3,
+    CHECK = 1 << 4,
+    EXPORT = 1 << 5,
+    DASHBOARD = 1 << 6,
+    MEASURING = RUN | COMPARE | CHECK,
+    ALL_VERBS = ~0,
+};
+
+/* Values as they were typed. */
+typedef struct {
+    GStrv operands;
+    GStrv program; /* for run, what follows -- */
+    GStrv pythons, strategies, events, labels;
+    char *linkage, *output, *rounds, *budget, *timeout, *cpu, *seed, *by, *metric;
+    char *format, *title;
+    gboolean json, phases, clear, help;
+} Options;
+
+typedef struct {
+    const char *name;
+    unsigned bit;
+    const char *operands;
+    const char *summary;
+    const char *description;
+    const char *examples[5];
+    int min_operands, max_operands;
+    /* Returns EXIT_ERROR with or without an error: without, it has said all there is to say. */
+    ExitStatus (*run)(const Options *options, GError **error);
+} Verb;
+
+extern const Verb verb_run, verb_show, verb_cache;
+/* Ends in NULL. */
+extern const Verb *const verbs[];
+
+/* options.c: the one table behind the parser, --help, the man page and completion. */
+
+typedef struct {
+    unsigned verbs;
+    const char *name;
+    char letter;
+    GOptionArg kind;
+    gsize offset; /* in Options */
+    const char *value;
+    const char *help;
+    const char *choices; /* words to complete with, or NULL for file names */
+} Option;
+
+/* Ends in a row without a name. */
+extern const Option option_table[];
+
+/* `arguments` start at the verb. */
+gboolean options_parse(const Verb *verb, char **arguments, Options *options, GError **error);
+/* These leave `value` as it is where `text` is NULL. */
+gboolean option_seconds(const char *name, const char *text, double *value, GError **error);
+gboolean option_integer(const char *name, const char *text, guint64 least, guint64 most,
+                        guint64 *value, GError **error);
+/* Lowers the case of `text`, which must be NULL or one of the option's choices. */
+gboolean option_choice(const char *name, char *text, GError **error);
+
+/* help.c */
+void help_overview(GString *out);
+void help_verb(const Verb *verb, GString *out);
+void help_man_page(GString *out);
+void help_completion(GString *out);
+
+/* print.c */
+void print_data(const GString *text);
+void print_json(const json_t *value);
+/* Whether all data was written, or its reader chose to leave. */
+gboolean print_succeeded(GError **error);
+/* To stderr, as "KIND: text". */
+void print_message(const char *kind, const char *text);
+void print_warnings(const Result *result);
+void print_progress(const char *scenario, guint round, double share);
+void print_progress_end(void);
+gboolean view_from_options(const Options *options, View *view, GError **error);
+/* As tables, or with --json as a summary. */
+void print_result(const Result *result, const Options *options, const View *view);

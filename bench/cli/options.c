@@ -1,0 +1,117 @@
+#include "cli.h"
+
+/* FILENAME is GLib's name for bytes that are not converted from the locale's character set. */
+#define FLAG(field) G_OPTION_ARG_NONE, offsetof(Options, field), NULL
+#define ONE(field, value) G_OPTION_ARG_FILENAME, offsetof(Options, field), value
+#define MANY(field, value) G_OPTION_ARG_FILENAME_ARRAY, offsetof(Options, field), value
+
+const Option option_table[] = {
+    {RUN, "python", 'p', MANY(pythons, "PYTHON"),
+     "A path, a venv, or a version such as 3.13, 3.14t or conda:3.13; repeat it to compare"},
+    {RUN, "strategy", 's', MANY(strategies, "STRATEGY"),
+     "A way of loading modules; repeat it for several (default: the five main ones)",
+     "stock source pyc frozen deepfreeze"},
+    {RUN, "linkage", 0, ONE(linkage, "KIND"),
+     "Link drivers to libpython (shared) or load them into the real executable (preload)",
+     "shared preload"},
+    {MEASURING, "output", 'o', ONE(output, "FILE"), "Save the result here, replacing any file"},
+    {MEASURING, "rounds", 0, ONE(rounds, "N"), "Take exactly N rounds", ""},
+    {MEASURING, "budget", 0, ONE(budget, "SECONDS"), "Sample for at most this long", ""},
+    {MEASURING, "timeout", 0, ONE(timeout, "SECONDS"),
+     "Fail an arm whose sample takes longer (default: 60)", ""},
+    {MEASURING, "event", 'e', MANY(events, "EVENT"), "Also count this libpfm4 event",
+     "page-faults task-clock L1-dcache-load-misses dTLB-load-misses"},
+    {MEASURING, "cpu", 0, ONE(cpu, "N|none"), "Pin to this CPU, or do not pin", "none"},
+    {MEASURING, "seed", 0, ONE(seed, "N"), "Seed the order of the rounds", ""},
+    {MEASURING, "label", 0, MANY(labels, "KEY=VALUE"),
+     "Store a label in the result; commit and branch are set from git", ""},
+    {RUN | SHOW, "by", 0, ONE(by, "AXIS"), "Compare only by python or only by strategy",
+     "python strategy"},
+    {SHOW, "metric", 0, ONE(metric, "METRIC"), "Compare this metric in place of wall_ns",
+     "wall_ns user_ns system_ns peak_rss_bytes minor_faults instructions"},
+    {RUN | SHOW, "phases", 0, FLAG(phases), "Also print each driver's phases"},
+    {MEASURING | SHOW, "json", 0, FLAG(json), "Print JSON in place of tables"},
+    {EXPORT, "format", 0, ONE(format, "FORMAT"), "The format to write",
+     "bencher benchstat csv github-benchmark hyperfine markdown openmetrics pyperf"},
+    {DASHBOARD, "output", 'o', ONE(output, "DIR"), "Write the site into this folder"},
+    {DASHBOARD, "title", 0, ONE(title, "TEXT"), "The page's heading", ""},
+    {CACHE, "clear", 0, FLAG(clear), "Remove all of it, fetched interpreters too"},
+    {ALL_VERBS, "help", 'h', FLAG(help), "Print this help"},
+    {0},
+};
+
+static gboolean check_operands(const Verb *verb, const Options *options, GError **error)
+{
+    int count = (int)g_strv_length(options->operands);
+    if (options->help || (count >= verb->min_operands && count <= verb->max_operands))
+        return TRUE;
+    return FAIL(error, "%s takes %s, not %d argument%s: see 'startbench %s --help'", verb->name,
+                *verb->operands ? verb->operands : "options only", count, count == 1 ? "" : "s",
+                verb->name);
+}
+
+static GOptionContext *parser_for(const Verb *verb, Options *options)
+{
+    GOptionContext *parser = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(parser, FALSE);
+    for (const Option *row = option_table; row->name; row++) {
+        GOptionEntry entries[2] = {
+            {row->name, row->letter, 0, row->kind, (char *)options + row->offset}};
+        if (row->verbs & verb->bit)
+            g_option_context_add_main_entries(parser, entries, NULL);
+    }
+    GOptionEntry rest[2] = {
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->operands}};
+    g_option_context_add_main_entries(parser, rest, NULL);
+    return parser;
+}
+
+gboolean options_parse(const Verb *verb, char **arguments, Options *options, GError **error)
+{
+    int count = 0;
+    while (arguments[count] && !(verb->bit == RUN && g_str_equal(arguments[count], "--")))
+        count++;
+    options->program = arguments[count] ? arguments + count + 1 : NULL;
+    g_autoptr(GOptionContext) parser = parser_for(verb, options);
+    g_autoptr(GError) problem = NULL;
+    if (!g_option_context_parse(parser, &count, &arguments, &problem))
+        return FAIL(error, "%s: see 'startbench %s --help'", problem->message, verb->name);
+    if (!options->operands)
+        options->operands = g_new0(char *, 1);
+    return check_operands(verb, options, error);
+}
+
+gboolean option_seconds(const char *name, const char *text, double *value, GError **error)
+{
+    if (!text)
+        return TRUE;
+    char *end;
+    *value = g_ascii_strtod(text, &end);
+    if ((*end && !g_str_equal(end, "s")) || !(*value > 0 && *value <= 1e7))
+        return FAIL(error, "--%s takes a positive number of seconds, such as 2.5, not '%s'", name,
+                    text);
+    return TRUE;
+}
+
+gboolean option_integer(const char *name, const char *text, guint64 least, guint64 most,
+                        guint64 *value, GError **error)
+{
+    return !text || g_ascii_string_to_unsigned(text, 10, least, most, value, NULL) ||
+           FAIL(error,
+                "--%s takes a whole number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT
+                ", not '%s'",
+                name, least, most, text);
+}
+
+gboolean option_choice(const char *name, char *text, GError **error)
+{
+    const Option *row = option_table;
+    while (!g_str_equal(row->name, name))
+        row++;
+    for (char *at = text; at && *at; at++)
+        *at = g_ascii_tolower(*at);
+    g_auto(GStrv) choices = g_strsplit(row->choices, " ", -1);
+    g_autofree char *listed = g_strjoinv(" or ", choices);
+    return !text || g_strv_contains((const char **)choices, text) ||
+           FAIL(error, "--%s takes %s, not '%s'", name, listed, text);
+}

@@ -1,0 +1,112 @@
+/* Data goes to stdout; progress and messages go to stderr. */
+#include "cli.h"
+
+#include "../report/sentences.h"
+#include "../report/summary.h"
+#include "../report/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    BAR_WIDTH = 30,
+    BAR_INTERVAL_US = 100000,
+};
+
+static gboolean bar_is_shown;
+static int output_errno;
+
+void print_data(const GString *text)
+{
+    if (fwrite(text->str, 1, text->len, stdout) != text->len || fflush(stdout) != 0)
+        output_errno = errno;
+}
+
+void print_json(const json_t *value)
+{
+    g_autofree char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    g_autoptr(GString) text = g_string_new(dumped);
+    print_data(g_string_append_c(text, '\n'));
+}
+
+gboolean print_succeeded(GError **error)
+{
+    return !output_errno || output_errno == EPIPE ||
+           FAIL(error, "cannot write to standard output: %s", g_strerror(output_errno));
+}
+
+void print_message(const char *kind, const char *text)
+{
+    g_autofree char *whole = g_strconcat(kind, ": ", text, NULL);
+    g_auto(GStrv) lines = g_strsplit(whole, "\n", -1);
+    print_progress_end();
+    for (char **line = lines; *line; line++) {
+        g_autofree char *printable = text_printable(*line);
+        fprintf(stderr, "%s%s\n", line == lines ? "" : "  ", printable);
+    }
+}
+
+void print_warnings(const Result *result)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    sentences_of_warnings(result, warnings);
+    FOR_EACH (const char, warning, warnings)
+        print_message("note", warning);
+}
+
+static gboolean is_capable_terminal(int fd)
+{
+    return isatty(fd) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+void print_progress(const char *scenario, guint round, double share)
+{
+    static gint64 shown_us;
+    if (round > 1 && g_get_monotonic_time() - shown_us < BAR_INTERVAL_US)
+        return;
+    shown_us = g_get_monotonic_time();
+    g_autofree char *name = text_shortened(scenario ? scenario : "commands", 20);
+    if (is_capable_terminal(STDERR_FILENO)) {
+        g_autofree char *bar = g_strnfill((gsize)(MIN(share, 1) * BAR_WIDTH), '#');
+        fprintf(stderr, "\rmeasuring %s [%-*s] round %u\033[K", name, BAR_WIDTH, bar, round);
+        bar_is_shown = TRUE;
+    } else if (round == 1 && scenario) {
+        fprintf(stderr, "measuring %s\n", name);
+    }
+}
+
+void print_progress_end(void)
+{
+    if (bar_is_shown)
+        fputs("\r\033[K", stderr);
+    bar_is_shown = FALSE;
+}
+
+gboolean view_from_options(const Options *options, View *view, GError **error)
+{
+    const char *no_colour = g_getenv("NO_COLOR");
+    *view = (View){options->by, options->metric, options->phases,
+                   is_capable_terminal(STDOUT_FILENO) && !(no_colour && *no_colour)};
+    return option_choice("by", options->by, error);
+}
+
+void print_result(const Result *result, const Options *options, const View *view)
+{
+    print_warnings(result);
+    if (options->json) {
+        g_autoptr(json_t) summary = summary_new();
+        g_autoptr(GPtrArray) comparisons = view_comparisons(view, result);
+        summary_add_comparisons(summary, comparisons);
+        summary_add_result(summary, result);
+        print_json(summary);
+        g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
+        sentences_of_missing_arms(result, missing);
+        FOR_EACH (const char, sentence, missing)
+            print_message("note", sentence);
+    } else {
+        g_autoptr(GString) text = g_string_new(NULL);
+        terminal_render(result, view, text);
+        print_data(text);
+    }
+}

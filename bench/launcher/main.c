@@ -1,0 +1,147 @@
+/* Starts, times and cleans up after one process at a time.
+ *
+ * It is a separate, static program because a child's ru_maxrss starts at its parent's peak.
+ * Children inherit its streams. SIGUSR1 kills the current child; SIGTERM, which also arrives when
+ * startbench dies, kills it and ends the launcher. No descendant outlives its sample. */
+#include "protocol.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static char bytes[MAX_REQUEST_BYTES];
+static char *strings[MAX_REQUEST_STRINGS + 4];
+/* The child writes to these while it still shares this memory. */
+static LaunchReply reply;
+static volatile sig_atomic_t child, ending;
+
+static int64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+static void on_signal(int number)
+{
+    if (child > 0) {
+        kill(-child, SIGKILL);
+        kill(child, SIGKILL);
+    }
+    if (number == SIGTERM) {
+        ending = 1;
+        shutdown(CONTROL_FD, SHUT_RD);
+    }
+}
+
+static pid_t parent_of(const char *pid)
+{
+    char path[300], line[512] = "";
+    snprintf(path, sizeof path, "/proc/%s/stat", pid);
+    int fd = open(path, O_RDONLY);
+    ssize_t count = fd < 0 ? -1 : read(fd, line, sizeof line - 1);
+    if (fd >= 0)
+        close(fd);
+    const char *name_end = count > 0 ? strrchr(line, ')') : NULL;
+    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+}
+
+/* Orphans become our children, so killing children until there are none gets them all. */
+static void kill_strays(void)
+{
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;) {
+        if (reaped)
+            continue;
+        int killed = 0;
+        DIR *processes = opendir("/proc");
+        for (struct dirent *entry; processes && (entry = readdir(processes));)
+            if (parent_of(entry->d_name) == getpid())
+                killed += kill((pid_t)strtol(entry->d_name, NULL, 10), SIGKILL) == 0;
+        if (processes)
+            closedir(processes);
+        if (!killed)
+            return; /* they have become another user's */
+        waitpid(-1, NULL, __WALL);
+    }
+}
+
+static _Noreturn void become(char **arguments, char **variables)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    child = getpid();
+    if (!ending && (!*strings[1] || chdir(strings[1]) == 0)) {
+        reply.start_ns = now_ns();
+        execve(strings[0], arguments, variables);
+    }
+    reply.start_errno = errno;
+    _exit(127);
+}
+
+static void launch(char **arguments, char **variables)
+{
+    reply = (LaunchReply){0};
+    // NOLINTBEGIN(clang-analyzer-*fork): fork would copy page tables, to be torn down on the clock
+    pid_t pid = vfork();
+    if (pid == 0)
+        become(arguments, variables);
+    // NOLINTEND(clang-analyzer-*fork)
+    if (pid < 0) {
+        reply.start_errno = errno;
+        return;
+    }
+    wait4(pid, &reply.status, 0, &reply.usage);
+    reply.end_ns = now_ns();
+    kill(-pid, SIGKILL);
+    child = 0;
+    kill_strays();
+}
+
+static int serve_one(void)
+{
+    LaunchRequest request;
+    if (recv(CONTROL_FD, &request, sizeof request, MSG_WAITALL) != sizeof request ||
+        recv(CONTROL_FD, bytes, request.bytes, MSG_WAITALL) != request.bytes)
+        return 0;
+    uint32_t arguments_end = 2 + request.argument_count;
+    uint32_t end = arguments_end + 1 + request.variable_count;
+    char *text = bytes;
+    for (uint32_t i = 0; i <= end; i++) {
+        strings[i] = i == arguments_end || i == end ? NULL : text;
+        text += strings[i] ? strlen(text) + 1 : 0;
+    }
+    launch(strings + 2, strings + arguments_end + 1);
+    return !ending && send(CONTROL_FD, &reply, sizeof reply, MSG_NOSIGNAL) == sizeof reply;
+}
+
+int main(void)
+{
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigaction(SIGUSR1, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    signal(SIGCHLD, SIG_DFL);
+    setsid(); /* Ctrl-C is for startbench alone */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    struct pollfd control = {CONTROL_FD, 0, 0};
+    if (fcntl(CONTROL_FD, F_SETFD, FD_CLOEXEC) < 0 || poll(&control, 1, 0) != 0)
+        return 2; /* started by hand, or startbench has died already */
+    while (serve_one())
+        continue;
+    return 0;
+}

@@ -1,0 +1,18 @@
+#include "files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+char *own_file(const char *name)
+{
+    g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(executable ? executable : "");
+    return g_build_filename(folder, name, NULL);
+}
+
+char *loader_path(const char *path)
+{
+    if (!strpbrk(path, " :$"))
+        return g_strdup(path);
+    return g_strdup_printf("/proc/%d/fd/%d", getpid(), open(path, O_PATH | O_CLOEXEC));
+}

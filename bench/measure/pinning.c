@@ -1,0 +1,69 @@
+#include "pinning.h"
+
+#include <stdlib.h>
+
+/* On a hybrid CPU, the efficiency cores are slower and have other counters. */
+static void prefer_performance_cores(cpu_set_t *candidates)
+{
+    g_autofree char *list = NULL;
+    if (!g_file_get_contents("/sys/devices/cpu_core/cpus", &list, NULL, NULL))
+        return;
+    cpu_set_t fast;
+    CPU_ZERO(&fast);
+    for (char *at = list; g_ascii_isdigit(*at); at += *at == ',') {
+        long first = strtol(at, &at, 10), last = *at == '-' ? strtol(at + 1, &at, 10) : first;
+        for (long cpu = first; cpu <= last && cpu < CPU_SETSIZE; cpu++)
+            CPU_SET(cpu, &fast);
+    }
+    CPU_AND(&fast, &fast, candidates);
+    if (CPU_COUNT(&fast))
+        *candidates = fast;
+}
+
+gboolean pinning_init(Pinning *pinning, int cpu, GError **error)
+{
+    *pinning = (Pinning){.current = CPU_NONE};
+    sched_getaffinity(0, sizeof pinning->allowed, &pinning->allowed);
+    if (cpu == CPU_AUTO) {
+        pinning->candidates = pinning->allowed;
+        prefer_performance_cores(&pinning->candidates);
+    } else if (cpu != CPU_NONE) {
+        if (cpu >= CPU_SETSIZE || !CPU_ISSET(cpu, &pinning->allowed))
+            return FAIL(error,
+                        "CPU %d is not among the %d that this process may use: leave out "
+                        "--cpu to have one chosen",
+                        cpu, CPU_COUNT(&pinning->allowed));
+        CPU_SET(cpu, &pinning->candidates);
+    }
+    return TRUE;
+}
+
+static gboolean move_to(const cpu_set_t *cpus, GPid launcher)
+{
+    return sched_setaffinity(launcher, sizeof *cpus, cpus) == 0 &&
+           sched_setaffinity(0, sizeof *cpus, cpus) == 0;
+}
+
+void pinning_advance(Pinning *pinning, GPid launcher)
+{
+    int first = pinning->current == CPU_NONE ? MAX(sched_getcpu(), 0) : pinning->current + 1;
+    for (int step = 0; step < CPU_SETSIZE; step++) {
+        int cpu = (first + step) % CPU_SETSIZE;
+        if (!CPU_ISSET(cpu, &pinning->candidates))
+            continue;
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(cpu, &one);
+        if (move_to(&one, launcher)) {
+            pinning->current = cpu;
+            return;
+        }
+    }
+}
+
+void pinning_release(Pinning *pinning, GPid launcher)
+{
+    if (pinning->current != CPU_NONE)
+        move_to(&pinning->allowed, launcher);
+    pinning->current = CPU_NONE;
+}

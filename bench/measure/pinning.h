@@ -1,0 +1,23 @@
+/* Keeps startbench, its launcher and the sample on one CPU. */
+#pragma once
+
+#include "../common.h"
+
+#include <sched.h>
+
+enum {
+    CPU_AUTO = -1,
+    CPU_NONE = -2,
+};
+
+typedef struct {
+    cpu_set_t allowed;    /* at the start */
+    cpu_set_t candidates; /* where samples may run */
+    int current;          /* or CPU_NONE */
+} Pinning;
+
+/* `cpu` is a number, CPU_AUTO or CPU_NONE. Nothing is pinned yet. */
+gboolean pinning_init(Pinning *pinning, int cpu, GError **error);
+/* Pins to this CPU if it is a candidate and nothing is pinned; otherwise to the next candidate. */
+void pinning_advance(Pinning *pinning, GPid launcher);
+void pinning_release(Pinning *pinning, GPid launcher);

@@ -1,0 +1,166 @@
+#include "sentences.h"
+
+#include "text.h"
+
+#include <math.h>
+
+enum {
+    NAME_WIDTH = 60,
+    ARMS_NAMED = 4,
+};
+
+char *strategy_label(const Arm *arm)
+{
+    gboolean emulated = json_is_true(json_object_get(arm->facts, "emulation"));
+    return g_strconcat(arm->strategy, emulated ? " (emulated)" : "", NULL);
+}
+
+/* "is 21.3% slower than BASE (+20.4% to +22.1%)" */
+static char *predicate(const Comparison *comparison, const char *base)
+{
+    g_autofree char *interval = text_of_interval(comparison->ratio);
+    double ratio = comparison->ratio.value;
+    gboolean timed = g_str_equal(comparison->metric, METRIC_WALL);
+    g_autofree char *what =
+        timed ? g_strdup("") : g_strconcat(" in ", text_of_metric(comparison->metric), NULL);
+    if (comparison->verdict == VERDICT_SAME)
+        return g_strdup_printf("is within 1%% of %s%s (%s)", base, what, interval);
+    if (comparison->verdict == VERDICT_INCONCLUSIVE)
+        return g_strdup_printf("cannot yet be told from %s%s (%s)", base, what, interval);
+    if (ratio >= 2 && isfinite(ratio))
+        return g_strdup_printf("takes %.2f times as %s as %s%s (%s)", ratio,
+                               timed ? "long" : "much", base, what, interval);
+    return g_strdup_printf("takes %.1f%% %s than %s%s (%s)", fabs(ratio - 1) * 100,
+                           ratio > 1 ? (timed ? "longer" : "more") : (timed ? "less time" : "less"),
+                           base, what, interval);
+}
+
+/* Versions are summed up by each scenario's first strategy. */
+static void conclude_pythons(const GPtrArray *comparisons, GPtrArray *sentences)
+{
+    const Arm *last = NULL;
+    FOR_EACH (const Comparison, each, comparisons) {
+        const Arm *arm = each->arm;
+        if (each->axis != AXIS_PYTHON || (last && g_str_equal(last->scenario, arm->scenario) &&
+                                          g_str_equal(last->python, arm->python)))
+            continue;
+        last = arm;
+        g_autofree char *says = predicate(each, each->base->python);
+        g_autofree char *strategy = strategy_label(arm);
+        g_ptr_array_add(sentences, g_strdup_printf("On %s under %s, %s %s.", arm->scenario,
+                                                   strategy, arm->python, says));
+    }
+}
+
+static void conclude_strategy(const Comparison *best, GPtrArray *sentences)
+{
+    g_autofree char *base = strategy_label(best->base), *strategy = strategy_label(best->arm);
+    g_autofree char *says = predicate(best, base);
+    g_ptr_array_add(sentences, g_strdup_printf("On %s with %s, %s %s.", best->arm->scenario,
+                                               best->arm->python, strategy, says));
+}
+
+/* Strategies are summed up by the one that does best against their base. */
+static void conclude_strategies(const GPtrArray *comparisons, GPtrArray *sentences)
+{
+    const Comparison *best = NULL;
+    FOR_EACH (const Comparison, each, comparisons) {
+        if (each->axis != AXIS_STRATEGY)
+            continue;
+        if (best && best->base != each->base)
+            conclude_strategy(g_steal_pointer(&best), sentences);
+        if (!best || each->ratio.value < best->ratio.value)
+            best = each;
+    }
+    if (best)
+        conclude_strategy(best, sentences);
+}
+
+static char *quoted_name(const Arm *arm)
+{
+    g_autofree char *name = text_shortened(arm->name, NAME_WIDTH);
+    return g_strdup_printf("'%s'", name);
+}
+
+static char *conclude_gate(const Comparison *gate)
+{
+    g_autofree char *change = text_of_ratio(gate->ratio.value), *limit = text_of_ratio(gate->limit);
+    g_autofree char *interval = text_of_interval(gate->ratio), *name = quoted_name(gate->arm);
+    const char *opening = "Undecided", *relation = "which does not settle";
+    if (gate->verdict != VERDICT_INCONCLUSIVE) {
+        opening = gate->verdict == VERDICT_PASS ? "Pass" : "Regression";
+        relation = gate->verdict == VERDICT_PASS ? "within" : "over";
+    }
+    return g_strdup_printf("%s: the %s of %s changed by %s (%s), %s the limit of %s.", opening,
+                           text_of_metric(gate->metric), name, change, interval, relation, limit);
+}
+
+static char *conclude_command(const Comparison *comparison)
+{
+    g_autofree char *name = quoted_name(comparison->arm), *base = quoted_name(comparison->base);
+    g_autofree char *says = predicate(comparison, base);
+    return g_strdup_printf("%s %s.", name, says);
+}
+
+void sentences_conclude(const Result *result, const GPtrArray *comparisons, GPtrArray *sentences)
+{
+    conclude_strategies(comparisons, sentences);
+    conclude_pythons(comparisons, sentences);
+    FOR_EACH (const Comparison, each, comparisons)
+        if (each->axis == AXIS_COMMAND)
+            g_ptr_array_add(sentences,
+                            each->limit > 0 ? conclude_gate(each) : conclude_command(each));
+    if (!result_is_paired(result) && comparisons->len)
+        g_ptr_array_add(sentences, g_strdup("These samples are unpaired, so the intervals leave "
+                                            "out the drift between one command and the next."));
+    if (json_is_false(json_object_get(result->facts, "complete")))
+        g_ptr_array_add(sentences, g_strdup("This result is incomplete: it was interrupted."));
+}
+
+static char *explain(const Result *result, guint first, gboolean *explained)
+{
+    const Arm *arm = result->arms->pdata[first];
+    GString *text = g_string_new(arm->status == ARM_FAILED ? "Failed: " : "Skipped: ");
+    guint count = 0;
+    for (guint i = first; i < result->arms->len; i++) {
+        const Arm *other = result->arms->pdata[i];
+        if (other->status != arm->status || g_strcmp0(other->reason, arm->reason) != 0)
+            continue;
+        explained[i] = TRUE;
+        g_autofree char *name = text_shortened(other->name, NAME_WIDTH);
+        if (count++ < ARMS_NAMED)
+            g_string_append_printf(text, "%s%s", count > 1 ? ", " : "", name);
+    }
+    if (count > ARMS_NAMED)
+        g_string_append_printf(text, " and %u more", count - ARMS_NAMED);
+    g_string_append_printf(text, ": %s", arm->reason ? arm->reason : "no reason was recorded");
+    return g_string_free(text, FALSE);
+}
+
+void sentences_of_missing_arms(const Result *result, GPtrArray *sentences)
+{
+    g_autofree gboolean *explained = g_new0(gboolean, result->arms->len);
+    for (guint i = 0; i < result->arms->len; i++)
+        if (((const Arm *)result->arms->pdata[i])->status != ARM_OK && !explained[i])
+            g_ptr_array_add(sentences, explain(result, i, explained));
+}
+
+void sentences_of_warnings(const Result *result, GPtrArray *sentences)
+{
+    size_t index;
+    json_t *value;
+    json_array_foreach (json_object_get(result->facts, "notes"), index, value)
+        if (json_is_string(value))
+            g_ptr_array_add(sentences, g_strdup(json_string_value(value)));
+
+    g_autoptr(json_t) by_reason = json_object();
+    const char *key;
+    json_object_foreach (json_object_get(result->facts, "unavailable"), key, value) {
+        const char *reason = json_string_value(value), *names = json_text_at(by_reason, reason);
+        json_object_set_new(by_reason, reason,
+                            json_sprintf("%s%s%s", names ? names : "", names ? ", " : "", key));
+    }
+    json_object_foreach (by_reason, key, value)
+        g_ptr_array_add(sentences,
+                        g_strdup_printf("Not counted: %s: %s.", json_string_value(value), key));
+}

@@ -1,0 +1,15 @@
+/* A result in plain sentences, fit for a pull request. They hold users' text as it is, for the
+ * caller to escape. Each function appends strings to `sentences`, which must free them. */
+#pragma once
+
+#include "../stats/compare.h"
+
+/* The conclusions. `comparisons` are the result's own. */
+void sentences_conclude(const Result *result, const GPtrArray *comparisons, GPtrArray *sentences);
+/* Why arms were skipped or failed; arms with one reason share a sentence. */
+void sentences_of_missing_arms(const Result *result, GPtrArray *sentences);
+/* The notes, and the counters that the host lacks. */
+void sentences_of_warnings(const Result *result, GPtrArray *sentences);
+
+/* The strategy's name, marked if it is an emulation. Free it. */
+char *strategy_label(const Arm *arm);

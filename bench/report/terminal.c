@@ -1,0 +1,280 @@
+#include "terminal.h"
+
+#include "../stats/summary.h"
+#include "sentences.h"
+#include "table.h"
+#include "text.h"
+
+enum {
+    NAME_WIDTH = 30,
+    SCENARIO_WIDTH = 14,
+    COUNTERS_PER_TABLE = 4,
+};
+
+typedef struct {
+    const Result *result;
+    const View *view;
+    const char *metric;
+    const GPtrArray *comparisons;
+    GString *out;
+} Page;
+
+GPtrArray *view_comparisons(const View *view, const Result *result)
+{
+    GPtrArray *comparisons = compare_arms(result, view->metric);
+    for (guint i = comparisons->len; view->by && i-- > 0;) {
+        Axis axis = ((const Comparison *)comparisons->pdata[i])->axis;
+        if (axis != AXIS_COMMAND && !g_str_equal(view->by, axis_name(axis)))
+            g_ptr_array_remove_index(comparisons, i);
+    }
+    return comparisons;
+}
+
+static void add_level(Table *table, const Arm *arm, const char *metric)
+{
+    Estimate level = arm_level(arm, metric);
+    table_take(table, level.count ? text_of_value(metric, level.value) : g_strdup("-"));
+}
+
+static void add_change(Table *table, const Comparison *comparison)
+{
+    table_take(table, text_of_ratio(comparison->ratio.value));
+    table_take(table, text_of_interval(comparison->ratio));
+    table_add_verdict(table, comparison->verdict);
+}
+
+/* A scenario is named on its first row only. */
+static void start_matrix_row(Table *table, const Arm *arm, const char **last_scenario)
+{
+    gboolean again = g_strcmp0(*last_scenario, arm->scenario) == 0;
+    *last_scenario = arm->scenario;
+    table_start_row(table);
+    table_take(table, text_shortened(again ? "" : arm->scenario, SCENARIO_WIDTH));
+    table_take(table, strategy_label(arm));
+}
+
+static const Comparison *find(const Page *page, const Arm *arm, Axis axis)
+{
+    FOR_EACH (const Comparison, each, page->comparisons)
+        if (each->arm == arm && each->axis == axis)
+            return each;
+    return NULL;
+}
+
+static gboolean is_base(const Page *page, const Arm *arm, Axis axis)
+{
+    FOR_EACH (const Comparison, each, page->comparisons)
+        if (each->base == arm && each->axis == axis)
+            return TRUE;
+    return FALSE;
+}
+
+static void add_measured(const Page *page, Table *table, const Arm *arm, Axis axis)
+{
+    if (arm->status != ARM_OK) {
+        table_add(table, arm_status_names[arm->status]);
+        return;
+    }
+    add_level(table, arm, page->metric);
+    add_level(table, arm, METRIC_PEAK_RSS);
+    table_take(table, g_strdup_printf("%u", arm_rounds(arm)));
+    const Comparison *comparison = find(page, arm, axis);
+    if (comparison)
+        add_change(table, comparison);
+    else if (is_base(page, arm, axis))
+        table_add(table, "base");
+}
+
+static void add_measured_columns(const Page *page, Table *table)
+{
+    table_add_column(table, text_of_metric(page->metric), TRUE);
+    table_add_columns(table, ">memory|>rounds|>change|95% interval|verdict");
+}
+
+static void render_strategies(const Page *page, const char *python)
+{
+    g_autoptr(Table) table = table_new();
+    table_add_columns(table, "scenario|strategy");
+    add_measured_columns(page, table);
+    const char *scenario = NULL;
+    FOR_EACH (const Arm, arm, page->result->arms) {
+        if (g_str_equal(arm->python, python)) {
+            start_matrix_row(table, arm, &scenario);
+            add_measured(page, table, arm, AXIS_STRATEGY);
+        }
+    }
+    g_autofree char *title = g_strdup_printf("Python %s, by strategy", python);
+    table_render(table, title, page->view->colour, page->out);
+}
+
+static void render_versions(const Page *page, const char *base, const char *python)
+{
+    g_autoptr(Table) table = table_new();
+    table_add_columns(table, "scenario|strategy");
+    table_add_column(table, base, TRUE);
+    table_add_column(table, python, TRUE);
+    table_add_columns(table, ">change|95% interval|verdict");
+    const char *scenario = NULL;
+    FOR_EACH (const Comparison, each, page->comparisons) {
+        if (each->axis != AXIS_PYTHON || !g_str_equal(each->base->python, base) ||
+            !g_str_equal(each->arm->python, python))
+            continue;
+        start_matrix_row(table, each->arm, &scenario);
+        add_level(table, each->base, each->metric);
+        add_level(table, each->arm, each->metric);
+        add_change(table, each);
+    }
+    g_autofree char *title = g_strdup_printf("Python %s against %s", python, base);
+    table_render(table, title, page->view->colour, page->out);
+}
+
+static void add_once(GPtrArray *names, const char *name)
+{
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        g_ptr_array_add(names, (char *)name);
+}
+
+static void render_matrix(const Page *page)
+{
+    g_autoptr(GPtrArray) pythons = g_ptr_array_new(), bases = g_ptr_array_new();
+    FOR_EACH (const Arm, arm, page->result->arms)
+        add_once(pythons, arm->python);
+    FOR_EACH (const Comparison, each, page->comparisons)
+        if (each->axis == AXIS_PYTHON)
+            add_once(bases, each->base->python);
+    if (!bases->len || g_strcmp0(page->view->by, axis_name(AXIS_PYTHON)) != 0)
+        FOR_EACH (const char, python, pythons)
+            render_strategies(page, python);
+    FOR_EACH (const char, base, bases)
+        FOR_EACH (const char, python, pythons)
+            render_versions(page, base, python);
+}
+
+static void render_commands(const Page *page)
+{
+    g_autoptr(Table) table = table_new();
+    table_add_columns(table, "command");
+    add_measured_columns(page, table);
+    FOR_EACH (const Arm, arm, page->result->arms) {
+        table_start_row(table);
+        table_take(table, text_shortened(arm->name, NAME_WIDTH));
+        add_measured(page, table, arm, AXIS_COMMAND);
+    }
+    table_render(table, "", page->view->colour, page->out);
+}
+
+static void render_pairs(const GPtrArray *comparisons, const char *title, const View *view,
+                         GString *out)
+{
+    g_autoptr(Table) table = table_new();
+    table_add_columns(table, "|>base|>new|>change|95% interval|verdict");
+    FOR_EACH (const Comparison, each, comparisons) {
+        table_start_row(table);
+        table_take(table,
+                   text_shortened(each->limit > 0 ? text_of_metric(each->metric) : each->arm->name,
+                                  NAME_WIDTH));
+        add_level(table, each->base, each->metric);
+        add_level(table, each->arm, each->metric);
+        add_change(table, each);
+    }
+    table_render(table, title, view->colour, out);
+}
+
+static void render_gates(const Page *page)
+{
+    const Comparison *first = page->comparisons->pdata[0];
+    g_autofree char *base = text_shortened(first->base->name, LINE_WIDTH - 6);
+    g_autofree char *arm = text_shortened(first->arm->name, LINE_WIDTH - 6);
+    g_string_append_printf(page->out, "base: %s\nnew:  %s\n\n", base, arm);
+    g_autofree char *title = g_strdup_printf("After %u rounds", arm_rounds(first->arm));
+    render_pairs(page->comparisons, title, page->view, page->out);
+}
+
+static void render_counters(const Page *page)
+{
+    json_t *counters = json_object_get(page->result->facts, "counters");
+    for (void *next = json_object_iter(counters); next;) {
+        const char *names[COUNTERS_PER_TABLE + 1] = {0};
+        g_autoptr(Table) table = table_new();
+        table_add_column(table, "arm", FALSE);
+        for (int i = 0; next && i < COUNTERS_PER_TABLE; i++) {
+            table_add_column(table, names[i] = json_object_iter_key(next), TRUE);
+            next = json_object_iter_next(counters, next);
+        }
+        FOR_EACH (const Arm, arm, page->result->arms) {
+            if (arm->status != ARM_OK)
+                continue;
+            table_start_row(table);
+            table_take(table, text_shortened(arm->name, NAME_WIDTH));
+            for (const char **name = names; *name; name++)
+                add_level(table, arm, *name);
+        }
+        table_render(table, "Counters", page->view->colour, page->out);
+    }
+}
+
+static void add_phase(Table *table, const GArray *phases, const char *name)
+{
+    for (guint i = 0; i < phases->len; i++) {
+        const PhaseShare *phase = &g_array_index(phases, PhaseShare, i);
+        if (g_str_equal(phase->name, name)) {
+            table_take(table, g_strdup_printf("%.2f", phase->ns / 1e6));
+            return;
+        }
+    }
+    table_add(table, "-");
+}
+
+static void render_phases(const Page *page)
+{
+    static const char *const names[] = {"exec",    "core",     "main", "site",
+                                        "program", "finalize", "exit"};
+    g_autoptr(Table) table = table_new();
+    table_add_column(table, "arm", FALSE);
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        table_add_column(table, names[i], TRUE);
+    FOR_EACH (const Arm, arm, page->result->arms) {
+        g_autoptr(GArray) phases = arm_phases(arm);
+        if (!phases->len)
+            continue;
+        table_start_row(table);
+        table_take(table, text_shortened(arm->name, NAME_WIDTH));
+        for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+            add_phase(table, phases, names[i]);
+    }
+    table_render(table, "Phases in ms (means of the middle half of the samples)",
+                 page->view->colour, page->out);
+}
+
+void terminal_render(const Result *result, const View *view, GString *out)
+{
+    g_autoptr(GPtrArray) comparisons = view_comparisons(view, result);
+    Page page = {result, view, view->metric ? view->metric : METRIC_WALL, comparisons, out};
+    if (((const Arm *)result->arms->pdata[0])->python)
+        render_matrix(&page);
+    else if (comparisons->len && ((const Comparison *)comparisons->pdata[0])->limit > 0)
+        render_gates(&page);
+    else
+        render_commands(&page);
+    render_counters(&page);
+    if (view->phases)
+        render_phases(&page);
+
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+    sentences_of_missing_arms(result, sentences);
+    sentences_conclude(result, comparisons, sentences);
+    FOR_EACH (const char, sentence, sentences)
+        text_append_wrapped(out, 0, sentence);
+}
+
+void terminal_render_files(const GPtrArray *comparisons, const char *title, const View *view,
+                           GString *out)
+{
+    if (!comparisons->len)
+        return;
+    g_string_append_c(out, '\n');
+    render_pairs(comparisons, title, view, out);
+    text_append_wrapped(out, 0,
+                        "These samples are unpaired, so the intervals leave out the drift "
+                        "between the runs, which on a shared machine can reach 20%.");
+}

@@ -1,0 +1,112 @@
+#include "interval.h"
+
+#include <math.h>
+
+/* Of the beta prior that is mixed over. */
+static const double PRIOR = 5;
+
+gboolean estimate_is_bounded(Estimate estimate)
+{
+    return isfinite(estimate.low) && isfinite(estimate.high);
+}
+
+static double log_beta(double a, double b)
+{
+    return lgamma(a) + lgamma(b) - lgamma(a + b);
+}
+
+/* The evidence against a median that has only `below` of `count` values under it. */
+static double log_evidence(double below, double count)
+{
+    return count * G_LN2 + log_beta(PRIOR + below, PRIOR + count - below) - log_beta(PRIOR, PRIOR);
+}
+
+gsize interval_rank(gsize count, double alpha)
+{
+    /* The evidence falls as `below` nears half, so bisect for the first that is too weak. */
+    gsize low = 0, high = (count + 1) / 2;
+    while (low < high) {
+        gsize below = (low + high) / 2;
+        if (log_evidence((double)below, (double)count) >= -log(alpha))
+            low = below + 1;
+        else
+            high = below;
+    }
+    return low;
+}
+
+double select_rank(double *values, gsize count, gsize rank)
+{
+    gssize left = 0, right = (gssize)count - 1, wanted = (gssize)rank;
+    while (left < right) {
+        /* A random pivot keeps the time linear on any file. */
+        double pivot = values[g_random_int_range((gint32)left, (gint32)right + 1)];
+        gssize up = left, down = right;
+        while (up <= down) {
+            while (up < right && values[up] < pivot)
+                up++;
+            while (down > left && values[down] > pivot)
+                down--;
+            if (up <= down) {
+                double swapped = values[up];
+                values[up++] = values[down];
+                values[down--] = swapped;
+            }
+        }
+        if (down < wanted)
+            left = up;
+        if (wanted < up)
+            right = down;
+    }
+    return values[rank];
+}
+
+Estimate estimate_median(double *values, gsize count, double alpha)
+{
+    Estimate estimate = {.low = -INFINITY, .high = INFINITY, .count = count};
+    gsize middle = count / 2, rank = interval_rank(count, alpha);
+    estimate.value = select_rank(values, count, middle);
+    if (count % 2 == 0)
+        estimate.value = (estimate.value + select_rank(values, middle, middle - 1)) / 2;
+    if (rank) {
+        estimate.low = select_rank(values, middle, rank - 1);
+        estimate.high = select_rank(values + middle, count - middle, count - middle - rank);
+    }
+    return estimate;
+}
+
+Estimate estimate_level(const gint64 *values, gsize count, double alpha)
+{
+    g_autofree double *copy = g_new(double, count);
+    for (gsize i = 0; i < count; i++)
+        copy[i] = (double)values[i];
+    return estimate_median(copy, count, alpha);
+}
+
+/* A counter that is zero on both sides has not changed. */
+static double ratio(double arm, double base)
+{
+    return arm == base ? 1 : arm / base;
+}
+
+Estimate estimate_paired_ratio(const gint64 *base, const gint64 *arm, gsize count, double alpha)
+{
+    g_autofree double *ratios = g_new(double, count);
+    for (gsize i = 0; i < count; i++)
+        ratios[i] = ratio((double)arm[i], (double)base[i]);
+    return estimate_median(ratios, count, alpha);
+}
+
+Estimate estimate_unpaired_ratio(const gint64 *base, gsize base_count, const gint64 *arm,
+                                 gsize arm_count, double alpha)
+{
+    Estimate under = estimate_level(base, base_count, alpha / 2);
+    Estimate over = estimate_level(arm, arm_count, alpha / 2);
+    gboolean bounded = estimate_is_bounded(under) && estimate_is_bounded(over);
+    return (Estimate){
+        .value = ratio(over.value, under.value),
+        .low = bounded ? ratio(over.low, under.high) : -INFINITY,
+        .high = bounded ? ratio(over.high, under.low) : INFINITY,
+        .count = MIN(base_count, arm_count),
+    };
+}

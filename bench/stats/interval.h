@@ -1,0 +1,30 @@
+/* Medians with intervals that stay valid however often they are looked at. No I/O.
+ * docs/method.md gives the reasons. Every count must be at least 1. */
+#pragma once
+
+#include <glib.h>
+
+#define DEFAULT_ALPHA 0.05
+
+/* With too few values for an interval, `low` and `high` are infinite. */
+typedef struct {
+    double value, low, high;
+    gsize count;
+} Estimate;
+
+gboolean estimate_is_bounded(Estimate estimate);
+
+/* The interval runs from the k-th smallest of `count` values to the k-th largest; 0 is none. */
+gsize interval_rank(gsize count, double alpha);
+
+/* Reorders `values` so that position `rank` (from 0) holds what sorting would put there. */
+double select_rank(double *values, gsize count, gsize rank);
+
+/* Reorders `values`. */
+Estimate estimate_median(double *values, gsize count, double alpha);
+Estimate estimate_level(const gint64 *values, gsize count, double alpha);
+/* The median of arm[i] / base[i]. */
+Estimate estimate_paired_ratio(const gint64 *base, const gint64 *arm, gsize count, double alpha);
+/* The ratio of two medians, for samples that share no rounds. */
+Estimate estimate_unpaired_ratio(const gint64 *base, gsize base_count, const gint64 *arm,
+                                 gsize arm_count, double alpha);

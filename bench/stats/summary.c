@@ -1,0 +1,57 @@
+#include "summary.h"
+
+Estimate arm_level(const Arm *arm, const char *metric)
+{
+    const Series *series = arm_series(arm, metric);
+    return series ? estimate_level(series_values(series), series->values->len, DEFAULT_ALPHA)
+                  : (Estimate){0};
+}
+
+typedef struct {
+    const Series *wall;
+    double low, high;
+} Middle;
+
+static Middle middle_half(const Series *wall)
+{
+    gsize count = wall->values->len;
+    g_autofree double *copy = g_new(double, count);
+    for (gsize i = 0; i < count; i++)
+        copy[i] = (double)series_values(wall)[i];
+    double low = select_rank(copy, count, count / 4);
+    return (Middle){wall, low, select_rank(copy, count, count - 1 - count / 4)};
+}
+
+static double mean_over(Middle middle, const Series *series)
+{
+    double sum = 0, count = 0;
+    for (guint i = 0; series && i < MIN(series->values->len, middle.wall->values->len); i++) {
+        double wall = (double)series_values(middle.wall)[i];
+        if (wall >= middle.low && wall <= middle.high) {
+            sum += (double)series_values(series)[i];
+            count++;
+        }
+    }
+    return count > 0 ? sum / count : 0;
+}
+
+GArray *arm_phases(const Arm *arm)
+{
+    GArray *phases = g_array_new(FALSE, FALSE, sizeof(PhaseShare));
+    Middle middle = {0};
+    FOR_EACH (const Series, series, arm->series) {
+        const char *name = series->metric + strlen(METRIC_PHASE_PREFIX);
+        if (!g_str_has_prefix(series->metric, METRIC_PHASE_PREFIX) ||
+            !g_str_has_suffix(name, "_ns"))
+            continue;
+        if (!middle.wall)
+            middle = middle_half(arm_series(arm, METRIC_WALL));
+        PhaseShare phase = {.ns = mean_over(middle, series)};
+        g_strlcpy(phase.name, name, MIN(sizeof phase.name, strlen(name) - strlen("_ns") + 1));
+        g_strcanon(phase.name, G_CSET_a_2_z G_CSET_DIGITS "_", '_');
+        g_autofree char *faults = g_strdup_printf(METRIC_PHASE_PREFIX "%s_faults", phase.name);
+        phase.faults = mean_over(middle, arm_series(arm, faults));
+        g_array_append_val(phases, phase);
+    }
+    return phases;
+}

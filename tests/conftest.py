@@ -1,0 +1,50 @@
+"""Fixtures for all tests, and the closing line."""
+
+import os
+
+import pytest
+from hypothesis import settings
+from support import CACHE, ROOT, Startbench
+
+from scripts.prepare import sources
+from scripts.prepare.cache import Cache
+from scripts.prepare.errors import BadInput
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def startbench(tmp_path):
+    """Runs the product in an empty folder."""
+    return Startbench(ROOT / "build" / "startbench", tmp_path)
+
+
+@pytest.fixture
+def sanitized(tmp_path):
+    """The same, built with AddressSanitizer and UBSan."""
+    return Startbench(ROOT / "build" / "sanitized" / "startbench", tmp_path)
+
+
+@pytest.fixture(scope="session")
+def python():
+    """Gives conda-forge's interpreter of a version, fetched as the product fetches it."""
+
+    def get(version):
+        try:
+            return sources.choose([f"conda:{version}"], Cache(CACHE), [])[0]
+        except BadInput as error:
+            return (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+    CACHE.mkdir(exist_ok=True)
+    return get
+
+
+def pytest_unconfigure(config):
+    stats = config.pluginmanager.get_plugin("terminalreporter").stats
+    passed, failed, errors, skipped = (
+        len(stats.get(key, [])) for key in ("passed", "failed", "error", "skipped")
+    )
+    print(
+        f"{passed} passed, {failed + errors} failed" + (f", {skipped} skipped" if skipped else "")
+    )
