@@ -52,6 +52,8 @@ PYTHON_API const struct _frozen *_PyImport_FrozenBootstrap;
 PYTHON_API const char *Py_GetVersion(void);
 PYTHON_API PyObject *Py_BuildValue(const char *format, ...);
 PYTHON_API void Py_DecRef(PyObject *object);
+PYTHON_API void Py_IncRef(PyObject *object);
+PYTHON_API PyObject *PyBool_FromLong(long value);
 PYTHON_API char *PyBytes_AsString(PyObject *bytes);
 PYTHON_API ssize_t PyBytes_Size(PyObject *bytes);
 PYTHON_API PyObject *PyCFunction_NewEx(PyMethodDef *def, PyObject *self, PyObject *module);
@@ -59,6 +61,7 @@ PYTHON_API PyObject *PyDict_GetItemString(PyObject *dict, const char *key);
 PYTHON_API int PyDict_Next(PyObject *dict, ssize_t *position, PyObject **key, PyObject **value);
 PYTHON_API void PyErr_Clear(void);
 PYTHON_API PyObject *PyEval_GetBuiltins(void);
+PYTHON_API PyObject *PyEval_GetFrame(void);
 PYTHON_API PyObject *PyEval_GetLocals(void);
 PYTHON_API PyObject *PyImport_GetModuleDict(void);
 PYTHON_API PyObject *PyInstanceMethod_New(PyObject *function);
@@ -76,6 +79,7 @@ PYTHON_API int PyObject_SetAttrString(PyObject *object, const char *name, PyObje
 PYTHON_API PyObject *PyObject_Type(PyObject *object);
 PYTHON_API int PySys_AddAuditHook(int (*hook)(const char *, PyObject *, void *), void *data);
 PYTHON_API PyObject *PySys_GetObject(const char *name);
+PYTHON_API int PySys_SetObject(const char *name, PyObject *value);
 PYTHON_API PyObject *PyTuple_GetItem(PyObject *tuple, ssize_t index);
 PYTHON_API PyObject *PyUnicode_AsEncodedString(PyObject *text, const char *encoding,
                                                const char *errors);

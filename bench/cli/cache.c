@@ -20,7 +20,9 @@ static const char *const kinds[] = {"archives", "bytecode", "drivers", "facts",
 static const char *const others[] = {"startbench-scratch", "startbench-pythons"};
 
 static char *folder;
+static char *own_scratch;
 static int lock_fd = -1;
+static gboolean grown;
 
 typedef struct {
     char *path;
@@ -124,8 +126,28 @@ static gint64 bound_bytes(void)
     return (gint64)megabytes * 1000000;
 }
 
-void cache_release(gboolean grown)
+const char *cache_scratch(const char *name, GError **error)
 {
+    if (!cache_acquire(error))
+        return NULL;
+    if (!own_scratch)
+        own_scratch = g_strdup_printf("%s/%s/%08x", folder, others[0], g_random_int());
+    g_autofree char *path = g_build_filename(own_scratch, name, NULL);
+    gboolean made = is_usable(path) || FAIL(error, "cannot make %s: %s", path, g_strerror(errno));
+    return made ? g_intern_string(path) : NULL;
+}
+
+void cache_has_grown(void)
+{
+    grown = TRUE;
+}
+
+void cache_release(void)
+{
+    if (lock_fd < 0)
+        return;
+    if (own_scratch)
+        tree_remove(own_scratch);
     if (grown && flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
         trim(bound_bytes());
     flock(lock_fd, LOCK_UN);

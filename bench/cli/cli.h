@@ -27,9 +27,9 @@ enum {
 typedef struct {
     GStrv operands;
     GStrv program; /* for run, what follows -- */
-    GStrv pythons, strategies, events, labels;
+    GStrv pythons, strategies, events, labels, names, gates;
     char *linkage, *output, *rounds, *budget, *timeout, *cpu, *seed, *by, *metric;
-    char *format, *title;
+    char *format, *title, *max, *base, *build;
     gboolean json, phases, clear, help;
 } Options;
 
@@ -45,7 +45,7 @@ typedef struct {
     ExitStatus (*run)(const Options *options, GError **error);
 } Verb;
 
-extern const Verb verb_run, verb_show, verb_cache;
+extern const Verb verb_run, verb_compare, verb_check, verb_show, verb_cache;
 /* Ends in NULL. */
 extern const Verb *const verbs[];
 

@@ -1,12 +1,13 @@
 #include "cli.h"
 
 #include "../measure/interrupt.h"
+#include "cache.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
-const Verb *const verbs[] = {&verb_run, &verb_show, &verb_cache, NULL};
+const Verb *const verbs[] = {&verb_run, &verb_compare, &verb_check, &verb_show, &verb_cache, NULL};
 
 static const Verb *find_verb(const char *name)
 {
@@ -68,6 +69,7 @@ int main(int argc, char **argv)
 
     g_autoptr(GError) error = NULL;
     ExitStatus status = dispatch(argv + 1, &error);
+    cache_release();
     if (!error && !print_succeeded(&error))
         status = EXIT_ERROR;
     if (interrupt_signal()) {

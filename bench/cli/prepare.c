@@ -4,7 +4,8 @@
 #include "../measure/launcher.h"
 #include "cache.h"
 
-#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* The system's own comes first, because python3 on PATH may be a slow shim. */
 static const char *own_python(void)
@@ -21,12 +22,11 @@ static gboolean add_paths(json_t *request, GError **error)
     const char *cache = cache_acquire(error);
     if (!cache)
         return FALSE;
-    g_autofree char *probe = own_file("startbench-probe.so");
-    g_autofree char *probe_alias = loader_path(probe), *cache_alias = loader_path(cache);
-    return json_object_update_new(request,
-                                  json_pack("{ss ss ss}", "cache", cache, "cache_for_loader",
-                                            cache_alias, "probe_for_loader", probe_alias)) == 0 ||
-           FAIL(error, "the paths %s and %s must be UTF-8", cache, probe);
+    g_autofree char *cache_alias = loader_path(cache);
+    return json_object_update_new(request, json_pack("{ss ss ss}", "cache", cache,
+                                                     "cache_for_loader", cache_alias,
+                                                     "probe_for_loader", probe_library())) == 0 ||
+           FAIL(error, "the paths %s and %s must be UTF-8", cache, probe_library());
 }
 
 static gboolean call(const char *verb, json_t *request, json_t **answer, GError **error)
@@ -34,9 +34,12 @@ static gboolean call(const char *verb, json_t *request, json_t **answer, GError 
     if (!add_paths(request, error))
         return FALSE;
     g_autofree char *script = own_file("scripts/prepare");
-    g_autofree char *text = json_dumps(request, JSON_ENSURE_ASCII);
-    const char *command[] = {own_python(), "-I", "-S", "-B", "-Xutf8", script, verb, text, NULL};
+    int fd = memfd_create("startbench-request", MFD_CLOEXEC);
+    json_dumpfd(request, fd, 0);
+    g_autofree char *file = g_strdup_printf("/proc/%d/fd/%d", getpid(), fd);
+    const char *command[] = {own_python(), "-I", "-S", "-B", "-Xutf8", script, verb, file, NULL};
     g_autoptr(GString) output = run_for_output(command, NULL, NULL, STREAMS_HELPER, error);
+    close(fd);
     if (!output) {
         g_prefix_error(error, "preparing needs Python 3.10 or later (see STARTBENCH_PYTHON): ");
         return FALSE;

@@ -42,10 +42,10 @@ static ExitStatus run(const Options *options, GError **error)
     g_autoptr(Result) result = plan ? result_from_json(plan, error) : NULL;
     if (!result)
         return EXIT_ERROR;
+    if (json_integer_value(json_object_get(result->facts, "cache_entries_made")))
+        cache_has_grown();
     measuring_sample(&measuring, result, MAX(BUDGET_PER_ARM_S * result->arms->len, LEAST_BUDGET_S));
-    ExitStatus status = measuring_finish(&measuring, result);
-    cache_release(json_integer_value(json_object_get(result->facts, "cache_entries_made")) > 0);
-    return status;
+    return measuring_finish(&measuring, result);
 }
 
 const Verb verb_run = {

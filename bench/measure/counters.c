@@ -110,6 +110,14 @@ void counters_free(Counters *counters)
     g_free(counters);
 }
 
+const char *counters_obstacle(const Counters *counters, const char *event)
+{
+    for (int i = 0; i < counters->count; i++)
+        if (g_ascii_strcasecmp(counters->each[i].name, event) == 0)
+            return counters->each[i].unavailable;
+    return NULL;
+}
+
 /* The launcher never calls exec, so only its child counts. The events are opened anew each time,
  * because the kernel may hand the child the launcher's own, and use up their enable_on_exec. */
 void counters_start(Counters *counters, GPid launcher)

@@ -11,6 +11,9 @@ Counters *counters_new(const char *const *events, GError **error);
 void counters_free(Counters *counters);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counters, counters_free)
 
+/* Why an event that was asked for cannot be counted, or NULL if it can. */
+const char *counters_obstacle(const Counters *counters, const char *event);
+
 /* Around one sample. A counter that gives no reading is given up for the rest of the result. */
 void counters_start(Counters *counters, GPid launcher);
 void counters_stop(Counters *counters);

@@ -16,3 +16,13 @@ char *loader_path(const char *path)
         return g_strdup(path);
     return g_strdup_printf("/proc/%d/fd/%d", getpid(), open(path, O_PATH | O_CLOEXEC));
 }
+
+const char *probe_library(void)
+{
+    static char *alias;
+    if (!alias) {
+        g_autofree char *path = own_file("startbench-probe.so");
+        alias = loader_path(path);
+    }
+    return alias;
+}

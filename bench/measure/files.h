@@ -9,3 +9,6 @@ char *own_file(const char *name);
 /* Another name for `path`, if it needs one, that LD_PRELOAD can hold: no space and no colon.
  * It is valid while this process lives. Free it. */
 char *loader_path(const char *path);
+
+/* The probe, by a name that LD_PRELOAD can hold. */
+const char *probe_library(void);

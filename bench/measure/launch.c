@@ -51,6 +51,16 @@ Launch *launch_of_arm(const Arm *arm, GError **error)
                       arm->inherits_environment, arm->directory, error);
 }
 
+Launch *launch_of_arm_under(const char *const *tool, const Arm *arm, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)tool);
+    g_strv_builder_addv(builder, (const char **)arm->command);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    return launch_new((const char **)arguments, (const char **)arm->environment,
+                      arm->inherits_environment, arm->directory, error);
+}
+
 void launch_free(Launch *launch)
 {
     if (!launch)

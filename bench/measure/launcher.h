@@ -31,6 +31,8 @@ typedef struct {
 Launch *launch_new(const char *const *arguments, const char *const *variables, gboolean inherit,
                    const char *directory, GError **error);
 Launch *launch_of_arm(const Arm *arm, GError **error);
+/* The arm's command as the last arguments of `tool`. */
+Launch *launch_of_arm_under(const char *const *tool, const Arm *arm, GError **error);
 void launch_set(Launch *launch, const char *key, const char *value);
 void launch_free(Launch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)

@@ -51,6 +51,11 @@ void rounds_free(Rounds *rounds)
     g_free(rounds);
 }
 
+const Counters *rounds_counters(const Rounds *rounds)
+{
+    return rounds->sampler.counters;
+}
+
 static void entry_free(gpointer data)
 {
     launch_free(((Entry *)data)->launch);

@@ -24,6 +24,8 @@ Rounds *rounds_new(RoundsSettings *settings, GError **error);
 void rounds_free(Rounds *rounds);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rounds, rounds_free)
 
+const Counters *rounds_counters(const Rounds *rounds);
+
 /* Samples every arm that is ok. One whose sample fails is set aside as failed. After an interrupt
  * the result holds the finished rounds, and its "complete" is false. */
 void rounds_run(Rounds *rounds, Result *result);

@@ -30,6 +30,14 @@ static void add_usage(Arm *arm, const LaunchReply *reply)
     arm_add_value(arm, METRIC_INVOLUNTARY_SWITCHES, usage->ru_nivcsw);
 }
 
+gboolean sampler_always_takes(const char *metric)
+{
+    g_autoptr(Result) result = result_new();
+    Arm *arm = result_add_arm(result, "");
+    add_usage(arm, &(LaunchReply){0});
+    return arm_series(arm, metric) != NULL;
+}
+
 gboolean sampler_take(Sampler *sampler, const Launch *launch, Arm *arm, LaunchReply *reply,
                       GError **error)
 {

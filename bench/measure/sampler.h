@@ -14,5 +14,8 @@ typedef struct {
 gboolean sampler_take(Sampler *sampler, const Launch *launch, Arm *arm, LaunchReply *reply,
                       GError **error);
 
+/* Whether every sample has this metric. */
+gboolean sampler_always_takes(const char *metric);
+
 gint64 reply_wall_ns(const LaunchReply *reply);
 gint64 reply_cpu_ns(const LaunchReply *reply);

@@ -1,5 +1,6 @@
 #include "sentences.h"
 
+#include "../stats/modules.h"
 #include "text.h"
 
 #include <math.h>
@@ -7,6 +8,7 @@
 enum {
     NAME_WIDTH = 60,
     ARMS_NAMED = 4,
+    MODULES_NAMED = 20,
 };
 
 char *strategy_label(const Arm *arm)
@@ -85,14 +87,14 @@ static char *quoted_name(const Arm *arm)
 static char *conclude_gate(const Comparison *gate)
 {
     g_autofree char *change = text_of_ratio(gate->ratio.value), *limit = text_of_ratio(gate->limit);
-    g_autofree char *interval = text_of_interval(gate->ratio), *name = quoted_name(gate->arm);
+    g_autofree char *interval = text_of_interval(gate->ratio);
     const char *opening = "Undecided", *relation = "which does not settle";
     if (gate->verdict != VERDICT_INCONCLUSIVE) {
         opening = gate->verdict == VERDICT_PASS ? "Pass" : "Regression";
         relation = gate->verdict == VERDICT_PASS ? "within" : "over";
     }
-    return g_strdup_printf("%s: the %s of %s changed by %s (%s), %s the limit of %s.", opening,
-                           text_of_metric(gate->metric), name, change, interval, relation, limit);
+    return g_strdup_printf("%s: %s changed by %s (%s), %s the limit of %s.", opening,
+                           text_of_metric(gate->metric), change, interval, relation, limit);
 }
 
 static char *conclude_command(const Comparison *comparison)
@@ -100,6 +102,41 @@ static char *conclude_command(const Comparison *comparison)
     g_autofree char *name = quoted_name(comparison->arm), *base = quoted_name(comparison->base);
     g_autofree char *says = predicate(comparison, base);
     return g_strdup_printf("%s %s.", name, says);
+}
+
+static void list_modules(const char *opening, const Arm *with, const Arm *without,
+                         GPtrArray *sentences)
+{
+    g_autoptr(GPtrArray) names = modules_only_in(with, without);
+    if (!names->len)
+        return;
+    GString *text = g_string_new(opening);
+    for (guint i = 0; i < MIN(names->len, MODULES_NAMED); i++) {
+        const char *name = names->pdata[i], *importer = module_importer(with, name);
+        g_string_append_printf(text, "%s %s", i ? "," : ":", name);
+        if (importer)
+            g_string_append_printf(text, " (by %s)", importer);
+    }
+    if (names->len > MODULES_NAMED)
+        g_string_append_printf(text, " and %u more (see --json)", names->len - MODULES_NAMED);
+    g_ptr_array_add(sentences, g_string_free(g_string_append_c(text, '.'), FALSE));
+}
+
+static void conclude_modules(const Result *result, const GPtrArray *comparisons,
+                             GPtrArray *sentences)
+{
+    const Arm *last = NULL;
+    FOR_EACH (const Comparison, each, comparisons) {
+        if (each->axis != AXIS_COMMAND || each->arm == last)
+            continue;
+        last = each->arm;
+        g_autofree char *name = quoted_name(each->arm);
+        const char *in = result->arms->len > 2 ? " in " : NULL;
+        g_autofree char *added = g_strconcat("Modules added", in, name, NULL);
+        g_autofree char *removed = g_strconcat("Modules removed", in, name, NULL);
+        list_modules(added, each->arm, each->base, sentences);
+        list_modules(removed, each->base, each->arm, sentences);
+    }
 }
 
 void sentences_conclude(const Result *result, const GPtrArray *comparisons, GPtrArray *sentences)
@@ -110,6 +147,7 @@ void sentences_conclude(const Result *result, const GPtrArray *comparisons, GPtr
         if (each->axis == AXIS_COMMAND)
             g_ptr_array_add(sentences,
                             each->limit > 0 ? conclude_gate(each) : conclude_command(each));
+    conclude_modules(result, comparisons, sentences);
     if (!result_is_paired(result) && comparisons->len)
         g_ptr_array_add(sentences, g_strdup("These samples are unpaired, so the intervals leave "
                                             "out the drift between one command and the next."));

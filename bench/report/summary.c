@@ -1,5 +1,6 @@
 #include "summary.h"
 
+#include "../stats/modules.h"
 #include "../stats/summary.h"
 #include "sentences.h"
 
@@ -16,6 +17,16 @@ void summary_set_estimate(json_t *object, const char *key, Estimate estimate)
     json_object_set_new(object, "high", json_real(estimate.high));
 }
 
+static json_t *modules_json(const Arm *with, const Arm *without)
+{
+    json_t *list = json_array();
+    g_autoptr(GPtrArray) names = modules_only_in(with, without);
+    FOR_EACH (const char, name, names)
+        json_array_append_new(
+            list, json_pack("{ss ss*}", "name", name, "importer", module_importer(with, name)));
+    return list;
+}
+
 void summary_add_comparisons(json_t *summary, const GPtrArray *comparisons)
 {
     FOR_EACH (const Comparison, each, comparisons) {
@@ -26,6 +37,10 @@ void summary_add_comparisons(json_t *summary, const GPtrArray *comparisons)
                                json_pack("{sI ss ss sb}", "rounds", (json_int_t)each->ratio.count,
                                          "verdict", verdict_name(each->verdict), "by",
                                          axis_name(each->axis), "paired", each->paired));
+        if (each->axis == AXIS_COMMAND && modules_are_known(each->base, each->arm)) {
+            json_object_set_new(object, "modules_added", modules_json(each->arm, each->base));
+            json_object_set_new(object, "modules_removed", modules_json(each->base, each->arm));
+        }
         if (each->limit > 0)
             json_object_set_new(object, "limit", json_real(each->limit));
         json_array_append_new(json_object_get(summary, "comparisons"), object);

@@ -167,7 +167,7 @@ static void render_pairs(const GPtrArray *comparisons, const char *title, const 
                          GString *out)
 {
     g_autoptr(Table) table = table_new();
-    table_add_columns(table, "|>base|>new|>change|95% interval|verdict");
+    table_add_columns(table, "|>base|>new|>rounds|>change|95% interval|verdict");
     FOR_EACH (const Comparison, each, comparisons) {
         table_start_row(table);
         table_take(table,
@@ -175,6 +175,7 @@ static void render_pairs(const GPtrArray *comparisons, const char *title, const 
                                   NAME_WIDTH));
         add_level(table, each->base, each->metric);
         add_level(table, each->arm, each->metric);
+        table_take(table, g_strdup_printf("%zu", each->ratio.count));
         add_change(table, each);
     }
     table_render(table, title, view->colour, out);
@@ -186,8 +187,7 @@ static void render_gates(const Page *page)
     g_autofree char *base = text_shortened(first->base->name, LINE_WIDTH - 6);
     g_autofree char *arm = text_shortened(first->arm->name, LINE_WIDTH - 6);
     g_string_append_printf(page->out, "base: %s\nnew:  %s\n\n", base, arm);
-    g_autofree char *title = g_strdup_printf("After %u rounds", arm_rounds(first->arm));
-    render_pairs(page->comparisons, title, page->view, page->out);
+    render_pairs(page->comparisons, "", page->view, page->out);
 }
 
 static void render_counters(const Page *page)

@@ -14,6 +14,14 @@ const char *axis_name(Axis axis)
     return names[axis];
 }
 
+static gboolean is_constant(const Series *series)
+{
+    for (guint i = 1; i < series->values->len; i++)
+        if (series_values(series)[i] != series_values(series)[0])
+            return FALSE;
+    return series->values->len > 1;
+}
+
 static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis)
 {
     const Series *under = base ? arm_series(base, search->metric) : NULL;
@@ -30,6 +38,9 @@ static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis
                                     MIN(under_count, over_count), search->alpha)
             : estimate_unpaired_ratio(series_values(under), under_count, series_values(over),
                                       over_count, search->alpha);
+    /* A simulation that gives the same count twice has no noise to allow for. */
+    if (g_str_equal(search->metric, METRIC_SIMULATED) && is_constant(under) && is_constant(over))
+        comparison->ratio.low = comparison->ratio.high = comparison->ratio.value;
     comparison->verdict = search->limit > 0 ? verdict_of_gate(comparison->ratio, search->limit)
                                             : verdict_of_change(comparison->ratio);
     g_ptr_array_add(search->found, comparison);

@@ -210,6 +210,9 @@ static void watch_loaders(void)
     watch_method(external, "SourceLoader", "source_to_code", compile);
     watch_method(loaded_module("zipimport"), "zipimporter", "get_code", get_zip_code);
     log_optimize();
+    /* An untimed look at a program leaves no .pyc behind, whatever its options say. */
+    if (log_is_detailed())
+        PySys_SetObject("dont_write_bytecode", PyBool_FromLong(1));
 }
 
 static PyObject *find_spec(PyObject *original, PyObject *args, PyObject *keywords)
@@ -239,14 +242,16 @@ static const char *arrival_without_code(PyObject *module)
 
 static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *keywords)
 {
-    char name[NAME_BYTES];
+    char name[NAME_BYTES], importer[NAME_BYTES] = "";
+    if (log_is_detailed())
+        text_of_importer(importer, sizeof importer);
     Import import = {.name = text_of(argument(args, 0), name, sizeof name)}, *outer = current;
     Evidence *outer_evidence = evidence;
     if (!outer)
         probe_import_begins(name);
     current = &import;
     evidence = NULL;
-    log_record(RECORD_BEGIN, "import", name, NULL);
+    log_record(RECORD_BEGIN, "import", name, importer, NULL);
     PyObject *module = PyObject_Call(original, args, keywords);
     if (module && import.found && !import.arrived)
         log_module(name, arrival_without_code(module), "", false);

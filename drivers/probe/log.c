@@ -6,7 +6,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -66,9 +65,9 @@ void log_record(RecordKind kind, ...)
     __atomic_store_n(&record->kind, kind, __ATOMIC_RELEASE);
 }
 
-bool log_lists_files(void)
+bool log_is_detailed(void)
 {
-    return header && header->list_files;
+    return header && header->detailed;
 }
 
 static int log_library(struct dl_phdr_info *library, size_t size, void *data)
@@ -79,8 +78,12 @@ static int log_library(struct dl_phdr_info *library, size_t size, void *data)
 
 void log_mapped_files(void)
 {
-    if (!log_lists_files())
+    if (!log_is_detailed())
         return;
-    log_record(RECORD_FILE, (const char *)getauxval(AT_EXECFN), NULL);
+    char executable[TEXT_BYTES] = "";
+    if (readlink("/proc/self/exe", executable, sizeof executable - 1) > 0) {
+        log_record(RECORD_EXECUTABLE, executable, NULL);
+        log_record(RECORD_FILE, executable, NULL);
+    }
     dl_iterate_phdr(log_library, NULL);
 }

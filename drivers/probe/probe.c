@@ -111,7 +111,7 @@ static void before_hooks_are_freed(void)
 static void on_open(PyObject *args)
 {
     imports_saw_open();
-    if (log_lists_files()) {
+    if (log_is_detailed()) {
         char path[TEXT_BYTES];
         log_record(RECORD_FILE, text_of(argument(args, 0), path, sizeof path), NULL);
     }

@@ -14,8 +14,8 @@
 bool log_open(void);
 /* Takes the record's fields, then NULL. Safe in any thread; silent in a forked child. */
 __attribute__((sentinel)) void log_record(RecordKind kind, ...);
-bool log_lists_files(void);
-/* Logs the executable and every loaded library, if files were asked for. */
+bool log_is_detailed(void);
+/* Logs the executable and every loaded library, in a detailed log. */
 void log_mapped_files(void);
 
 /* imports.c */
@@ -44,5 +44,7 @@ enum {
 /* Copies a str into `buffer`, or "" for anything else. Never leaves an exception set. */
 const char *text_of(PyObject *object, char *buffer, size_t size);
 const char *text_of_attribute(PyObject *object, const char *name, char *buffer, size_t size);
+/* The name of the innermost running module that is not part of the import system, or "". */
+const char *text_of_importer(char *buffer, size_t size);
 /* args[index], or NULL with no exception set. */
 PyObject *argument(PyObject *args, ssize_t index);

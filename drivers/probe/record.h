@@ -14,16 +14,17 @@ enum {
 
 typedef struct {
     uint64_t used_bytes; /* of records; past the file's end once it has overflowed */
-    uint64_t list_files; /* set by the reader to ask for RECORD_FILE */
+    uint64_t detailed;   /* set by the reader of an untimed run, for what is marked (detailed) */
 } LogHeader;
 
 typedef enum {
-    RECORD_PHASE = 1, /* name of the phase that starts; "core" is a process's first record */
-    RECORD_BEGIN,     /* step, subject */
-    RECORD_END,       /* "failed" or "" */
-    RECORD_MODULE,    /* name, arrival, file, flags */
-    RECORD_FILE,      /* a path that was opened or mapped */
-    RECORD_OPTIMIZE,  /* sys.flags.optimize */
+    RECORD_PHASE = 1,  /* name of the phase that starts; "core" is a process's first record */
+    RECORD_BEGIN,      /* step, subject; for an import, the module that asked (detailed) */
+    RECORD_END,        /* "failed" or "" */
+    RECORD_MODULE,     /* name, arrival, file, flags */
+    RECORD_FILE,       /* a path that was opened or mapped (detailed) */
+    RECORD_OPTIMIZE,   /* sys.flags.optimize */
+    RECORD_EXECUTABLE, /* the interpreter's real file (detailed) */
 } RecordKind;
 
 /* A module's flags. */

@@ -28,3 +28,28 @@ PyObject *argument(PyObject *args, ssize_t index)
         PyErr_Clear();
     return item;
 }
+
+static bool is_import_system(const char *name)
+{
+    return strncmp(name, "_frozen_importlib", strlen("_frozen_importlib")) == 0 ||
+           strncmp(name, "importlib._bootstrap", strlen("importlib._bootstrap")) == 0 ||
+           strcmp(name, "importlib") == 0;
+}
+
+const char *text_of_importer(char *buffer, size_t size)
+{
+    PyObject *frame = PyEval_GetFrame(), *globals;
+    Py_IncRef(frame);
+    *buffer = '\0';
+    while (!*buffer && frame && (globals = PyObject_GetAttrString(frame, "f_globals"))) {
+        if (is_import_system(text_of(PyDict_GetItemString(globals, "__name__"), buffer, size)))
+            *buffer = '\0';
+        PyObject *caller = PyObject_GetAttrString(frame, "f_back");
+        Py_DecRef(globals);
+        Py_DecRef(frame);
+        frame = caller;
+    }
+    Py_DecRef(frame);
+    PyErr_Clear();
+    return buffer;
+}

@@ -1,21 +1,24 @@
-"""Called by startbench alone: prepare VERB REQUEST, where REQUEST is JSON.
+"""Called by startbench alone: prepare VERB REQUEST, where REQUEST is a file of JSON.
 
 Prints the answer as JSON, or {"error": message}. Progress goes to stderr.
 """
 
+import importlib
 import json
 import os
 import sys
 
 sys.path.append(os.path.realpath(f"{__file__}/../../.."))
 
-from scripts.prepare import plan
 from scripts.prepare.errors import BadInput
 
 
-def answer(verb: str, request: str) -> object:
+def answer(verb: str, request_file: str) -> object:
+    """Each verb is a module with a `Request` class and an `answer` function."""
+    module = importlib.import_module(f"scripts.prepare.{verb}")
     try:
-        return plan.make_plan(plan.Request(**json.loads(request)))
+        with open(request_file, "rb") as file:
+            return module.answer(module.Request(**json.load(file)))
     except BadInput as error:
         return {"error": str(error)}
     except OSError as error:

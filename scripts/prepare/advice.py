@@ -5,26 +5,35 @@ import shlex
 
 from .errors import name_some
 from .interpreters import Interpreter
-from .observe import Arrival, Observation
+from .observe import Observation
 
 
-def compiled_every_start(seen: Observation) -> list[Arrival]:
-    return [a for a in seen.arrivals if a.how == "source" and os.path.isfile(a.file)]
+def compiled_every_start(seen: Observation) -> dict[str, str]:
+    """Each module's name and file."""
+    return {a.name: a.file for a in seen.arrivals if a.how == "source" and os.path.isfile(a.file)}
 
 
-def can_cache(arrival: Arrival) -> bool:
-    """Whether Python, left to itself, would write this module's .pyc and compile it only once."""
-    folder = os.path.dirname(arrival.file)
+def can_cache(file: str) -> bool:
+    """Whether Python, left to itself, would write this file's .pyc and compile it only once."""
+    folder = os.path.dirname(file)
     cache = os.path.join(folder, "__pycache__")
     return os.access(cache if os.path.exists(cache) else folder, os.W_OK)
 
 
-def missing_bytecode(python: Interpreter, modules: list[Arrival]) -> str:
-    folder = os.path.commonpath([os.path.dirname(os.path.abspath(m.file)) for m in modules])
-    fix = shlex.join([str(python.executable), "-m", "compileall", folder])
+def missing_bytecode(executable: object, files: dict[str, str]) -> str:
+    folders = sorted({os.path.dirname(os.path.abspath(file)) for file in files.values()})
+    outermost = [f for f in folders if not any(f.startswith(other + "/") for other in folders)]
+    fix = shlex.join([str(executable), "-m", "compileall", "-q", *outermost])
     return (
-        f"the .pyc is missing or stale for {name_some([m.name for m in modules])}; "
-        f"as the owner of the files, run {fix}"
+        f"the .pyc is missing or stale for {name_some(list(files))}; "
+        f"as the owner of the files, run: {fix}"
+    )
+
+
+def shim(name: str, executable: object) -> str:
+    return (
+        f"{name} starts through a shim, which can cost more than Python does: "
+        f"name the real executable, {executable}."
     )
 
 
@@ -55,11 +64,9 @@ def different_builds(pythons: dict[str, Interpreter]) -> str | None:
     )
 
 
-def different_pth_files(seen: dict[str, Observation]) -> str | None:
-    shared = set.intersection(*(set(each.pth_imports) for each in seen.values())) if seen else set()
-    lone = [
-        f"{f} ({label})" for label, each in seen.items() for f in each.pth_imports.keys() - shared
-    ]
+def different_pth_files(files: dict[str, set[str]]) -> str | None:
+    shared = set.intersection(*files.values())
+    lone = [f"{file} ({label})" for label, each in files.items() for file in each - shared]
     if not lone:
         return None
     return (

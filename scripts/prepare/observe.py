@@ -4,6 +4,7 @@ import os
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from . import process
 
@@ -11,8 +12,8 @@ from . import process
 LOG_BYTES = 64 << 20
 HEADER = struct.Struct("=QQ")
 RECORD = struct.Struct("=QIIII")
-BEGIN, END, MODULE, FILE, OPTIMIZE = 2, 3, 4, 5, 6
-# Set variables that are lists go in front of an inherited value, as in bench/measure/launcher.c.
+BEGIN, END, MODULE, FILE, OPTIMIZE, EXECUTABLE = range(2, 8)
+# Set variables that are lists go in front of an inherited value, as in bench/measure/launch.c.
 LISTS = ("LD_PRELOAD", "PYTHONPATH")
 
 
@@ -21,6 +22,7 @@ class Command:
     arguments: list[str]
     environment: dict[str, str]
     inherits_environment: bool
+    directory: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,11 @@ class Observation:
     files: set[str] = field(default_factory=set)
     pth_imports: dict[str, list[str]] = field(default_factory=dict)
     optimize: int = 0
+    executable: str = ""
 
 
-def records(log: bytes) -> Iterator[tuple[int, list[str]]]:
-    """The first Python process's records, up to any that is damaged."""
+def records(log: bytes, children: bool) -> Iterator[tuple[int, list[str]]]:
+    """The first Python process's records, or those of all, up to any that is damaged."""
     at, first = 0, None
     while at + RECORD.size <= len(log):
         _, pid, _, kind, size = RECORD.unpack_from(log, at)
@@ -50,13 +53,13 @@ def records(log: bytes) -> Iterator[tuple[int, list[str]]]:
         if not kind or at > len(log):
             return
         first = first or pid
-        if pid == first:
+        if children or pid == first:
             yield kind, [*os.fsdecode(log[at - size : at]).split("\0"), "", "", "", ""]
 
 
-def read_log(log: bytes, seen: Observation) -> None:
+def read_log(log: bytes, seen: Observation, children: bool = False) -> None:
     open_spans: list[list[str]] = []
-    for kind, fields in records(log):
+    for kind, fields in records(log, children):
         if kind == MODULE:
             name, how, file, flags = fields[:4]
             seen.arrivals.append(Arrival(name, how, file, "p" in flags, "i" in flags))
@@ -64,6 +67,8 @@ def read_log(log: bytes, seen: Observation) -> None:
                 seen.pth_imports[pth].append(name)
         elif kind == FILE and fields[0]:
             seen.files.add(fields[0])
+        elif kind == EXECUTABLE:
+            seen.executable = fields[0]
         elif kind == OPTIMIZE:
             seen.optimize = {"1": 1, "2": 2}.get(fields[0], 0)
         elif kind == BEGIN:
@@ -85,15 +90,20 @@ def _environment(command: Command) -> dict[str, str]:
     return environment
 
 
-def observe(command: Command, probe: str, timeout_s: float) -> Observation:
+def observe(command: Command, probe: str, timeout_s: float, children: bool = False) -> Observation:
     with open(os.memfd_create("probe"), "r+b", buffering=0) as log:
         log.truncate(LOG_BYTES)
         log.write(HEADER.pack(0, 1))
         environment = _environment(command)
         environment["LD_PRELOAD"] = ":".join(filter(None, [environment.get("LD_PRELOAD"), probe]))
         environment["STARTBENCH_PROBE_LOG"] = f"/proc/{os.getpid()}/fd/{log.fileno()}"
-        finished = process.run(command.arguments, timeout_s=timeout_s, environment=environment)
+        finished = process.run(
+            command.arguments,
+            timeout_s=timeout_s,
+            environment=environment,
+            directory=command.directory,
+        )
         seen = Observation(finished)
         used, _ = HEADER.unpack(os.pread(log.fileno(), HEADER.size, 0))
-        read_log(os.pread(log.fileno(), min(used, LOG_BYTES), HEADER.size), seen)
+        read_log(os.pread(log.fileno(), min(used, LOG_BYTES), HEADER.size), seen, children)
     return seen

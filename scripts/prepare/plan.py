@@ -11,13 +11,12 @@ from .cache import Cache
 from .errors import ArmFailed, ArmSkipped, BadInput
 from .interpreters import Interpreter, inspect
 from .observe import Command, Observation, observe
+from .request import Json, Places
 from .toolchain import Toolchain
-
-Json = dict[str, object]
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(Places):
     pythons: list[str]
     strategies: list[str]
     scenarios: list[str]
@@ -26,10 +25,6 @@ class Request:
     timeout_s: float
     max_arms: int
     list_files: bool
-    cache: str
-    # LD_PRELOAD cannot hold a space or a colon; these paths have none.
-    cache_for_loader: str
-    probe_for_loader: str
 
 
 class Cell:
@@ -57,8 +52,8 @@ class Cell:
         compiled = advice.compiled_every_start(self.stock)
         if not compiled:
             return self.command, self.stock
-        finding = advice.missing_bytecode(self.python, compiled)
-        if not all(map(advice.can_cache, compiled)):
+        finding = advice.missing_bytecode(self.python.executable, compiled)
+        if not all(map(advice.can_cache, compiled.values())):
             notes.append(f"Under stock, {self.python.label} compiles on every start: {finding}")
             return self.command, self.stock
         # Only startbench's -B keeps these from being cached, so timing their compilation would
@@ -131,7 +126,7 @@ def _unique(names: Iterable[str]) -> list[str]:
     return unique
 
 
-def make_plan(request: Request) -> Json:
+def answer(request: Request) -> Json:
     cache = Cache(Path(request.cache))
     rows = strategies.choose(request.strategies)
     programs = scenarios.choose(request.scenarios, request.arguments)
@@ -154,7 +149,10 @@ def make_plan(request: Request) -> Json:
     arms = []
     for name in named:
         cells = {label: Cell(starts[name, label], tools[label], request) for label in pythons}
-        notes += filter(None, [advice.different_pth_files({k: c.stock for k, c in cells.items()})])
+        notes += filter(
+            None,
+            [advice.different_pth_files({k: set(c.stock.pth_imports) for k, c in cells.items()})],
+        )
         for label, cell in cells.items():
             for row in rows:
                 keys = {"python": label, "scenario": name, "strategy": row.name}

@@ -1,0 +1,10 @@
+/* Which modules one arm loads and another does not: a difference that has no noise. */
+#pragma once
+
+#include "../result/result.h"
+
+gboolean modules_are_known(const Arm *one, const Arm *other);
+/* Names in the order of their import, which point into `with`; none unless both are known. */
+GPtrArray *modules_only_in(const Arm *with, const Arm *without);
+/* The module or .pth file that imported `name`, or NULL. */
+const char *module_importer(const Arm *arm, const char *name);
