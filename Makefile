@@ -66,7 +66,7 @@ bench: all setup-bench
 	@build/startbench run $(PYTHONS:%=-p %) $(STRATEGIES:%=-s %) $(OPTIONS) $(SCENARIOS)
 
 crosscheck: all setup-bench
-	@$(PYTHON) -B -m scripts.crosscheck $(PYTHONS:%=-p %) $(STRATEGIES:%=-s %) $(SCENARIOS)
+	@$(PYTHON) -B -m scripts.crosscheck $(PYTHONS:%=-p %) $(STRATEGIES:%=-s %) $(or $(SCENARIOS),bare)
 
 test: all setup-test build/sanitized/startbench $(C_TESTS)
 	@$(PYTHON) -B -m pytest $(TESTS)

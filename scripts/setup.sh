@@ -47,6 +47,7 @@ for group in "$@"; do
         program chromium
         program cmark-gfm
         program git
+        program valgrind
         program prometheus promtool
         program hyperfine
         program util-linux setpriv
