@@ -1,0 +1,17 @@
+/* The modules that arms loaded. A history repeats a few sets many times, so each is kept once. */
+#pragma once
+
+#include "../../result/result.h"
+
+typedef struct ModuleSets ModuleSets;
+typedef GBytes ModuleSet;
+
+ModuleSets *module_sets_new(void);
+void module_sets_free(ModuleSets *sets);
+
+/* The arm's set, which `sets` owns; NULL if its modules were not recorded. */
+ModuleSet *module_sets_add(ModuleSets *sets, const Arm *arm);
+
+/* What `set` has and `other` lacks, as {"count": N, "first": [{"name", "importer"}]}, or NULL if
+ * there is nothing. Decref it. */
+json_t *module_set_difference(ModuleSet *set, ModuleSet *other);

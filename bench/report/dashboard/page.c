@@ -1,0 +1,123 @@
+#include "page.h"
+
+#include "../text.h"
+
+#define SYSTEM_CHART_JS "/usr/share/javascript/chart.js/chart.min.js"
+/* Its name up to version 2. */
+#define OLD_SYSTEM_CHART_JS "/usr/share/javascript/chart.js/Chart.min.js"
+#define NAME_ANOTHER "set " CHART_JS_VARIABLE " to a chart.min.js of version 3.9"
+
+struct Page {
+    /* Text and names in turn. Split once, so that nothing put in is ever taken for a name. */
+    GStrv pieces;
+    GHashTable *files; /* contents by name */
+};
+
+static gboolean check_version(const char *path, const char *text, GError **error)
+{
+    const char *banner = g_strstr_len(text, 200, "Chart.js v");
+    if (!banner)
+        return FAIL(error, "%s is not Chart.js: " NAME_ANOTHER, path);
+    char *end;
+    guint64 major = g_ascii_strtoull(banner + strlen("Chart.js v"), &end, 10);
+    guint64 minor = *end == '.' ? g_ascii_strtoull(end + 1, NULL, 10) : 0;
+    return major > 3 || (major == 3 && minor >= 9) ||
+           FAIL(error,
+                "%s is Chart.js %d.%d, which is too old: install libjs-chart.js from Debian 12, "
+                "Ubuntu 24.04 or later, or " NAME_ANOTHER,
+                path, (int)major, (int)minor);
+}
+
+static const char *system_chart_js(void)
+{
+    gboolean only_old = !g_file_test(SYSTEM_CHART_JS, G_FILE_TEST_EXISTS) &&
+                        g_file_test(OLD_SYSTEM_CHART_JS, G_FILE_TEST_EXISTS);
+    return only_old ? OLD_SYSTEM_CHART_JS : SYSTEM_CHART_JS;
+}
+
+static gboolean load_chart_js(Page *page, const char *path, GError **error)
+{
+    char *text;
+    g_autoptr(GError) problem = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &problem))
+        return FAIL(error,
+                    "the dashboard needs Chart.js: %s; install libjs-chart.js, or " NAME_ANOTHER,
+                    problem->message);
+    g_hash_table_insert(page->files, "chart.js", text);
+    return check_version(path, text, error);
+}
+
+static char *read_own(const char *folder, const char *name, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error))
+        g_prefix_error(error, "startbench is not wholly installed: ");
+    return text;
+}
+
+static gboolean load_template(Page *page, const char *folder, GError **error)
+{
+    g_autofree char *template = read_own(folder, "page.html", error);
+    if (!template)
+        return FALSE;
+    page->pieces = g_regex_split_simple("{{([a-z.]+)}}", template, 0, 0);
+    for (guint i = 1; i < g_strv_length(page->pieces); i += 2) {
+        char *name = page->pieces[i];
+        if (!strchr(name, '.') || g_hash_table_contains(page->files, name))
+            continue;
+        char *text = read_own(folder, name, error);
+        if (!text)
+            return FALSE;
+        g_hash_table_insert(page->files, name, text);
+    }
+    return TRUE;
+}
+
+Page *page_load(const char *folder, const char *chart_js, GError **error)
+{
+    g_autoptr(Page) page = g_new0(Page, 1);
+    page->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    gboolean loaded = load_chart_js(page, chart_js ? chart_js : system_chart_js(), error) &&
+                      load_template(page, folder, error);
+    return loaded ? g_steal_pointer(&page) : NULL;
+}
+
+void page_free(Page *page)
+{
+    g_hash_table_unref(page->files);
+    g_strfreev(page->pieces);
+    g_free(page);
+}
+
+/* Without a '<', no text can end the script element or open a comment in it. */
+static int append_escaped_json(const char *chunk, size_t size, void *out)
+{
+    for (size_t i = 0; i < size; i++) {
+        if (chunk[i] == '<')
+            g_string_append(out, "\\u003c");
+        else
+            g_string_append_c(out, chunk[i]);
+    }
+    return 0;
+}
+
+char *page_render(const Page *page, const char *title, const json_t *data)
+{
+    g_autofree char *printable = text_printable(title);
+    g_autofree char *escaped_title = g_markup_escape_text(printable, -1);
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; page->pieces[i]; i++) {
+        const char *piece = page->pieces[i];
+        if (i % 2 == 0)
+            g_string_append(out, piece);
+        else if (g_str_equal(piece, "title"))
+            g_string_append(out, escaped_title);
+        else if (g_str_equal(piece, "data"))
+            json_dump_callback(data, append_escaped_json, out,
+                               JSON_COMPACT | JSON_REAL_PRECISION(6));
+        else
+            g_string_append(out, g_hash_table_lookup(page->files, piece));
+    }
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,17 @@
+/* The one HTML file: a template with its styles, its scripts, Chart.js and the data inlined. */
+#pragma once
+
+#include "../../common.h"
+
+#define CHART_JS_VARIABLE "STARTBENCH_CHART_JS"
+
+typedef struct Page Page;
+
+/* Reads page.html in `folder`, the files that it names as {{NAME}}, and Chart.js: `chart_js`, or
+ * with NULL the system's. */
+Page *page_load(const char *folder, const char *chart_js, GError **error);
+void page_free(Page *page);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
+
+/* The title and the data may hold any text. Free it. */
+char *page_render(const Page *page, const char *title, const json_t *data);

@@ -1,0 +1,216 @@
+#include "trends.h"
+
+#include "../../stats/summary.h"
+#include "../../stats/trend.h"
+#include "../sentences.h"
+#include "module_sets.h"
+
+#include <math.h>
+
+enum {
+    SHORT_COMMIT = 7
+};
+
+typedef struct {
+    Moment moment;
+    Standing standing;
+    double median, reference_median;
+    ModuleSet *modules;
+} Point;
+
+typedef struct {
+    json_t *heading;
+    GArray *points;
+} Trend;
+
+struct Trends {
+    GPtrArray *all;
+    GHashTable *by_key;
+    GStringChunk *references;
+    ModuleSets *module_sets;
+};
+
+int moment_compare(Moment left, Moment right)
+{
+    if (left.created_us != right.created_us)
+        return left.created_us < right.created_us ? -1 : 1;
+    return (left.index > right.index) - (left.index < right.index);
+}
+
+GStrv series_names(const Result *result)
+{
+    GStrv names = g_new0(char *, result->arms->len + 1);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < result->arms->len; i++) {
+        g_autofree char *stable = arm_stable_name(result->arms->pdata[i]);
+        names[i] = g_strdup(stable);
+        for (int number = 2; g_hash_table_contains(taken, names[i]); number++) {
+            g_free(names[i]);
+            names[i] = g_strdup_printf("%s #%d", stable, number);
+        }
+        g_hash_table_add(taken, names[i]);
+    }
+    return names;
+}
+
+static void trend_free(gpointer data)
+{
+    Trend *trend = data;
+    json_decref(trend->heading);
+    g_array_unref(trend->points);
+    g_free(trend);
+}
+
+Trends *trends_new(void)
+{
+    Trends *trends = g_new(Trends, 1);
+    *trends = (Trends){g_ptr_array_new_with_free_func(trend_free),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       g_string_chunk_new(1024), module_sets_new()};
+    return trends;
+}
+
+void trends_free(Trends *trends)
+{
+    g_ptr_array_unref(trends->all);
+    g_hash_table_unref(trends->by_key);
+    g_string_chunk_free(trends->references);
+    module_sets_free(trends->module_sets);
+    g_free(trends);
+}
+
+/* The series, with the mark that the strategy's label has if it is an emulation. */
+static char *series_label(const Arm *arm, const char *series)
+{
+    g_autofree char *strategy = arm->strategy ? strategy_label(arm) : NULL;
+    return g_strconcat(series, strategy ? strategy + strlen(arm->strategy) : "", NULL);
+}
+
+static void append(Trends *trends, const Arm *arm, const char *series, const Comparison *comparison,
+                   Point point)
+{
+    const char *metric = comparison ? comparison->metric : METRIC_WALL;
+    const char *by = comparison ? axis_name(comparison->axis) : NULL;
+    g_autofree char *key =
+        g_strdup_printf("%s %zu %s%s", by ? by : "", strlen(metric), metric, series);
+    Trend *trend = g_hash_table_lookup(trends->by_key, key);
+    if (!trend) {
+        g_autofree char *label = series_label(arm, series);
+        trend = g_new(Trend, 1);
+        trend->heading = json_pack("{ss ss ss ss*}", "series", series, "label", label, "metric",
+                                   metric, "by", by);
+        trend->points = g_array_new(FALSE, FALSE, sizeof(Point));
+        g_ptr_array_add(trends->all, trend);
+        g_hash_table_insert(trends->by_key, g_steal_pointer(&key), trend);
+    }
+    point.median = arm_level(arm, metric).value;
+    g_array_append_val(trend->points, point);
+}
+
+/* The base of `check --base` keeps its name while it moves. Were it taken for one reference, the
+ * unchanged commit after every improvement would be a regression. */
+static char *reference_name(const Result *result, const Arm *base)
+{
+    g_autofree char *series = arm_stable_name(base), *label = series_label(base, series);
+    const char *commit = json_text_at(json_object_get(result->facts, "labels"), "base_commit");
+    if (!commit)
+        return g_steal_pointer(&label);
+    g_autofree char *start = g_utf8_make_valid(commit, (gssize)strnlen(commit, SHORT_COMMIT));
+    return g_strconcat(label, " at ", start, NULL);
+}
+
+static Point compared(Trends *trends, Point point, const Result *result,
+                      const Comparison *comparison)
+{
+    g_autofree char *reference = reference_name(result, comparison->base);
+    point.standing = (Standing){g_string_chunk_insert_const(trends->references, reference),
+                                comparison->ratio, comparison->verdict};
+    point.reference_median = arm_level(comparison->base, comparison->metric).value;
+    return point;
+}
+
+void trends_add(Trends *trends, const Result *result, Moment moment)
+{
+    g_autoptr(GPtrArray) comparisons = compare_arms(result, NULL);
+    g_auto(GStrv) names = series_names(result);
+    for (guint i = 0; i < result->arms->len; i++) {
+        const Arm *arm = result->arms->pdata[i];
+        if (arm->status != ARM_OK)
+            continue;
+        Point point = {moment, .modules = module_sets_add(trends->module_sets, arm)};
+        gboolean alone = TRUE;
+        FOR_EACH (const Comparison, each, comparisons) {
+            if (each->arm == arm) {
+                append(trends, arm, names[i], each, compared(trends, point, result, each));
+                alone = FALSE;
+            }
+        }
+        if (alone)
+            append(trends, arm, names[i], NULL, point);
+    }
+}
+
+static json_t *number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+/* A list, and whole numbers where they do, because points are nearly all of a large page. */
+static json_t *point_to_json(const Point *point)
+{
+    const Estimate *ratio = &point->standing.ratio;
+    if (!point->standing.reference)
+        return json_pack("[iI]", point->moment.index, (json_int_t)llround(point->median));
+    return json_pack("[iIIooo]", point->moment.index, (json_int_t)llround(point->median),
+                     (json_int_t)llround(point->reference_median), number(ratio->value),
+                     number(ratio->low), number(ratio->high));
+}
+
+/* Empty if nothing happened at `point`. `before` is the last set of modules that was recorded. */
+static json_t *event_at(const Point *point, const Point *previous, ModuleSet *before)
+{
+    static const char *const regressions[] = {
+        [REGRESSION_GATE] = "gate", [REGRESSION_STEP] = "step"};
+    const Standing *now = &point->standing, *then = previous ? &previous->standing : NULL;
+    return json_pack("{ss* ss* so* so*}", "reference",
+                     then && then->reference == now->reference ? NULL : now->reference,
+                     "regression", regressions[trend_regression(then, now)], "added",
+                     module_set_difference(point->modules, before), "removed",
+                     module_set_difference(before, point->modules));
+}
+
+static int by_moment(const void *left, const void *right)
+{
+    return moment_compare(((const Point *)left)->moment, ((const Point *)right)->moment);
+}
+
+static json_t *trend_to_json(Trend *trend)
+{
+    g_array_sort(trend->points, by_moment);
+    json_t *points = json_array(), *events = json_array();
+    ModuleSet *modules = NULL;
+    for (guint i = 0; i < trend->points->len; i++) {
+        const Point *point = &g_array_index(trend->points, Point, i);
+        json_array_append_new(points, point_to_json(point));
+        g_autoptr(json_t) event = event_at(point, i ? point - 1 : NULL, modules);
+        if (json_object_size(event)) {
+            json_object_set_new(event, "point", json_integer(i));
+            json_array_append(events, event);
+        }
+        modules = point->modules ? point->modules : modules;
+    }
+    json_t *object = json_copy(trend->heading);
+    json_object_update_new(object, json_pack("{so so}", "points", points, "events", events));
+    return object;
+}
+
+json_t *trends_to_json(Trends *trends)
+{
+    json_t *list = json_array();
+    FOR_EACH (Trend, trend, trends->all) {
+        const Standing *first = &g_array_index(trend->points, Point, 0).standing;
+        if (trend->points->len > 1 || trend_regression(NULL, first) != REGRESSION_NONE)
+            json_array_append_new(list, trend_to_json(trend));
+    }
+    return list;
+}
