@@ -1,0 +1,152 @@
+// Chart.js in the page's colours, and the kinds of chart that several sections use.
+
+const SERIES_COLOURS = 8;
+const PHONE_WIDTH = 560;
+const AXIS_HEIGHT = 36;
+const LEGEND_HEIGHT = 34;
+
+const colour = (name) =>
+  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+const seriesColour = (index) => colour(`series-${index % SERIES_COLOURS}`);
+const faded = (hex) => `${hex}40`;
+
+// Whiskers for a dataset's `intervals`, and its `notes` as text at the right of its marks.
+const intervalPlugin = {
+  id: "intervals",
+  afterDatasetsDraw(chart) {
+    const { ctx, data, scales, chartArea } = chart;
+    ctx.save();
+    ctx.strokeStyle = ctx.fillStyle = colour("text");
+    ctx.font = `11px ${Chart.defaults.font.family}`;
+    ctx.textBaseline = "middle";
+    data.datasets.forEach((dataset, index) => {
+      if (!dataset.intervals || !chart.isDatasetVisible(index)) return;
+      chart.getDatasetMeta(index).data.forEach((mark, row) => {
+        if (dataset.data[row] == null) return;
+        const ends = dataset.intervals[row].filter((end) => end != null);
+        const pixels = ends.map((end) => scales.x.getPixelForValue(end));
+        if (pixels.length === 2) drawWhisker(ctx, pixels, mark.y);
+        const right = dataset.notesAligned ? chartArea.right : Math.max(mark.x, ...pixels);
+        ctx.fillText(dataset.notes[row], right + 6, mark.y);
+      });
+    });
+    ctx.restore();
+  },
+};
+
+function drawWhisker(ctx, [left, right], y) {
+  ctx.beginPath();
+  ctx.moveTo(left, y);
+  ctx.lineTo(right, y);
+  for (const x of [left, right]) {
+    ctx.moveTo(x, y - 3);
+    ctx.lineTo(x, y + 3);
+  }
+  ctx.stroke();
+}
+
+function applyTheme() {
+  const { defaults } = Chart;
+  defaults.color = colour("muted");
+  defaults.borderColor = colour("line");
+  defaults.font.family = getComputedStyle(document.body).fontFamily;
+  defaults.font.size = 11.5;
+  defaults.animation = false;
+  defaults.maintainAspectRatio = false;
+  defaults.plugins.legend.align = "start";
+  Object.assign(defaults.plugins.legend.labels, { boxWidth: 10, boxHeight: 10 });
+}
+
+function chart(description, height, config) {
+  const canvas = el("canvas");
+  canvas.setAttribute("role", "img");
+  canvas.setAttribute("aria-label", description);
+  // By then the caller has put the canvas in the page, so it has a width.
+  queueMicrotask(() => new Chart(canvas, { ...config, plugins: [intervalPlugin] }));
+  return styled(el("div.chart", canvas), { height: `${height}px` });
+}
+
+function destroyCharts(container) {
+  for (const canvas of container.querySelectorAll("canvas")) Chart.getChart(canvas)?.destroy();
+}
+
+// A row's name on one or two lines, within about two fifths of the chart's width.
+function fitted(scale, name) {
+  const room = scale.chart.width - (scale.chart.options.layout.padding.right ?? 0);
+  const width = Math.floor(room / 17);
+  const space = name.length > width ? name.lastIndexOf(" ", width) : -1;
+  const lines = space > 0 ? [name.slice(0, space), name.slice(space + 1)] : [name];
+  return lines.map((line) => shortened(line, width));
+}
+
+function rowAxis(names) {
+  const callback = function (row) {
+    return fitted(this, names[row]);
+  };
+  return { grid: { display: false }, ticks: { autoSkip: false, color: colour("text"), callback } };
+}
+
+function valueAxis(callback) {
+  const color = ({ tick }) => colour(tick?.value === 0 ? "muted" : "line");
+  return {
+    type: "linear",
+    grid: { drawBorder: false, drawTicks: false, color },
+    ticks: { callback, maxTicksLimit: innerWidth < PHONE_WIDTH ? 4 : 6, maxRotation: 0, padding: 6 },
+  };
+}
+
+// Horizontal bars with intervals. A series is {label, cells}, with one cell or null for each row:
+// {value, low, high, colour, note, tooltip}.
+function intervalChart(description, rows, series, tick) {
+  const cells = series.flatMap((each) => each.cells).filter(Boolean);
+  const ends = cells.flatMap((cell) => [cell.value ?? 0, cell.low ?? 0, cell.high ?? 0]);
+  const datasets = series.map(({ label, cells }) => ({
+    label,
+    data: cells.map((cell) => cell?.value ?? null),
+    intervals: cells.map((cell) => [cell?.low, cell?.high]),
+    notes: cells.map((cell) => cell?.note),
+    notesAligned: ends.some((end) => end < 0),
+    backgroundColor: cells.map((cell) => (cell ?? cells.find(Boolean))?.colour),
+    maxBarThickness: 18,
+    barPercentage: 0.88,
+  }));
+  const legend = series.length > 1;
+  const height = rows.length * (series.length * 19 + 13) + AXIS_HEIGHT + legend * LEGEND_HEIGHT;
+  const label = (item) => series[item.datasetIndex].cells[item.dataIndex].tooltip;
+  return chart(description, height, {
+    type: "bar",
+    data: { labels: rows, datasets },
+    options: {
+      indexAxis: "y",
+      layout: { padding: { right: 68 } },
+      scales: {
+        x: { ...valueAxis(tick), suggestedMin: Math.min(...ends), suggestedMax: Math.max(...ends) },
+        y: rowAxis(rows),
+      },
+      plugins: { legend: { display: legend }, tooltip: { callbacks: { label } } },
+    },
+  });
+}
+
+// A part is {label, ms}, with one time for each row.
+function stackedChart(description, rows, parts) {
+  const datasets = parts.map(({ label, ms }, index) => ({
+    label,
+    data: ms,
+    backgroundColor: seriesColour(index),
+    maxBarThickness: 20,
+  }));
+  const label = (item) => `${item.dataset.label}: ${msText(item.parsed.x)}`;
+  return chart(description, rows.length * 31 + AXIS_HEIGHT + LEGEND_HEIGHT + 16, {
+    type: "bar",
+    data: { labels: rows, datasets },
+    options: {
+      indexAxis: "y",
+      scales: {
+        x: { ...valueAxis(msTick), stacked: true },
+        y: { ...rowAxis(rows), stacked: true },
+      },
+      plugins: { tooltip: { callbacks: { label } } },
+    },
+  });
+}
