@@ -8,7 +8,7 @@ import subprocess
 from html.parser import HTMLParser
 
 import pytest
-from support import write_result
+from support import SYSTEM_PYTHON, write_result
 
 MS = 1_000_000
 ROUNDS = 30
@@ -237,6 +237,17 @@ def test_a_trend_leads_with_the_ratio_and_names_modules(sanitized, browse, tmp_p
     assert all(a < b < c for a, b, c in zip(low, ratio, high, strict=True))
     assert re.search(r"c2 Regression: .* Added ssl \(by tool.net\). Removed getopt.", shown.text)
     assert max(map(int, re.findall(r"\d+", shown.background))) < 50
+
+
+def test_real_checks_make_a_trend(startbench, browse, tmp_path):
+    commands = [f"{SYSTEM_PYTHON} -I -c pass", f"{SYSTEM_PYTHON} -I tool.py"]
+    for number, program in enumerate(("", "import colorsys")):
+        (tmp_path / "tool.py").write_text(program)
+        options = ["--max", "2%", "--rounds", 2, "--label", f"commit=c{number}"]
+        startbench("check", "-o", f"{number}.json", *options, *commands, status=3)
+    text = browse(build(startbench, "0.json", "1.json")).text
+    assert "c1 Added colorsys" in text
+    assert "Undecided: time changed by" in text
 
 
 def test_a_job_matrix_shows_the_latest_of_each_series(sanitized, tmp_path):

@@ -1,5 +1,7 @@
 #include "module_sets.h"
 
+#include "../../stats/modules.h"
+
 enum {
     MODULES_NAMED = 50
 };
@@ -45,7 +47,7 @@ ModuleSet *module_sets_add(ModuleSets *sets, const Arm *arm)
     gsize count = 0;
     const char *name;
     json_object_foreach (loaded, name, arrival) {
-        const char *importer = json_text_at(json_object_get(arm->facts, "importers"), name);
+        const char *importer = module_importer(arm, name);
         modules[count++] =
             (Module){g_string_chunk_insert_const(sets->names, name),
                      importer ? g_string_chunk_insert_const(sets->names, importer) : NULL};
