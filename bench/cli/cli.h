@@ -19,6 +19,7 @@ enum {
     CHECK = 1 << 4,
     EXPORT = 1 << 5,
     DASHBOARD = 1 << 6,
+    DOCTOR = 1 << 7,
     MEASURING = RUN | COMPARE | CHECK,
     ALL_VERBS = ~0,
 };
@@ -30,7 +31,7 @@ typedef struct {
     GStrv pythons, strategies, events, labels, names, gates;
     char *linkage, *output, *rounds, *budget, *timeout, *cpu, *seed, *by, *metric;
     char *format, *title, *max, *base, *build;
-    gboolean json, phases, clear, help;
+    gboolean json, cold, phases, clear, help;
 } Options;
 
 typedef struct {
@@ -45,7 +46,7 @@ typedef struct {
     ExitStatus (*run)(const Options *options, GError **error);
 } Verb;
 
-extern const Verb verb_run, verb_compare, verb_check, verb_show, verb_cache;
+extern const Verb verb_run, verb_compare, verb_check, verb_show, verb_dashboard, verb_doctor, verb_cache;
 /* Ends in NULL. */
 extern const Verb *const verbs[];
 

@@ -6,14 +6,15 @@
 #define MANY(field, value) G_OPTION_ARG_FILENAME_ARRAY, offsetof(Options, field), value
 
 const Option option_table[] = {
-    {RUN, "python", 'p', MANY(pythons, "PYTHON"),
-     "A path, a venv, or a version such as 3.13, 3.14t or conda:3.13; repeat it to compare"},
+    {RUN | DOCTOR, "python", 'p', MANY(pythons, "PYTHON"),
+     "A path, a venv, or a version such as 3.13, 3.14t or conda:3.13; may be repeated"},
     {RUN, "strategy", 's', MANY(strategies, "STRATEGY"),
      "A way of loading modules; repeat it for several (default: the five main ones)",
-     "stock source pyc frozen deepfreeze"},
+     "stock source pyc frozen deepfreeze pyc-unchecked zip"},
     {RUN, "linkage", 0, ONE(linkage, "KIND"),
      "Link drivers to libpython (shared) or load them into the real executable (preload)",
      "shared preload"},
+    {RUN, "cold", 0, FLAG(cold), "Evict an arm's files from the page cache before each sample"},
     {CHECK, "max", 0, ONE(max, "PERCENT"), "The slowdown that is allowed (default: 2%)", ""},
     {CHECK, "gate", 0, MANY(gates, "METRIC[=MAX]"),
      "Gate on a metric or an event; time is then gated only if --max is given too",
@@ -38,7 +39,7 @@ const Option option_table[] = {
     {SHOW, "metric", 0, ONE(metric, "METRIC"), "Compare this metric in place of wall_ns",
      "wall_ns user_ns system_ns peak_rss_bytes minor_faults instructions"},
     {RUN | SHOW, "phases", 0, FLAG(phases), "Also print each driver's phases"},
-    {MEASURING | SHOW, "json", 0, FLAG(json), "Print JSON in place of tables"},
+    {MEASURING | SHOW | DOCTOR, "json", 0, FLAG(json), "Print JSON in place of tables"},
     {EXPORT, "format", 0, ONE(format, "FORMAT"), "The format to write",
      "bencher benchstat csv github-benchmark hyperfine markdown openmetrics pyperf"},
     {DASHBOARD, "output", 'o', ONE(output, "DIR"), "Write the site into this folder"},

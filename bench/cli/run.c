@@ -29,7 +29,7 @@ static json_t *request(const Options *options, const Measuring *measuring)
                      json_text_array((const char **)options->operands), "arguments",
                      json_text_array((const char **)options->program), "linkage",
                      options->linkage ? options->linkage : "", "timeout_s",
-                     measuring->settings.timeout_s, "max_arms", MAX_ARMS, "list_files", FALSE);
+                     measuring->settings.timeout_s, "max_arms", MAX_ARMS, "cold", options->cold);
 }
 
 static ExitStatus run(const Options *options, GError **error)

@@ -1,5 +1,6 @@
 #include "rounds.h"
 
+#include "cold.h"
 #include "interrupt.h"
 
 enum {
@@ -19,6 +20,7 @@ struct Rounds {
 typedef struct {
     Arm *arm;
     Launch *launch;
+    ColdFiles *cold; /* or NULL */
 } Entry;
 
 /* The arms that share rounds. */
@@ -59,6 +61,7 @@ const Counters *rounds_counters(const Rounds *rounds)
 static void entry_free(gpointer data)
 {
     launch_free(((Entry *)data)->launch);
+    g_clear_pointer(&((Entry *)data)->cold, cold_files_free);
     g_free(data);
 }
 
@@ -67,7 +70,11 @@ static gboolean take(Rounds *rounds, Entry *entry, gboolean keep, LaunchReply *r
     g_autoptr(GError) error = NULL;
     if (entry->arm->status != ARM_OK || interrupt_signal())
         return FALSE;
-    if (sampler_take(&rounds->sampler, entry->launch, keep ? entry->arm : NULL, reply, &error))
+    gboolean cold = entry->cold && keep;
+    if (cold)
+        cold_files_evict(entry->cold);
+    if (sampler_take(&rounds->sampler, entry->launch, keep ? entry->arm : NULL, reply, &error) &&
+        (!cold || cold_confirm_sample(entry->arm, reply, &error)))
         return TRUE;
     g_prefix_error(&error, "the program ");
     if (!interrupt_signal())
@@ -104,7 +111,8 @@ static void shuffle_and_pad(Rounds *rounds, GPtrArray *entries)
     /* The environment's size moves the stack, and with it the time: vary it, alike for all. */
     g_autofree char *padding = g_strnfill(g_rand_int_range(rounds->random, 0, MAX_PADDING), 'x');
     FOR_EACH (Entry, entry, entries)
-        launch_set(entry->launch, "STARTBENCH_PADDING", padding);
+        if (entry->launch)
+            launch_set(entry->launch, "STARTBENCH_PADDING", padding);
 }
 
 static void run_round(Rounds *rounds, Group *group)
@@ -191,9 +199,10 @@ static GPtrArray *entries_of(Result *result, const char *scenario)
             continue;
         g_autoptr(GError) error = NULL;
         Entry entry = {arm, launch_of_arm(arm, &error)};
-        if (entry.launch)
-            g_ptr_array_add(entries, g_memdup2(&entry, sizeof entry));
-        else
+        if (entry.launch && json_object_get(arm->facts, "cold_files"))
+            entry.cold = cold_files_take(result, arm, &error);
+        g_ptr_array_add(entries, g_memdup2(&entry, sizeof entry));
+        if (error)
             arm_set_aside(arm, ARM_FAILED, error->message);
     }
     return entries;

@@ -91,6 +91,11 @@ static void add_measured_columns(const Page *page, Table *table)
     table_add_columns(table, ">memory|>rounds|>change|95% interval|verdict");
 }
 
+static const char *temperature(const Page *page)
+{
+    return json_is_true(json_object_get(page->result->facts, "cold")) ? ", cold starts" : "";
+}
+
 static void render_strategies(const Page *page, const char *python)
 {
     g_autoptr(Table) table = table_new();
@@ -103,7 +108,7 @@ static void render_strategies(const Page *page, const char *python)
             add_measured(page, table, arm, AXIS_STRATEGY);
         }
     }
-    g_autofree char *title = g_strdup_printf("Python %s, by strategy", python);
+    g_autofree char *title = g_strdup_printf("Python %s, by strategy%s", python, temperature(page));
     table_render(table, title, page->view->colour, page->out);
 }
 
@@ -124,7 +129,7 @@ static void render_versions(const Page *page, const char *base, const char *pyth
         add_level(table, each->arm, each->metric);
         add_change(table, each);
     }
-    g_autofree char *title = g_strdup_printf("Python %s against %s", python, base);
+    g_autofree char *title = g_strdup_printf("Python %s against %s%s", python, base, temperature(page));
     table_render(table, title, page->view->colour, page->out);
 }
 

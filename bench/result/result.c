@@ -127,6 +127,7 @@ void arm_set_aside(Arm *arm, ArmStatus status, const char *reason)
 char *arm_stable_name(const Arm *arm)
 {
     const char *series = json_text_at(arm->facts, "python_series");
-    return arm->python && series ? g_strjoin("/", series, arm->scenario, arm->strategy, NULL)
+    const char *cold = json_object_get(arm->facts, "cold") ? "cold" : NULL;
+    return arm->python && series ? g_strjoin("/", series, arm->scenario, arm->strategy, cold, NULL)
                                  : g_strdup(arm->name);
 }

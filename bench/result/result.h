@@ -20,6 +20,7 @@ enum {
 #define METRIC_MAJOR_FAULTS "major_faults"
 #define METRIC_VOLUNTARY_SWITCHES "voluntary_switches"
 #define METRIC_INVOLUNTARY_SWITCHES "involuntary_switches"
+#define METRIC_READ "read_bytes"
 #define METRIC_SIMULATED "simulated_instructions"
 /* A driver's phases are the metrics phase_NAME_ns and phase_NAME_faults, in order. */
 #define METRIC_PHASE_PREFIX "phase_"

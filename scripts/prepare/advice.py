@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from pathlib import Path
 
 from .errors import name_some
 from .interpreters import Interpreter
@@ -23,6 +24,8 @@ def can_cache(file: str) -> bool:
 def missing_bytecode(executable: object, files: dict[str, str]) -> str:
     folders = sorted({os.path.dirname(os.path.abspath(file)) for file in files.values()})
     outermost = [f for f in folders if not any(f.startswith(other + "/") for other in folders)]
+    if len(outermost) > 3 and len(Path(os.path.commonpath(outermost)).parts) > 3:
+        outermost = [os.path.commonpath(outermost)]
     fix = shlex.join([str(executable), "-m", "compileall", "-q", *outermost])
     return (
         f"the .pyc is missing or stale for {name_some(list(files))}; "

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import artifacts, disk, process
+from . import archive, artifacts, disk, process
 from .errors import ArmSkipped
 from .modules import Module
 from .scenarios import Start
@@ -20,6 +20,7 @@ class Driver:
     binary: Path
     folders: list[Path]  # every cache entry that it runs from
     placement: dict[Module, str]
+    aliases: dict[str, str]  # paths that the program may print, and what stock has for each
 
 
 def c_string(text: object) -> str:
@@ -77,6 +78,8 @@ def build(
     strategy: Strategy, modules: list[Module], start: Start, linkage: str, tools: Toolchain
 ) -> Driver:
     placement = {module: strategy.place(module) for module in modules}
+    zipped = archive.pack([m for m in modules if placement[m] == "zip"], start, tools)
+    placement |= {m: "pyc" for m in modules if placement[m] == "zip" and m not in zipped.modules}
     link_options = _link_options(linkage, tools)
     identity = tools.identity
 
@@ -90,6 +93,7 @@ def build(
     blobs = artifacts.bytecode([EMPTY if m in objects else m for m in embedded], True, tools)
     symbols = [artifacts.static_symbol(objects[m]) if m in objects else "" for m in embedded]
     settings = {"python": c_string(start.executable), "bytecode_folder": c_string(tree)}
+    settings["archive"] = c_string(zipped.file)
     table = _table_source(embedded, blobs, symbols, settings)
     sources = [*COMMON_SOURCES, f"entry_{linkage}.c", f"strategies/{strategy.driver}"]
     sources += ["static_objects.c"] if static else []
@@ -108,4 +112,5 @@ def build(
         (draft / "tables.o").unlink()
 
     entry = tools.cache.path("drivers", identity, sources, link_options, table)
-    return Driver(tools.cache.folder(entry, fill) / "driver", [entry, tree], placement)
+    folders = [entry, tree, *([zipped.file.parent] if zipped.file else [])]
+    return Driver(tools.cache.folder(entry, fill) / "driver", folders, placement, zipped.aliases)

@@ -24,7 +24,7 @@ class Request(Places):
     linkage: str  # shared, preload, or "" to choose
     timeout_s: float
     max_arms: int
-    list_files: bool
+    cold: bool
 
 
 class Cell:
@@ -68,9 +68,7 @@ class Cell:
         return command, seen
 
     def prepare_driver(self, row: strategies.Strategy, linkage: str) -> tuple[Command, Observation]:
-        if not self.python.observable:
-            raise ArmSkipped(f"drivers need CPython 3.10 or later, not {self.python.label}")
-        row.requires(self.python)
+        row.check(self.python)
         proof.check_exit(self.stock)
         if not self.stock.arrivals:
             raise ArmSkipped(f"{self.python.executable} does not export Python's C API")
@@ -85,7 +83,7 @@ class Cell:
                 self.tools.cache.discard(folder)
             raise
         proof.check_module_set(seen, self.stock)
-        self.judge.check(seen, {})
+        self.judge.check(seen, driver.aliases)
         return command, seen
 
     def _driver_command(self, binary: Path, linkage: str) -> Command:
@@ -93,6 +91,11 @@ class Cell:
             return replace(self.command, arguments=[str(binary), *self.start.arguments])
         path = self.request.cache_for_loader / binary.relative_to(self.request.cache)
         return replace(self.command, environment=self.start.environment | {"LD_PRELOAD": str(path)})
+
+    def _files_read(self, seen: Observation) -> list[str]:
+        files = {os.path.realpath(file) for file in seen.files if os.path.isfile(file)}
+        files.discard(os.path.realpath(self.request.probe_for_loader))
+        return sorted(file for file in files if not file.startswith(("/proc/", "/sys/", "/dev/")))
 
     def arm(self, row: strategies.Strategy, linkage: str, notes: list[str]) -> Json:
         try:
@@ -113,8 +116,8 @@ class Cell:
             arm |= {"linkage": linkage, "emulation": row.modules == "static"}
         if seen.arrivals:
             arm["modules"] = {arrival.name: arrival.how for arrival in seen.arrivals}
-        if self.request.list_files:
-            arm["files"] = sorted({os.path.realpath(f) for f in seen.files if os.path.isfile(f)})
+        if self.request.cold:
+            arm["cold_files"] = self._files_read(seen)
         return arm
 
 
@@ -163,6 +166,7 @@ def answer(request: Request) -> Json:
         "version": 1,
         "pythons": {label: python.build() for label, python in pythons.items()},
         "scenarios": {name: program.description for name, program in named.items()},
+        "cold": request.cold,
         "base_strategy": strategies.BASE,
         "notes": list(dict.fromkeys(notes)),
         "cache_entries_made": cache.made,

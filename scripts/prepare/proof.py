@@ -48,7 +48,7 @@ def check_module_set(seen: Observation, stock: Observation) -> None:
 def _streams(seen: Observation, aliases: dict[str, str]) -> dict[str, list[bytes]]:
     stderr = COMPILE_WARNING.sub(b"", DRIVER_REPORT.sub(b"", seen.finished.stderr))
     streams = {"stdout": seen.finished.stdout, "stderr": stderr}
-    for alias, real in aliases.items():
+    for alias, real in sorted(aliases.items(), reverse=True):  # a longer name before its prefix
         streams = {k: text.replace(alias.encode(), real.encode()) for k, text in streams.items()}
     return {name: text.split(b"\n") for name, text in streams.items()}
 

@@ -33,6 +33,13 @@ class Strategy:
     default: bool = False
     requires: Callable[[Interpreter], None] = _always
     checked_pyc: bool = True
+    listed: bool = True  # False for those that only the study needs
+
+    def check(self, python: Interpreter) -> None:
+        """Raises ArmSkipped where the driver cannot be right."""
+        if not python.observable:
+            raise ArmSkipped(f"drivers need CPython 3.10 or later, not {python.label}")
+        self.requires(python)
 
     def place(self, module: Module) -> str:
         if module.name in BOOTSTRAP:
@@ -47,6 +54,8 @@ TABLE = [
     Strategy("pyc", "pyc.c", default=True),
     Strategy("frozen", "frozen.c", "frozen", default=True),
     Strategy("deepfreeze", "deepfreeze.c", "static", "static", True, _known_layout),
+    Strategy("pyc-unchecked", "pyc_unchecked.c", checked_pyc=False),
+    Strategy("zip", "zip.c", "zip"),
 ]
 
 

@@ -43,6 +43,14 @@ def _must(what: str, command: list[str], directory: Path | None = None) -> None:
         raise ArmFailed(f"{what} {done.failure()}")
 
 
+def find_compiler() -> list[str]:
+    name, *options = shlex.split(os.environ.get("CC", "")) or ["cc"]
+    path = shutil.which(name)
+    if not path:
+        raise ArmSkipped(f"no C compiler ({name}): install gcc, or name one in CC")
+    return [path, *options]
+
+
 class Toolchain:
     def __init__(self, python: Interpreter, cache: Cache) -> None:
         self.python = python
@@ -50,19 +58,14 @@ class Toolchain:
 
     @cached_property
     def compiler(self) -> list[str]:
-        name, *options = shlex.split(os.environ.get("CC", "")) or ["cc"]
-        path = shutil.which(name)
-        if not path:
-            raise ArmSkipped(f"no C compiler ({name}): install gcc, or name one in CC")
+        command = find_compiler()
         if not self.python.headers:
             raise ArmSkipped(
                 f"{self.python.label} has no headers: install its development package "
                 f"(python3.{self.python.minor}-dev on Debian and Ubuntu)"
             )
         include = ["-I", str(self.python.headers), "-iquote", str(DRIVERS)]
-        return [
-            path,
-            *options,
+        return [*command,
             "-std=gnu11",
             "-D_GNU_SOURCE",
             "-fPIC",
