@@ -1,0 +1,44 @@
+#include "cli.h"
+
+#include "../report/export/export.h"
+#include "../report/sentences.h"
+
+/* Most formats have no place for an arm without figures, and it must not vanish unremarked. */
+static void print_missing_arms(const Result *result)
+{
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+    sentences_of_missing_arms(result, sentences);
+    FOR_EACH (const char, sentence, sentences)
+        print_message("note", sentence);
+}
+
+static ExitStatus export(const Options *options, GError **error)
+{
+    const char *path = options->operands[0];
+    const Format *format = export_find_format(options->format, error);
+    g_autoptr(Result) result = format ? result_read(path, error) : NULL;
+    if (!result)
+        return EXIT_ERROR;
+    print_missing_arms(result);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!export_result(format, result, text, error)) {
+        g_prefix_error(error, "%s: ", path);
+        return EXIT_ERROR;
+    }
+    print_data(text);
+    return EXIT_DONE;
+}
+
+const Verb verb_export = {
+    .name = "export",
+    .bit = EXPORT,
+    .operands = "RESULT",
+    .summary = "Write a result in a format that another tool reads",
+    .description = "Writes a result to standard output, for a benchmark tracker, a spreadsheet or "
+                   "a pull request. Series keep their names across commits and patch releases.",
+    .examples = {"startbench export --format markdown result.json",
+                 "startbench export --format pyperf result.json > pyperf.json"},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = export,
+};

@@ -1,0 +1,68 @@
+#include "format.h"
+
+extern const Format format_bencher, format_benchstat, format_csv, format_github_benchmark,
+    format_hyperfine, format_markdown, format_openmetrics, format_pyperf;
+
+static const Format *const formats[] = {
+    &format_bencher,   &format_benchstat, &format_csv,         &format_github_benchmark,
+    &format_hyperfine, &format_markdown,  &format_openmetrics, &format_pyperf,
+};
+
+enum {
+    /* Bencher takes names of 1024 bytes, and a ratio is named after two arms. */
+    MAX_NAME_BYTES = 480,
+    DIGEST_LENGTH = 8,
+};
+
+const Format *export_find_format(const char *name, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (name && g_ascii_strcasecmp(name, formats[i]->name) == 0)
+            return formats[i];
+        g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i]->name);
+    }
+    if (name)
+        (void)FAIL(error, "unknown format '%s': --format takes one of %s", name, known->str);
+    else
+        (void)FAIL(error, "export needs --format, with one of %s", known->str);
+    return NULL;
+}
+
+/* The digest keeps apart names that differ only in what was cut, from one result to the next. */
+static char *fitted(const char *name)
+{
+    if (strlen(name) <= MAX_NAME_BYTES)
+        return g_strdup(*name ? name : "unnamed");
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
+    const char *end = g_utf8_find_prev_char(name, name + MAX_NAME_BYTES - DIGEST_LENGTH);
+    return g_strdup_printf("%.*s~%.*s", (int)(end - name), name, DIGEST_LENGTH, digest);
+}
+
+/* Arms that were set aside take a name too, so that a failure renames no other arm. */
+static GHashTable *name_arms(const Format *format, const Result *result)
+{
+    GHashTable *names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(json_t) taken = json_object();
+    FOR_EACH (Arm, arm, result->arms) {
+        g_autofree char *spelled = format->spell ? format->spell(arm) : arm_stable_name(arm);
+        g_autofree char *wanted = fitted(spelled);
+        char *name = export_unused_name(taken, wanted);
+        json_object_set_new(taken, name, json_true());
+        g_hash_table_insert(names, arm, name);
+    }
+    return names;
+}
+
+gboolean export_result(const Format *format, const Result *result, GString *out, GError **error)
+{
+    g_autoptr(GPtrArray) arms = g_ptr_array_new();
+    FOR_EACH (Arm, arm, result->arms)
+        if (arm->status == ARM_OK)
+            g_ptr_array_add(arms, arm);
+    if (!arms->len && !format->reports_failures)
+        return FAIL(error, "no arm was measured, so there is nothing to write as %s", format->name);
+    g_autoptr(GPtrArray) comparisons = compare_arms(result, NULL);
+    g_autoptr(GHashTable) names = name_arms(format, result);
+    return format->write(&(Export){result, arms, comparisons, names}, out, error);
+}

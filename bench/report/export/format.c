@@ -1,0 +1,61 @@
+#include "format.h"
+
+const char *export_name(const Export *export, const Arm *arm)
+{
+    return g_hash_table_lookup(export->names, arm);
+}
+
+char *export_ratio_name(const Export *export, const Comparison *comparison)
+{
+    return g_strconcat(export_name(export, comparison->arm), " vs ",
+                       export_name(export, comparison->base), NULL);
+}
+
+char *export_unused_name(const json_t *taken, const char *name)
+{
+    char *unused = g_strdup(name);
+    for (guint number = 2; json_object_get(taken, unused); number++) {
+        g_free(unused);
+        unused = g_strdup_printf("%s#%u", name, number);
+    }
+    return unused;
+}
+
+const char *export_label(const Export *export, const char *key)
+{
+    return json_text_at(json_object_get(export->result->facts, "labels"), key);
+}
+
+gboolean export_is_whole(const char *metric)
+{
+    return !g_str_has_prefix(metric, METRIC_PHASE_PREFIX);
+}
+
+gboolean export_is_tracked(const Export *export, const char *metric)
+{
+    /* These come with every sample, and several jump between 0 and 1 on an unchanged program. */
+    static const char *const incidental[] = {METRIC_USER,
+                                             METRIC_SYSTEM,
+                                             METRIC_MINOR_FAULTS,
+                                             METRIC_MAJOR_FAULTS,
+                                             METRIC_VOLUNTARY_SWITCHES,
+                                             METRIC_INVOLUNTARY_SWITCHES,
+                                             NULL};
+    return json_object_get(json_object_get(export->result->facts, "gates"), metric) ||
+           (export_is_whole(metric) && !g_strv_contains(incidental, metric));
+}
+
+char *export_slug(const char *metric)
+{
+    return g_strcanon(g_ascii_strdown(metric, -1), G_CSET_a_2_z G_CSET_DIGITS, '-');
+}
+
+gboolean export_json(json_t *root, GString *out, GError **error)
+{
+    g_autofree char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    json_decref(root);
+    if (!text)
+        return FAIL(error, "it cannot be written as JSON");
+    g_string_append_printf(out, "%s\n", text);
+    return TRUE;
+}

@@ -1,0 +1,42 @@
+/* What a format is given, and what formats share. A new format is one file that defines a Format,
+ * and one row of the table in export.c. Strings that are returned are to be freed. */
+#pragma once
+
+#include "../../stats/compare.h"
+#include "../../stats/summary.h"
+#include "export.h"
+
+typedef struct {
+    const Result *result;
+    GPtrArray *arms;        /* those that were measured */
+    GPtrArray *comparisons; /* the gates if there are any, and otherwise wall time */
+    GHashTable *names;      /* behind export_name */
+} Export;
+
+struct Format {
+    const char *name;
+    gboolean (*write)(const Export *export, GString *out, GError **error);
+    /* An arm's name as the consumer can take it; NULL for arm_stable_name. */
+    char *(*spell)(const Arm *arm);
+    /* Whether a result in which no arm was measured still has something to say. */
+    gboolean reports_failures;
+};
+
+/* As the format spells it: never empty, and no other arm's. Not to be freed. */
+const char *export_name(const Export *export, const Arm *arm);
+/* "ARM vs BASE" */
+char *export_ratio_name(const Export *export, const Comparison *comparison);
+/* `name`, or else "name#2" and so on: the first that is not yet a key of `taken`. */
+char *export_unused_name(const json_t *taken, const char *name);
+
+/* The result's label, or NULL. Not to be freed. */
+const char *export_label(const Export *export, const char *key);
+/* FALSE for a driver's phases, whose medians do not add up. */
+gboolean export_is_whole(const char *metric);
+/* Whether a tracker should chart the metric and alert on it: time, memory, counters and gates. */
+gboolean export_is_tracked(const Export *export, const char *metric);
+/* The metric in lower case, with '-' for all but letters and digits. */
+char *export_slug(const char *metric);
+
+/* Appends `root`, which is stolen. */
+gboolean export_json(json_t *root, GString *out, GError **error);
