@@ -132,7 +132,12 @@ def store(checkout, result):
 
 
 def state_of(checkout):
-    questions = ["status --porcelain --ignored", "for-each-ref", "rev-parse HEAD", "ls-files -s"]
+    questions = [
+        "status --porcelain --ignored",
+        "for-each-ref refs/heads",
+        "rev-parse HEAD",
+        "ls-files -s",
+    ]
     return [git(checkout, *question.split()) for question in questions]
 
 
@@ -193,7 +198,7 @@ def test_check_fails_a_regression_in_any_commit_of_a_pull_request(project):
     checkout, env = project.pull_request(HUNGRY)
     job = act(checkout, status=1, env=env, **GATE)
     assert job.outputs["verdict"] == "regression"
-    assert "Regression: the peak memory of" in job.summary and "::error" in job.log
+    assert "Regression: peak memory changed" in job.summary and "::error" in job.log
 
 
 def test_check_of_a_pull_requests_head_needs_a_base(project):
