@@ -9,7 +9,7 @@ import pytest
 from support import SYSTEM_PYTHON
 
 PYTHON = f"{SYSTEM_PYTHON} -I -S"
-MEMORY = ["--gate", "peak_rss_bytes=50%"]
+MEMORY = ["--max", "none", "--gate", "peak_rss_bytes=50%"]
 HUNGRY = "data = b'x' * 50_000_000"
 
 
@@ -34,7 +34,7 @@ def test_a_saved_gate_shows_the_same_verdict(startbench):
 
 def test_simulated_instructions_are_exact(startbench):
     commands = ["sh -c :", "sh -c 'i=0; while [ $i -lt 50 ]; do i=$((i+1)); done'"]
-    gate = ["--gate", "simulated_instructions=1%"]
+    gate = ["--max", "none", "--gate", "simulated_instructions=1%"]
     (slower,) = startbench.json("check", *gate, *commands, status=1)["comparisons"]
     (same,) = startbench.json("check", *gate, "true", "true")["comparisons"]
     assert slower["low"] > 1.5

@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "gates.h"
 #include "prepare.h"
+#include "why.h"
 
 static const double DEFAULT_BUDGET_S = 60;
 
@@ -32,15 +33,6 @@ static gboolean check_operands(const Options *options, GError **error)
     if (!options->base && !options->operands[1])
         return FAIL(error, "give the base command and the new one, or --base REVISION");
     return options->base || !options->build || FAIL(error, "--build goes with --base");
-}
-
-/* A gate whose metric was lost on the way is undecided, never passed. */
-static Verdict verdict_of(const Result *result)
-{
-    g_autoptr(GPtrArray) gates = compare_arms(result, NULL);
-    Verdict verdict = gates_verdict(gates);
-    gboolean all = gates->len == json_object_size(json_object_get(result->facts, "gates"));
-    return all || verdict == VERDICT_REGRESSION ? verdict : VERDICT_INCONCLUSIVE;
 }
 
 static gboolean simulation_is_decided(const Result *result)
@@ -93,7 +85,9 @@ static ExitStatus check(const Options *typed, GError **error)
     if (json_object_get(gates, METRIC_SIMULATED))
         simulate(result, &measuring.settings);
     commands_observe(result, measuring.settings.timeout_s);
-    Verdict verdict = verdict_of(result);
+    Verdict verdict = check_verdict(result);
+    if (verdict == VERDICT_REGRESSION)
+        why_add_profiles(&measuring, result);
     if (measuring_finish(&measuring, result) != EXIT_DONE)
         return EXIT_ERROR;
     return verdict == VERDICT_PASS         ? EXIT_DONE

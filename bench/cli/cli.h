@@ -20,7 +20,8 @@ enum {
     EXPORT = 1 << 5,
     DASHBOARD = 1 << 6,
     DOCTOR = 1 << 7,
-    MEASURING = RUN | COMPARE | CHECK,
+    WHY = 1 << 8,
+    MEASURING = RUN | COMPARE | CHECK | WHY,
     ALL_VERBS = ~0,
 };
 
@@ -31,7 +32,7 @@ typedef struct {
     GStrv pythons, strategies, events, labels, names, gates;
     char *linkage, *output, *rounds, *budget, *timeout, *cpu, *seed, *by, *metric;
     char *format, *title, *max, *base, *build;
-    gboolean json, cold, phases, clear, help;
+    gboolean json, all, no_functions, cold, phases, clear, help;
 } Options;
 
 typedef struct {
@@ -46,7 +47,7 @@ typedef struct {
     ExitStatus (*run)(const Options *options, GError **error);
 } Verb;
 
-extern const Verb verb_run, verb_compare, verb_check, verb_show, verb_dashboard, verb_doctor, verb_cache;
+extern const Verb verb_run, verb_compare, verb_check, verb_why, verb_show, verb_export, verb_dashboard, verb_doctor, verb_cache;
 /* Ends in NULL. */
 extern const Verb *const verbs[];
 

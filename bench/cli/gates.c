@@ -30,10 +30,15 @@ static gboolean add_gate(json_t *gates, const char *text, double limit, GError *
 json_t *gates_from_options(const Options *options, GError **error)
 {
     double limit = DEFAULT_LIMIT;
-    if (options->max && !read_limit(options->max, &limit, error))
+    gboolean timed = !options->max || g_ascii_strcasecmp(options->max, "none") != 0;
+    if (!timed && !options->gates) {
+        (void)FAIL(error, "--max none leaves nothing to gate on: add a --gate");
+        return NULL;
+    }
+    if (options->max && timed && !read_limit(options->max, &limit, error))
         return NULL;
     g_autoptr(json_t) gates = json_object();
-    if (options->max || !options->gates)
+    if (timed)
         json_object_set_new(gates, METRIC_WALL, json_real(limit));
     for (char **gate = options->gates; gate && *gate; gate++)
         if (!add_gate(gates, *gate, limit, error))

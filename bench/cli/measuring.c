@@ -14,7 +14,7 @@ static gboolean read_settings(const Options *options, RoundsSettings *settings, 
 {
     gboolean unpinned = options->cpu && g_ascii_strcasecmp(options->cpu, "none") == 0;
     guint64 rounds = 0, seed = g_random_int(), cpu = 0;
-    *settings = (RoundsSettings){.timeout_s = DEFAULT_TIMEOUT_S,
+    *settings = (RoundsSettings){.timeout_s = DEFAULT_TIMEOUT_S, .min_rounds = DEFAULT_MIN_ROUNDS,
                                  .events = (const char **)options->events,
                                  .is_settled = comparisons_are_settled,
                                  .progress = print_progress};
@@ -71,10 +71,10 @@ static void describe(const Measuring *measuring, Result *result)
 void measuring_sample(Measuring *measuring, Result *result, double default_budget_s)
 {
     describe(measuring, result);
-    if (!measuring->options->budget && !measuring->options->rounds) {
+    if (measuring->options->budget || measuring->options->rounds)
+        measuring->settings.min_rounds = 0;
+    else
         measuring->settings.budget_s = default_budget_s;
-        measuring->settings.min_rounds = DEFAULT_MIN_ROUNDS;
-    }
     rounds_run(measuring->rounds, result);
     print_progress_end();
 }

@@ -86,7 +86,7 @@ void print_progress_end(void)
 gboolean view_from_options(const Options *options, View *view, GError **error)
 {
     const char *no_colour = g_getenv("NO_COLOR");
-    *view = (View){options->by, options->metric, options->phases,
+    *view = (View){options->by, options->metric, options->phases, options->all,
                    is_capable_terminal(STDOUT_FILENO) && !(no_colour && *no_colour)};
     return option_choice("by", options->by, error);
 }

@@ -48,6 +48,8 @@ Trace *probe_collect(Probe *probe, const LaunchReply *reply, GError **error)
     Trace *trace = NULL;
     if (used <= room || FAIL(error, "logged more than the limit of %d MB", LOG_BYTES >> 20))
         trace = trace_parse(records, used, reply->start_ns, reply->end_ns);
+    if (!trace && used <= room)
+        (void)FAIL(error, "runs no CPython 3.10 or later that the probe can be preloaded into");
     /* Clearing keeps the pages, which the next run would otherwise allocate on the clock. */
     memset(records, 0, MIN(used, room));
     probe->header->used_bytes = 0;

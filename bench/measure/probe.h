@@ -13,7 +13,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probe, probe_free)
 
 /* Adds the probe to the command's environment. */
 void probe_attach(const Probe *probe, Launch *launch);
-/* What the last run logged; the log is then empty again. NULL with no error if no Python ran. */
+/* What the last run logged; the log is then empty again. */
 Trace *probe_collect(Probe *probe, const LaunchReply *reply, GError **error);
 
 /* Runs a command's arm once, untimed, and records its "modules" and "importers". NULL if it is not

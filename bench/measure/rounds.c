@@ -2,6 +2,8 @@
 
 #include "cold.h"
 #include "interrupt.h"
+#include "probe.h"
+#include "profile.h"
 
 enum {
     MAX_PADDING = 4096
@@ -21,6 +23,7 @@ typedef struct {
     Arm *arm;
     Launch *launch;
     ColdFiles *cold; /* or NULL */
+    Probe *probe;    /* or NULL */
 } Entry;
 
 /* The arms that share rounds. */
@@ -62,7 +65,32 @@ static void entry_free(gpointer data)
 {
     launch_free(((Entry *)data)->launch);
     g_clear_pointer(&((Entry *)data)->cold, cold_files_free);
+    g_clear_pointer(&((Entry *)data)->probe, probe_free);
     g_free(data);
+}
+
+static gboolean take_probed(Rounds *rounds, Entry *entry, gboolean keep, LaunchReply *reply,
+                            GError **error)
+{
+    if (!sampler_take(&rounds->sampler, entry->launch, NULL, reply, error))
+        return FALSE;
+    g_autoptr(Trace) trace = probe_collect(entry->probe, reply, error);
+    if (trace && keep)
+        profile_add_trace(entry->arm, trace, reply_wall_ns(reply));
+    return trace != NULL;
+}
+
+static gboolean take_plain(Rounds *rounds, Entry *entry, gboolean keep, LaunchReply *reply,
+                           GError **error)
+{
+    gboolean cold = entry->cold && keep;
+    if (cold)
+        cold_files_evict(entry->cold);
+    if (!sampler_take(&rounds->sampler, entry->launch, keep ? entry->arm : NULL, reply, error))
+        return FALSE;
+    if (keep && rounds->settings->probed)
+        profile_add_plain(entry->arm, reply_wall_ns(reply));
+    return !cold || cold_confirm_sample(entry->arm, reply, error);
 }
 
 static gboolean take(Rounds *rounds, Entry *entry, gboolean keep, LaunchReply *reply)
@@ -70,11 +98,7 @@ static gboolean take(Rounds *rounds, Entry *entry, gboolean keep, LaunchReply *r
     g_autoptr(GError) error = NULL;
     if (entry->arm->status != ARM_OK || interrupt_signal())
         return FALSE;
-    gboolean cold = entry->cold && keep;
-    if (cold)
-        cold_files_evict(entry->cold);
-    if (sampler_take(&rounds->sampler, entry->launch, keep ? entry->arm : NULL, reply, &error) &&
-        (!cold || cold_confirm_sample(entry->arm, reply, &error)))
+    if ((entry->probe ? take_probed : take_plain)(rounds, entry, keep, reply, &error))
         return TRUE;
     g_prefix_error(&error, "the program ");
     if (!interrupt_signal())
@@ -111,8 +135,7 @@ static void shuffle_and_pad(Rounds *rounds, GPtrArray *entries)
     /* The environment's size moves the stack, and with it the time: vary it, alike for all. */
     g_autofree char *padding = g_strnfill(g_rand_int_range(rounds->random, 0, MAX_PADDING), 'x');
     FOR_EACH (Entry, entry, entries)
-        if (entry->launch)
-            launch_set(entry->launch, "STARTBENCH_PADDING", padding);
+        launch_set(entry->launch, "STARTBENCH_PADDING", padding);
 }
 
 static void run_round(Rounds *rounds, Group *group)
@@ -137,7 +160,7 @@ static gboolean can_go_on(const Group *group)
 {
     guint working = 0;
     FOR_EACH (const Entry, entry, group->entries)
-        working += entry->arm->status == ARM_OK;
+        working += entry->arm->status == ARM_OK && !entry->probe;
     /* Commands are all compared with the first, and a gate needs every one of them. */
     const Arm *first = group->result->arms->pdata[0];
     gboolean enough = group->scenario
@@ -191,26 +214,35 @@ static void keep_finished_rounds(Group *group)
     }
 }
 
-static GPtrArray *entries_of(Result *result, const char *scenario)
+static void add_entry(GPtrArray *entries, Result *result, Arm *arm, gboolean probed)
+{
+    g_autoptr(GError) error = NULL;
+    Entry entry = {arm, launch_of_arm(arm, &error)};
+    if (entry.launch && probed && (entry.probe = probe_new(FALSE, &error)))
+        probe_attach(entry.probe, entry.launch);
+    else if (!error && json_object_get(arm->facts, "cold_files"))
+        entry.cold = cold_files_take(result, arm, &error);
+    if (error) {
+        arm_set_aside(arm, ARM_FAILED, error->message);
+        launch_free(entry.launch);
+    } else {
+        g_ptr_array_add(entries, g_memdup2(&entry, sizeof entry));
+    }
+}
+
+static GPtrArray *entries_of(Result *result, const char *scenario, gboolean probed)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func(entry_free);
-    FOR_EACH (Arm, arm, result->arms) {
-        if (arm->status != ARM_OK || g_strcmp0(arm->scenario, scenario) != 0)
-            continue;
-        g_autoptr(GError) error = NULL;
-        Entry entry = {arm, launch_of_arm(arm, &error)};
-        if (entry.launch && json_object_get(arm->facts, "cold_files"))
-            entry.cold = cold_files_take(result, arm, &error);
-        g_ptr_array_add(entries, g_memdup2(&entry, sizeof entry));
-        if (error)
-            arm_set_aside(arm, ARM_FAILED, error->message);
-    }
+    FOR_EACH (Arm, arm, result->arms)
+        for (int with_probe = 0; with_probe <= probed; with_probe++)
+            if (arm->status == ARM_OK && g_strcmp0(arm->scenario, scenario) == 0)
+                add_entry(entries, result, arm, with_probe);
     return entries;
 }
 
 static void run_group(Rounds *rounds, Result *result, const char *scenario, double budget_s)
 {
-    g_autoptr(GPtrArray) entries = entries_of(result, scenario);
+    g_autoptr(GPtrArray) entries = entries_of(result, scenario, rounds->settings->probed);
     Group group = {result, scenario, entries, budget_s};
     GPid launcher = launcher_pid(rounds->sampler.launcher);
     const Arm *parallel = warm_up(rounds, &group);

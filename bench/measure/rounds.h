@@ -12,6 +12,7 @@ typedef struct {
     int cpu;
     guint32 seed;
     const char *const *events;
+    gboolean probed; /* each round also runs each arm under the probe, for its profile */
     gboolean (*is_settled)(const Result *result, const char *scenario);
     /* After each round, with the share of the scenario's rounds or time that is used up. */
     void (*progress)(const char *scenario, guint round, double share);

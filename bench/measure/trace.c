@@ -146,10 +146,13 @@ static void begin_import(Parser *parser, Frame *frame, const Frame *outer, const
     /* `import a.b` loads a before it searches for b, and then b is not what wanted a. */
     if (outer && !(outer->is_import && !outer->has_searched))
         frame->parent = outer->module ? outer->module->name : NULL;
-    if (!frame->parent && frame->pth)
+    frame->importer = *event->field[2] ? keep(parser, event->field[2]) : NULL;
+    if (frame->pth && (!frame->parent || g_str_equal(frame->parent, "site"))) {
+        frame->parent = "site";
         frame->importer = frame->pth->name;
-    else
-        frame->importer = *event->field[2] ? keep(parser, event->field[2]) : NULL;
+    } else if (!frame->parent && g_str_equal(parser->phase->name, "program")) {
+        frame->parent = "__main__";
+    }
     frame->is_import = TRUE;
     frame->module = module_named(parser, event->field[1]);
     if (!frame->module->arrival) {
@@ -170,6 +173,7 @@ static void begin(Parser *parser, Thread *thread, const Event *event)
     } else if (g_str_equal(step, "pth")) {
         frame.pth = phase_named(parser, subject);
         frame.module = NULL;
+        frame.parent = NULL;
     } else {
         for (Step each = 0; each < STEP_COUNT; each++)
             frame.step = g_str_equal(step, step_names[each]) ? each : frame.step;

@@ -21,7 +21,7 @@ extern const char *const step_names[STEP_COUNT];
 
 typedef struct {
     const char *name;
-    const char *parent;   /* the import that was under way, or NULL */
+    const char *parent;   /* the import that was under way, __main__, or NULL */
     const char *importer; /* the module or .pth file that asked, or NULL; from a detailed log */
     const char *arrival;  /* NULL if its import failed */
     const char *file;

@@ -2,6 +2,7 @@
 
 #include "../stats/modules.h"
 #include "text.h"
+#include "why/why.h"
 
 #include <math.h>
 
@@ -118,7 +119,7 @@ static void list_modules(const char *opening, const Arm *with, const Arm *withou
             g_string_append_printf(text, " (by %s)", importer);
     }
     if (names->len > MODULES_NAMED)
-        g_string_append_printf(text, " and %u more (see --json)", names->len - MODULES_NAMED);
+        g_string_append_printf(text, " and %u more", names->len - MODULES_NAMED);
     g_ptr_array_add(sentences, g_string_free(g_string_append_c(text, '.'), FALSE));
 }
 
@@ -147,6 +148,9 @@ void sentences_conclude(const Result *result, const GPtrArray *comparisons, GPtr
         if (each->axis == AXIS_COMMAND)
             g_ptr_array_add(sentences,
                             each->limit > 0 ? conclude_gate(each) : conclude_command(each));
+    g_autoptr(Why) why = why_new(result);
+    if (why)
+        why_conclude(why, sentences);
     conclude_modules(result, comparisons, sentences);
     if (!result_is_paired(result) && comparisons->len)
         g_ptr_array_add(sentences, g_strdup("These samples are unpaired, so the intervals leave "

@@ -3,6 +3,7 @@
 #include "../stats/modules.h"
 #include "../stats/summary.h"
 #include "sentences.h"
+#include "why/why.h"
 
 json_t *summary_new(void)
 {
@@ -83,6 +84,9 @@ void summary_add_result(json_t *summary, const Result *result)
                       "status", arm_status_names[arm->status], "reason", arm->reason, "rounds",
                       arm_rounds(arm), "metrics", medians(arm), "phases", phases(arm)));
     }
+    g_autoptr(Why) why = why_new(result);
+    if (why)
+        why_add_to_summary(why, summary);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     sentences_of_warnings(result, warnings);
     FOR_EACH (const char, warning, warnings)

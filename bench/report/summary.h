@@ -6,7 +6,7 @@
 /* An empty summary; decref it. */
 json_t *summary_new(void);
 void summary_add_comparisons(json_t *summary, const GPtrArray *comparisons);
-/* Adds the medians and phases of each arm, and the result's warnings. */
+/* Adds the medians and phases of each arm, the result's warnings, and any breakdown. */
 void summary_add_result(json_t *summary, const Result *result);
 
 /* Sets `key`, "low" and "high", leaving out what is not finite. */

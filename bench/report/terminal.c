@@ -4,6 +4,7 @@
 #include "sentences.h"
 #include "table.h"
 #include "text.h"
+#include "why/why.h"
 
 enum {
     NAME_WIDTH = 30,
@@ -195,6 +196,14 @@ static void render_gates(const Page *page)
     render_pairs(page->comparisons, "", page->view, page->out);
 }
 
+static gboolean render_breakdowns(const Page *page)
+{
+    g_autoptr(Why) why = page->view->metric ? NULL : why_new(page->result);
+    if (why)
+        why_render(why, page->view->all, page->view->colour, page->out);
+    return why != NULL;
+}
+
 static void render_counters(const Page *page)
 {
     json_t *counters = json_object_get(page->result->facts, "counters");
@@ -259,7 +268,7 @@ void terminal_render(const Result *result, const View *view, GString *out)
         render_matrix(&page);
     else if (comparisons->len && ((const Comparison *)comparisons->pdata[0])->limit > 0)
         render_gates(&page);
-    else
+    else if (!render_breakdowns(&page))
         render_commands(&page);
     render_counters(&page);
     if (view->phases)

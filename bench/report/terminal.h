@@ -7,6 +7,7 @@ typedef struct {
     const char *by;     /* an axis_name, or NULL for all */
     const char *metric; /* or NULL, as for compare_arms */
     gboolean phases;
+    gboolean all; /* of the modules in a breakdown */
     gboolean colour;
 } View;
 

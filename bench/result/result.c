@@ -48,6 +48,16 @@ Arm *result_add_arm(Result *result, const char *name)
     return arm;
 }
 
+Arm *result_add_same_command(Result *result, const Arm *model)
+{
+    Arm *arm = result_add_arm(result, model->name);
+    arm->command = g_strdupv(model->command);
+    arm->environment = g_strdupv(model->environment);
+    arm->inherits_environment = model->inherits_environment;
+    arm->directory = g_strdup(model->directory);
+    return arm;
+}
+
 void result_add_note(Result *result, const char *format, ...)
 {
     va_list list;
@@ -122,6 +132,7 @@ void arm_set_aside(Arm *arm, ArmStatus status, const char *reason)
     g_free(arm->reason);
     arm->reason = g_utf8_make_valid(reason, -1);
     g_ptr_array_set_size(arm->series, 0);
+    json_object_del(arm->facts, "profile");
 }
 
 char *arm_stable_name(const Arm *arm)

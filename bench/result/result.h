@@ -62,6 +62,8 @@ void result_free(Result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 
 Arm *result_add_arm(Result *result, const char *name);
+/* An arm with no samples that runs the same command as `model`. */
+Arm *result_add_same_command(Result *result, const Arm *model);
 /* Adds a warning about the measurement, unless the result has it already. */
 G_GNUC_PRINTF(2, 3) void result_add_note(Result *result, const char *format, ...);
 /* Sets facts[section][key] to `value`, which is stolen. */

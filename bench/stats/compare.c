@@ -118,7 +118,7 @@ GPtrArray *compare_files(const Result *base, const Result *result, const char *m
     return search.found;
 }
 
-Verdict gates_verdict(const GPtrArray *comparisons)
+static Verdict gates_verdict(const GPtrArray *comparisons)
 {
     Verdict verdict = comparisons->len ? VERDICT_PASS : VERDICT_INCONCLUSIVE;
     FOR_EACH (const Comparison, comparison, comparisons) {
@@ -128,6 +128,14 @@ Verdict gates_verdict(const GPtrArray *comparisons)
             verdict = VERDICT_INCONCLUSIVE;
     }
     return verdict;
+}
+
+Verdict check_verdict(const Result *result)
+{
+    g_autoptr(GPtrArray) gates = compare_arms(result, NULL);
+    Verdict verdict = gates_verdict(gates);
+    gboolean all = gates->len >= json_object_size(json_object_get(result->facts, "gates"));
+    return all || verdict == VERDICT_REGRESSION ? verdict : VERDICT_INCONCLUSIVE;
 }
 
 /* An arm with nothing to be compared with is sampled until its own median is as precise. */

@@ -28,8 +28,8 @@ const char *axis_name(Axis axis);
 GPtrArray *compare_arms(const Result *result, const char *metric);
 GPtrArray *compare_files(const Result *base, const Result *result, const char *metric);
 
-/* Regression if any gate is one, pass if there are gates and all pass, else inconclusive. */
-Verdict gates_verdict(const GPtrArray *comparisons);
+/* Regression if any gate is one, pass if all were measured and pass, else inconclusive. */
+Verdict check_verdict(const Result *result);
 
 /* The stopping rule, for the arms of one scenario (NULL where the arms are commands). */
 gboolean comparisons_are_settled(const Result *result, const char *scenario);

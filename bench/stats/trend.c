@@ -6,6 +6,7 @@ Regression trend_regression(const Standing *previous, const Standing *current)
         return REGRESSION_GATE;
     gboolean comparable =
         previous && current->reference && g_strcmp0(previous->reference, current->reference) == 0;
-    return comparable && current->ratio.low > previous->ratio.high ? REGRESSION_STEP
-                                                                   : REGRESSION_NONE;
+    gboolean stepped = comparable && current->ratio.low > previous->ratio.high &&
+                       current->ratio.value > previous->ratio.value * (1 + PRECISION);
+    return stepped ? REGRESSION_STEP : REGRESSION_NONE;
 }

@@ -56,7 +56,7 @@ function importTree(modules) {
     ({ module, children: [], cumulative: module.ms.map(() => 0) }));
   const byName = new Map(nodes.map((node) => [node.module.name, node]));
   for (const node of nodes) {
-    const parent = byName.get(node.module.importer);
+    const parent = byName.get(node.module.parent);
     if (!parent || descendsFrom(parent, node)) continue;
     node.parent = parent;
     parent.children.push(node);

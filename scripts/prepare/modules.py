@@ -27,6 +27,7 @@ class Module:
     frozen_by_cpython: bool
     path: str = ""  # `file` exactly as importlib spelled it
     plain_loader: bool = True
+    zip_safe: bool = True
     folder: str | None = None  # the search path entry that finds it, if that is beyond doubt
 
     @property
@@ -45,6 +46,12 @@ def _read(name: str, file: Path, optimize: int, frozen: bool) -> Module:
 def frozen_module(name: str, python: Interpreter, optimize: int = 0) -> Module:
     real_name = "posixpath" if name == "os.path" else BOOTSTRAP.get(name, name)
     return _read(name, python.stdlib / (real_name.replace(".", "/") + ".py"), optimize, True)
+
+
+def standard_module(name: str, python: Interpreter, optimize: int) -> Module | None:
+    stem = python.stdlib / name.replace(".", "/")
+    file = next((f for f in (stem / "__init__.py", stem.with_suffix(".py")) if f.is_file()), None)
+    return replace(_read(name, file, optimize, False), path=str(file)) if file else None
 
 
 def _search_folder(name: str, file: str) -> str | None:

@@ -1,5 +1,6 @@
 """Runs a command once, untimed, under the probe, and reads how its modules arrived."""
 
+import functools
 import os
 import struct
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ LOG_BYTES = 64 << 20
 HEADER = struct.Struct("=QQ")
 RECORD = struct.Struct("=QIIII")
 BEGIN, END, MODULE, FILE, OPTIMIZE, EXECUTABLE = range(2, 8)
+REPORT_FD = 57
 # Set variables that are lists go in front of an inherited value, as in bench/measure/launch.c.
 LISTS = ("LD_PRELOAD", "PYTHONPATH")
 
@@ -90,6 +92,12 @@ def _environment(command: Command) -> dict[str, str]:
     return environment
 
 
+@functools.cache
+def _report_descriptor() -> int:
+    """Keeps a driver's report out of its stderr, as in a timed sample (drivers/phases.h)."""
+    return os.dup2(os.memfd_create("report", os.MFD_ALLOW_SEALING), REPORT_FD)
+
+
 def observe(command: Command, probe: str, timeout_s: float, children: bool = False) -> Observation:
     with open(os.memfd_create("probe"), "r+b", buffering=0) as log:
         log.truncate(LOG_BYTES)
@@ -101,7 +109,7 @@ def observe(command: Command, probe: str, timeout_s: float, children: bool = Fal
             command.arguments,
             timeout_s=timeout_s,
             environment=environment,
-            directory=command.directory,
+            directory=command.directory, descriptors=[_report_descriptor()],
         )
         seen = Observation(finished)
         used, _ = HEADER.unpack(os.pread(log.fileno(), HEADER.size, 0))

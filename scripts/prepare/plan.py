@@ -14,6 +14,8 @@ from .observe import Command, Observation, observe
 from .request import Json, Places
 from .toolchain import Toolchain
 
+MOST_TRIALS = 5
+
 
 @dataclass(frozen=True)
 class Request(Places):
@@ -38,6 +40,7 @@ class Cell:
         )
         self.stock = self.observe(self.command)
         self.judge = proof.OutputJudge(self.stock, lambda: self.observe(self.command))
+        self.notes: list[str] = []
         self.modules: list[modules.Module] = []
 
     def observe(self, command: Command) -> Observation:
@@ -47,14 +50,14 @@ class Cell:
         self.modules = self.modules or modules.discover(self.stock, self.python)
         return self.modules
 
-    def prepare_stock(self, notes: list[str]) -> tuple[Command, Observation]:
+    def prepare_stock(self) -> tuple[Command, Observation]:
         proof.check_exit(self.stock)
         compiled = advice.compiled_every_start(self.stock)
         if not compiled:
             return self.command, self.stock
         finding = advice.missing_bytecode(self.python.executable, compiled)
         if not all(map(advice.can_cache, compiled.values())):
-            notes.append(f"Under stock, {self.python.label} compiles on every start: {finding}")
+            self.notes.append(f"Under stock, {self.python.label} compiles on every start: {finding}")
             return self.command, self.stock
         # Only startbench's -B keeps these from being cached, so timing their compilation would
         # be wrong. Their bytecode goes where it changes nothing of the user's.
@@ -62,7 +65,7 @@ class Cell:
         prefix = f"pycache_prefix={disk.bytecode_folder(on_disk, self.tools)}"
         executable, *arguments = self.command.arguments
         command = replace(self.command, arguments=[executable, "-X", prefix, *arguments])
-        notes.append(f"Stock {self.python.label} reads bytecode from the cache, because {finding}")
+        self.notes.append(f"Stock {self.python.label} reads bytecode from the cache, because {finding}")
         seen = self.observe(command)
         proof.check_exit(seen)
         return command, seen
@@ -72,9 +75,15 @@ class Cell:
         proof.check_exit(self.stock)
         if not self.stock.arrivals:
             raise ArmSkipped(f"{self.python.executable} does not export Python's C API")
-        driver = drivers.build(row, self._discover(), self.start, linkage, self.tools)
-        command = self._driver_command(driver.binary, linkage)
-        seen = self.observe(command)
+        wanted = self._discover()
+        for _ in range(MOST_TRIALS):
+            driver = drivers.build(row, wanted, self.start, linkage, self.tools)
+            command = self._driver_command(driver.binary, linkage)
+            seen = self.observe(command)
+            if not row.adapt or wanted == (wanted := row.adapt(wanted, seen, self.python)):
+                break
+        if left := sorted({m.name.partition(".")[0] for m in wanted if not m.zip_safe}):
+            self.notes.append(f"{row.name} leaves on disk what fails in an archive: {', '.join(left)}.")
         try:
             proof.check_exit(seen)
             proof.check_arrivals(seen, driver.placement, self.stock)
@@ -82,7 +91,7 @@ class Cell:
             for folder in driver.folders:  # in case it is damaged, the next run starts afresh
                 self.tools.cache.discard(folder)
             raise
-        proof.check_module_set(seen, self.stock)
+        proof.check_module_set(seen, self.stock, may_add=bool(row.adapt))
         self.judge.check(seen, driver.aliases)
         return command, seen
 
@@ -97,10 +106,10 @@ class Cell:
         files.discard(os.path.realpath(self.request.probe_for_loader))
         return sorted(file for file in files if not file.startswith(("/proc/", "/sys/", "/dev/")))
 
-    def arm(self, row: strategies.Strategy, linkage: str, notes: list[str]) -> Json:
+    def arm(self, row: strategies.Strategy, linkage: str) -> Json:
         try:
             prepared = (
-                self.prepare_driver(row, linkage) if row.driver else self.prepare_stock(notes)
+                self.prepare_driver(row, linkage) if row.driver else self.prepare_stock()
             )
         except (ArmSkipped, ArmFailed) as error:
             status = "skipped" if isinstance(error, ArmSkipped) else "failed"
@@ -160,7 +169,8 @@ def answer(request: Request) -> Json:
             for row in rows:
                 keys = {"python": label, "scenario": name, "strategy": row.name}
                 names = {"name": "/".join(keys.values()), **keys, "python_series": series[label]}
-                arms.append(names | cell.arm(row, linkage, notes))
+                arms.append(names | cell.arm(row, linkage))
+            notes += cell.notes
     return {
         "format": "startbench",
         "version": 1,

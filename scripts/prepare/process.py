@@ -58,6 +58,7 @@ def run(
     timeout_s: float,
     environment: Mapping[str, str] | None = None,
     directory: Path | None = None,
+    descriptors: Sequence[int] = (),
 ) -> Finished:
     """A run ends when its first process does, whatever its children still hold open."""
     deadline = time.monotonic() + timeout_s
@@ -68,6 +69,7 @@ def run(
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
+        pass_fds=descriptors,
         start_new_session=True,
     ) as child:
         assert child.stdout and child.stderr

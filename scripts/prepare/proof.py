@@ -8,7 +8,6 @@ from .errors import ArmFailed, name_some
 from .modules import Module
 from .observe import Observation
 
-DRIVER_REPORT = re.compile(rb'\{"start_ns":\d+,"start_faults":.*\n')
 # The compiler's warnings, which only an arm that compiles can print.
 COMPILE_WARNING = re.compile(
     rb"^.*: (SyntaxWarning|DeprecationWarning: invalid).*\n(  .*\n)?", re.M
@@ -36,17 +35,18 @@ def check_arrivals(seen: Observation, placement: dict[Module, str], stock: Obser
         raise ArmFailed(f"the arm did not keep to its strategy: {name_some(wrong, 3)}")
 
 
-def check_module_set(seen: Observation, stock: Observation) -> None:
+def check_module_set(seen: Observation, stock: Observation, may_add: bool) -> None:
     here, there = ({a.name for a in o.arrivals if not a.incidental} for o in (seen, stock))
     anywhere_here, anywhere_there = ({a.name for a in o.arrivals} for o in (seen, stock))
-    if extra := sorted(here - anywhere_there):
+    extra = sorted(here - anywhere_there)
+    if extra and not (may_add and all(a.how != "source" for a in seen.arrivals)):
         raise ArmFailed(f"the program loaded {name_some(extra)}, which it does not under stock")
     if missing := sorted(there - anywhere_here):
         raise ArmFailed(f"the program did not load {name_some(missing)}, as it does under stock")
 
 
 def _streams(seen: Observation, aliases: dict[str, str]) -> dict[str, list[bytes]]:
-    stderr = COMPILE_WARNING.sub(b"", DRIVER_REPORT.sub(b"", seen.finished.stderr))
+    stderr = COMPILE_WARNING.sub(b"", seen.finished.stderr)
     streams = {"stdout": seen.finished.stdout, "stderr": stderr}
     for alias, real in sorted(aliases.items(), reverse=True):  # a longer name before its prefix
         streams = {k: text.replace(alias.encode(), real.encode()) for k, text in streams.items()}

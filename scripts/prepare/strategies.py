@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from . import archive
+from .observe import Observation
 from .errors import ArmSkipped, BadInput
 from .interpreters import Interpreter
 from .modules import BOOTSTRAP, Module
@@ -33,6 +35,8 @@ class Strategy:
     default: bool = False
     requires: Callable[[Interpreter], None] = _always
     checked_pyc: bool = True
+    # Given a trial run, returns the modules to try next. Such an arm may load more than stock.
+    adapt: Callable[[list[Module], Observation, Interpreter], list[Module]] | None = None
     listed: bool = True  # False for those that only the study needs
 
     def check(self, python: Interpreter) -> None:
@@ -55,7 +59,7 @@ TABLE = [
     Strategy("frozen", "frozen.c", "frozen", default=True),
     Strategy("deepfreeze", "deepfreeze.c", "static", "static", True, _known_layout),
     Strategy("pyc-unchecked", "pyc_unchecked.c", checked_pyc=False),
-    Strategy("zip", "zip.c", "zip"),
+    Strategy("zip", "zip.c", "zip", adapt=archive.adapt),
 ]
 
 

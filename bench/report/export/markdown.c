@@ -18,14 +18,12 @@ static char *spell(const Arm *arm)
     return text_shortened(name, NAME_WIDTH);
 }
 
-static const char *outcome(const Export *export, gsize gates)
+static const char *outcome(const Result *result)
 {
-    Verdict verdict = gates_verdict(export->comparisons);
-    if (result_has_failure(export->result))
+    Verdict verdict = check_verdict(result);
+    if (result_has_failure(result))
         return "failed to measure";
-    /* A gate whose metric was lost on the way has no comparison, and has not passed. */
-    gboolean passed = verdict == VERDICT_PASS && export->comparisons->len >= gates;
-    return passed || verdict == VERDICT_REGRESSION ? verdict_name(verdict) : "undecided";
+    return verdict == VERDICT_INCONCLUSIVE ? "undecided" : verdict_name(verdict);
 }
 
 static void append_list(GString *out, const char *title, const GPtrArray *sentences)
@@ -42,7 +40,7 @@ static void append_verdict(const Export *export, GString *out)
 {
     gsize gates = json_object_size(json_object_get(export->result->facts, "gates"));
     if (gates)
-        g_string_append_printf(out, "### Start-up check: %s\n\n", outcome(export, gates));
+        g_string_append_printf(out, "### Start-up check: %s\n\n", outcome(export->result));
     g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
     sentences_conclude(export->result, export->comparisons, sentences);
     sentences_of_missing_arms(export->result, sentences);
