@@ -3,6 +3,8 @@
 # make test       every test
 # make lint       formatters, linters and the type checker
 # make crosscheck our clock against hyperfine's
+# make selfbench  startbench's own speed and error rates; PARTS= picks some
+# make study      measure 3.10 to 3.15 and write docs/study.md; STEPS=page only writes
 
 MAKEFLAGS += --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
@@ -23,7 +25,7 @@ C_TESTS = $(patsubst tests/c/%.c,build/sanitized/%,$(wildcard tests/c/*.c))
 # startbench finds these beside its executable.
 COMPANIONS = startbench-launcher startbench-probe.so scripts
 
-.PHONY: all bench test lint crosscheck clean setup-build setup-bench setup-test setup-lint
+.PHONY: all bench test lint crosscheck selfbench study clean setup-build setup-bench setup-test setup-lint
 all: build/startbench $(COMPANIONS:%=build/%)
 
 setup-build:
@@ -46,10 +48,11 @@ build/startbench: $(SOURCES:%.c=build/objects/%.o)
 build/startbench-launcher: build/objects/bench/launcher/main.o
 	@$(CC) $(LDFLAGS) -static $^ -o $@
 
+# Each mapping and each lazy symbol would be time that the probe adds to a start.
 build/startbench-probe.so: $(PROBE_SOURCES) $(wildcard drivers/*.h drivers/probe/*.h) | setup-build
 	@mkdir -p $(@D)
 	@$(COMPILE) $(LDFLAGS) -shared -fPIC -fvisibility=hidden -ftls-model=initial-exec \
-		$(PROBE_SOURCES) -o $@
+		-Wl,-z,now,-z,noseparate-code,-z,norelro $(PROBE_SOURCES) -o $@
 
 build/scripts:
 	@mkdir -p $(@D) && ln -sfn ../scripts $@
@@ -76,6 +79,14 @@ lint: setup-lint
 
 clean:
 	rm -rf build
+
+selfbench: all setup-test
+	@$(PYTHON) -B -m scripts.selfbench $(PARTS)
+
+study: all setup-bench
+	@$(PYTHON) -B -m scripts.study $(STEPS)
+
+-include packaging/packaging.mk
 
 .SECONDARY:
 -include $(shell find build/objects build/sanitized/objects -name '*.d' 2>/dev/null)

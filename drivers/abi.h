@@ -3,6 +3,7 @@
  * The symbols are weak so that the probe also loads into programs that are not Python. */
 #pragma once
 
+#include <stddef.h>
 #include <sys/types.h>
 
 typedef struct _object PyObject;
@@ -46,6 +47,7 @@ enum {
 
 #define PYTHON_API extern __attribute__((weak, visibility("default")))
 
+PYTHON_API void *_PyRuntime[];
 PYTHON_API struct _inittab *PyImport_Inittab;
 PYTHON_API const struct _frozen *_PyImport_FrozenBootstrap;
 
@@ -81,5 +83,6 @@ PYTHON_API int PySys_AddAuditHook(int (*hook)(const char *, PyObject *, void *),
 PYTHON_API PyObject *PySys_GetObject(const char *name);
 PYTHON_API int PySys_SetObject(const char *name, PyObject *value);
 PYTHON_API PyObject *PyTuple_GetItem(PyObject *tuple, ssize_t index);
+PYTHON_API const char *PyUnicode_AsUTF8(PyObject *text);
 PYTHON_API PyObject *PyUnicode_AsEncodedString(PyObject *text, const char *encoding,
                                                const char *errors);

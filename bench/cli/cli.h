@@ -47,7 +47,8 @@ typedef struct {
     ExitStatus (*run)(const Options *options, GError **error);
 } Verb;
 
-extern const Verb verb_run, verb_compare, verb_check, verb_why, verb_show, verb_export, verb_dashboard, verb_doctor, verb_cache;
+extern const Verb verb_run, verb_compare, verb_check, verb_why, verb_show, verb_export,
+    verb_dashboard, verb_doctor, verb_cache;
 /* Ends in NULL. */
 extern const Verb *const verbs[];
 

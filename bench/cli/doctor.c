@@ -11,8 +11,8 @@ static const double TRIAL_S = 3;
 
 static void add(json_t *findings, const char *topic, gboolean ok, char *text)
 {
-    json_array_append_new(findings, json_pack("{ss ss sb so}", "subject", HOST, "topic", topic, "ok",
-                                              ok, "text", json_text(text)));
+    json_array_append_new(findings, json_pack("{ss ss sb so}", "subject", HOST, "topic", topic,
+                                              "ok", ok, "text", json_text(text)));
     g_free(text);
 }
 
@@ -31,7 +31,8 @@ static void examine_tools(json_t *findings)
 
 static void examine_trial(const Result *trial, json_t *findings)
 {
-    const char *obstacle = json_text_at(json_object_get(trial->facts, "unavailable"), "instructions");
+    const char *obstacle =
+        json_text_at(json_object_get(trial->facts, "unavailable"), "instructions");
     const char *scope = json_text_at(json_object_get(trial->facts, "counters"), "instructions");
     add(findings, "counters", !obstacle,
         obstacle ? g_strdup_printf("%s: gate on " METRIC_SIMULATED " instead", obstacle)
@@ -42,10 +43,12 @@ static void examine_trial(const Result *trial, json_t *findings)
         g_strdup(pinned ? "works" : "is refused, which widens intervals: allow sched_setaffinity"));
 
     g_autoptr(GPtrArray) comparisons = compare_arms(trial, NULL);
-    Estimate ratio = comparisons->len ? ((Comparison *)comparisons->pdata[0])->ratio : (Estimate){0};
+    Estimate ratio =
+        comparisons->len ? ((Comparison *)comparisons->pdata[0])->ratio : (Estimate){0};
     double half_width = (ratio.high - ratio.low) / 2;
     if (!ratio.count || !isfinite(half_width))
-        add(findings, "resolution", FALSE, g_strdup("unknown, since Python failed or was too slow"));
+        add(findings, "resolution", FALSE,
+            g_strdup("unknown, since Python failed or was too slow"));
     else
         add(findings, "resolution", half_width <= PRECISION,
             g_strdup_printf("a change of %.1f%% in an empty start shows in %g s (%zu rounds); %s",
@@ -99,7 +102,8 @@ static void print_findings(const json_t *findings)
 static ExitStatus doctor(const Options *options, GError **error)
 {
     interrupt_catch();
-    json_t *request = json_pack("{so}", "pythons", json_text_array((const char **)options->pythons));
+    json_t *request =
+        json_pack("{so}", "pythons", json_text_array((const char **)options->pythons));
     g_autoptr(json_t) answer = prepare_call("doctor", request, error), findings = json_array();
     if (!answer || !examine_host(json_text_at(answer, "executable"), findings, error) ||
         interrupt_signal())

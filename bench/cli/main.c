@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-const Verb *const verbs[] = {&verb_run, &verb_compare, &verb_check, &verb_why, &verb_show, &verb_export, &verb_dashboard, &verb_doctor, &verb_cache, NULL};
+const Verb *const verbs[] = {&verb_run,    &verb_compare,   &verb_check,  &verb_why,   &verb_show,
+                             &verb_export, &verb_dashboard, &verb_doctor, &verb_cache, NULL};
 
 static const Verb *find_verb(const char *name)
 {

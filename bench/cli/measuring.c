@@ -14,7 +14,8 @@ static gboolean read_settings(const Options *options, RoundsSettings *settings, 
 {
     gboolean unpinned = options->cpu && g_ascii_strcasecmp(options->cpu, "none") == 0;
     guint64 rounds = 0, seed = g_random_int(), cpu = 0;
-    *settings = (RoundsSettings){.timeout_s = DEFAULT_TIMEOUT_S, .min_rounds = DEFAULT_MIN_ROUNDS,
+    *settings = (RoundsSettings){.timeout_s = DEFAULT_TIMEOUT_S,
+                                 .min_rounds = DEFAULT_MIN_ROUNDS,
                                  .events = (const char **)options->events,
                                  .is_settled = comparisons_are_settled,
                                  .progress = print_progress};

@@ -38,7 +38,8 @@ void why_add_profiles(Measuring *measuring, Result *result)
     RoundsSettings *settings = &measuring->settings;
     settings->probed = TRUE;
     settings->rounds = ROUNDS_AFTER_GATE;
-    settings->budget_s = MIN(settings->budget_s > 0 ? settings->budget_s : G_MAXINT, BUDGET_AFTER_GATE_S);
+    settings->budget_s =
+        MIN(settings->budget_s > 0 ? settings->budget_s : G_MAXINT, BUDGET_AFTER_GATE_S);
     settings->min_rounds = 0;
     rounds_run(measuring->rounds, again);
     print_progress_end();

@@ -69,16 +69,21 @@ ColdFiles *cold_files_take(Result *result, Arm *arm, GError **error)
         }
     }
     if (!trial.bytes || trial.stuck_bytes > trial.bytes / 10) {
-        (void)FAIL(error, "cannot start cold: %s stays in memory, because another process has it "
-                   "mapped or it is on a memory file system", trial.worst ? trial.worst : "all");
+        (void)FAIL(error,
+                   "cannot start cold: %s stays in memory, because another process has it "
+                   "mapped or it is on a memory file system",
+                   trial.worst ? trial.worst : "all");
         return NULL;
     }
     if (trial.unconfirmed)
-        result_add_note(result, "The kernel does not say which pages of another user's files are "
-                        "cached, so their eviction is confirmed only by each sample's " METRIC_READ ".");
+        result_add_note(result,
+                        "The kernel does not say which pages of another user's files are "
+                        "cached, so their eviction is confirmed only by each sample's " METRIC_READ
+                        ".");
     json_object_set_new(arm->facts, "cold",
                         json_pack("{si sI sI}", "files", (int)json_array_size(paths), "bytes",
-                                  (json_int_t)trial.bytes, "stuck_bytes", (json_int_t)trial.stuck_bytes));
+                                  (json_int_t)trial.bytes, "stuck_bytes",
+                                  (json_int_t)trial.stuck_bytes));
     return g_memdup2(&(ColdFiles){g_steal_pointer(&paths)}, sizeof(ColdFiles));
 }
 

@@ -123,12 +123,14 @@ static gboolean sample(const Result *result, const RoundsSettings *settings, con
         launcher ? perf_attach(launcher_pid(launcher), tally->period_ns, file, error) : NULL;
     if (!perf || !pinning_init(&pinning, settings->cpu, error))
         return FALSE;
-    const json_t *sampling = json_object_get(json_object_get(result->facts, "sampling"), "commands");
+    const json_t *sampling =
+        json_object_get(json_object_get(result->facts, "sampling"), "commands");
     if (json_is_true(json_object_get(sampling, "pinned")))
         pinning_advance(&pinning, launcher_pid(launcher));
     g_autoptr(GTimer) timer = g_timer_new();
     gboolean ran = TRUE;
-    while (ran && tally->rounds < (g_timer_elapsed(timer, NULL) < PATIENCE_S ? ROUNDS : LEAST_ROUNDS)) {
+    while (ran &&
+           tally->rounds < (g_timer_elapsed(timer, NULL) < PATIENCE_S ? ROUNDS : LEAST_ROUNDS)) {
         ran = run_round(result, launcher, settings->timeout_s, tally, error) &&
               (!interrupt_signal() || FAIL(error, "was interrupted"));
         settings->progress("under perf", tally->rounds, (double)tally->rounds / ROUNDS);
@@ -145,8 +147,14 @@ gboolean functions_measure(Result *result, const RoundsSettings *settings, gint6
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(Start));
     g_autoptr(json_t) functions = json_array(), groups = json_array();
     g_autoptr(GHashTable) group_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Tally tally = {starts, 0, 0, CLAMP(ROUND_NS / wall_ns, 1, MOST_STARTS),
-                   MAX(LEAST_PERIOD_NS, wall_ns / MOST_SAMPLES_A_START), functions, groups, group_of};
+    Tally tally = {starts,
+                   0,
+                   0,
+                   CLAMP(ROUND_NS / wall_ns, 1, MOST_STARTS),
+                   MAX(LEAST_PERIOD_NS, wall_ns / MOST_SAMPLES_A_START),
+                   functions,
+                   groups,
+                   group_of};
     for (guint i = 0; i < result->arms->len; i++) {
         json_array_append_new(functions, json_object());
         json_array_append_new(groups, json_object());

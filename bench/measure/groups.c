@@ -26,8 +26,9 @@ static const struct {
     {"compiling", BY_NAME,
      "^compiler?_|^_?PyCompile|pegen|_rule$|^_(tmp|loop|gather)|^tok_|tokenizer|symtable|assemble|"
      "^codegen|PyCfg|^cfg_|basicblock|^_?PyAST|^ast(fold)?_|^validate_|instr_?seq|^optimize_"},
-    {"code objects", BY_NAME, "^_?Py(Static)?Code_|^code_|^init_code|deepfreeze|deopt|BaseCode|"
-                              "BaseOpcode|localsplus"},
+    {"code objects", BY_NAME,
+     "^_?Py(Static)?Code_|^code_|^init_code|deepfreeze|deopt|BaseCode|"
+     "BaseOpcode|localsplus"},
     {"type set-up", BY_NAME,
      "^type_(?!getattr|call)|^_?Py(Static)?Type_(?!Lookup|IsSubtype|Generic|Alloc)|slot(dups|ptr|_"
      "dispatchers)|update_(one_|all_)?slot|^add_(operators|subclass|methods)|^inherit_|mro|"

@@ -40,15 +40,26 @@ Perf *perf_attach(GPid launcher, gint64 period_ns, const char *file, GError **er
     g_autofree char *pid = g_strdup_printf("--pid=%d", launcher);
     g_autofree char *period = g_strdup_printf("--count=%" G_GINT64_FORMAT, period_ns);
     /* cpu-clock needs no hardware counter. Without build ids, perf leaves nothing in ~/.debug. */
-    const char *command[] = {"perf", "record", "--event=cpu-clock", period, pid,
-                             "--clockid=CLOCK_MONOTONIC", "--delay=-1", "--control=fd:3,3",
-                             "--no-buildid", "--no-buildid-cache", "--no-bpf-event", "--output", file, NULL};
+    const char *command[] = {"perf",
+                             "record",
+                             "--event=cpu-clock",
+                             period,
+                             pid,
+                             "--clockid=CLOCK_MONOTONIC",
+                             "--delay=-1",
+                             "--control=fd:3,3",
+                             "--no-buildid",
+                             "--no-buildid-cache",
+                             "--no-bpf-event",
+                             "--output",
+                             file,
+                             NULL};
     gboolean started = g_spawn_async_with_pipes_and_fds(
         NULL, command, NULL,
         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL |
             G_SPAWN_STDERR_TO_DEV_NULL,
-        die_with_parent, NULL, -1, -1, -1, &sockets[1], (int[]){PERF_CONTROL_FD}, 1, &perf->pid, NULL,
-        NULL, NULL, NULL);
+        die_with_parent, NULL, -1, -1, -1, &sockets[1], (int[]){PERF_CONTROL_FD}, 1, &perf->pid,
+        NULL, NULL, NULL, NULL);
     close(sockets[1]);
     if (started && enable(perf))
         return g_steal_pointer(&perf);

@@ -20,11 +20,8 @@ void profile_set(json_t *parent, const char *key, gsize round, gint64 ns)
 static void add_module(json_t *modules, const TraceModule *module, gsize round)
 {
     json_t *entry = profile_section(modules, module->name);
-    if (!json_object_size(entry)) {
-        json_object_set_new(entry, "arrival",
-                            json_string(module->arrival ? module->arrival : "failed"));
+    if (!json_object_size(entry))
         json_object_set_new(entry, "parent", json_string(module->parent));
-    }
     json_t *steps = profile_section(entry, "steps");
     for (Step step = 0; step < STEP_COUNT; step++)
         if (module->step_ns[step])
@@ -57,7 +54,7 @@ void profile_add_trace(Arm *arm, const Trace *trace, gint64 wall_ns)
     gint64 outside_ns = 0;
     FOR_EACH (const TracePhase, phase, trace->phases) {
         profile_set(profile_section(profile, "phases"), phase->name, round, phase->ns);
-        TraceModule program = {"__main__", .arrival = "main",
+        TraceModule program = {"__main__",
                                .step_ns[STEP_EXECUTE] = phase->ns - phase->in_imports_ns};
         if (g_str_equal(phase->name, "program"))
             add_module(modules, &program, round);
@@ -71,5 +68,6 @@ void profile_add_trace(Arm *arm, const Trace *trace, gint64 wall_ns)
 void profile_add_plain(Arm *arm, gint64 wall_ns)
 {
     json_t *profile = profile_section(arm->facts, "profile");
-    profile_set(profile, "plain_ns", json_array_size(json_object_get(profile, "plain_ns")), wall_ns);
+    profile_set(profile, "plain_ns", json_array_size(json_object_get(profile, "plain_ns")),
+                wall_ns);
 }

@@ -23,7 +23,7 @@ typedef struct {
     const char *name;
     const char *parent;   /* the import that was under way, __main__, or NULL */
     const char *importer; /* the module or .pth file that asked, or NULL; from a detailed log */
-    const char *arrival;  /* NULL if its import failed */
+    const char *arrival;  /* NULL if its import failed; from a detailed log */
     const char *file;
     gint64 step_ns[STEP_COUNT]; /* its own time, without what it imports */
 } TraceModule;

@@ -130,7 +130,8 @@ static void render_versions(const Page *page, const char *base, const char *pyth
         add_level(table, each->arm, each->metric);
         add_change(table, each);
     }
-    g_autofree char *title = g_strdup_printf("Python %s against %s%s", python, base, temperature(page));
+    g_autofree char *title =
+        g_strdup_printf("Python %s against %s%s", python, base, temperature(page));
     table_render(table, title, page->view->colour, page->out);
 }
 

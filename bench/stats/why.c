@@ -50,7 +50,8 @@ static void estimate(Part *part, int sides, gsize count, double scale, double al
 
 static gsize shared_count(const json_t *first, const json_t *second, int sides)
 {
-    return sides == 2 ? MIN(json_array_size(first), json_array_size(second)) : json_array_size(first);
+    return sides == 2 ? MIN(json_array_size(first), json_array_size(second))
+                      : json_array_size(first);
 }
 
 static Part list_part(const Why *why, const char *key, gsize count)
@@ -186,9 +187,20 @@ double why_step_ns(const Part *module, int side, const char *step)
     return part.ns[0];
 }
 
-const char *why_module_text(const Part *module, const char *key)
+const char *why_module_parent(const Part *module, int side)
 {
-    return json_text_at(module->entry[module->entry[1] != NULL], key);
+    return json_text_at(module->entry[side], "parent");
+}
+
+const char *why_module_arrival(const Why *why, const Part *module, int side)
+{
+    if (!module->entry[side])
+        return NULL;
+    const json_t *known = json_object_get(why->arm[side]->facts, "modules");
+    const char *arrival = json_text_at(known, module->name);
+    if (g_str_equal(module->name, "__main__"))
+        return "main";
+    return arrival ? arrival : known ? "failed" : "unknown";
 }
 
 const char *why_leading_function(const Why *why, const Part *group, double *ns)

@@ -34,8 +34,8 @@ typedef struct {
 typedef struct {
     const Arm *arm[2];
     int sides;
-    Part whole;           /* from the samples without the probe */
-    Part outside_modules; /* counts towards the breakdown by module */
+    Part whole;             /* from the samples without the probe */
+    Part outside_modules;   /* counts towards the breakdown by module */
     Estimate probe_cost[2]; /* as a ratio */
     Breakdown by[PART_KINDS];
     double function_scale; /* takes out what perf's sampling added */
@@ -51,7 +51,9 @@ gboolean why_is_settled(const Result *result, const char *scenario);
 
 /* The median of one step of a module, or a negative number if it had no such step. */
 double why_step_ns(const Part *module, int side, const char *step);
-/* "parent" or "arrival" of a module, from the last side that has it; or NULL. */
-const char *why_module_text(const Part *module, const char *key);
+/* The import that was under way when a module's began, or NULL. */
+const char *why_module_parent(const Part *module, int side);
+/* As in an arm's "modules"; or "main", "failed" or "unknown". NULL on a side that lacks it. */
+const char *why_module_arrival(const Why *why, const Part *module, int side);
 /* The function in a group whose own amount is largest in the group's direction, or NULL. */
 const char *why_leading_function(const Why *why, const Part *group, double *ns);

@@ -63,10 +63,16 @@ static void log_module(const char *name, const char *arrival, const char *file, 
         current->arrived = true;
 }
 
-/* Runs a step that returns a module's code, and judges how that arrived. */
+/* Runs a step that returns a module's code, and in a detailed log judges how it arrived. */
 static PyObject *fetch(const char *step, const char *from_file, const char **arrival,
                        PyObject *original, PyObject *args, PyObject *keywords)
 {
+    if (!log_is_detailed()) {
+        audit_pause();
+        PyObject *code = span(step, "", original, args, keywords);
+        audit_resume();
+        return code;
+    }
     Evidence seen = {0}, *outer = evidence;
     evidence = &seen;
     fetch_depth++;
@@ -85,9 +91,9 @@ static PyObject *fetch(const char *step, const char *from_file, const char **arr
 static PyObject *fetch_from_loader(const char *from_file, const char *file_attribute,
                                    PyObject *original, PyObject *args, PyObject *keywords)
 {
-    const char *arrival;
+    const char *arrival = NULL;
     PyObject *code = fetch("read", from_file, &arrival, original, args, keywords);
-    PyObject *loader = code ? argument(args, 0) : NULL;
+    PyObject *loader = code && arrival ? argument(args, 0) : NULL;
     if (loader) {
         char name[NAME_BYTES], file[TEXT_BYTES];
         if (!*text_of(argument(args, 1), name, sizeof name))
@@ -112,10 +118,10 @@ static PyObject *get_zip_code(PyObject *original, PyObject *args, PyObject *keyw
 
 static PyObject *get_frozen_object(PyObject *original, PyObject *args, PyObject *keywords)
 {
-    const char *arrival;
+    const char *arrival = NULL;
     char name[NAME_BYTES];
     PyObject *code = fetch("unmarshal", "pyc", &arrival, original, args, keywords);
-    if (code)
+    if (code && arrival)
         log_module(text_of(argument(args, 0), name, sizeof name), arrival, "", false);
     return code;
 }
@@ -123,7 +129,7 @@ static PyObject *get_frozen_object(PyObject *original, PyObject *args, PyObject 
 static PyObject *create(const char *arrival, PyObject *original, PyObject *args, PyObject *keywords)
 {
     PyObject *module = span("load", "", original, args, keywords);
-    if (module && current) {
+    if (module && current && log_is_detailed()) {
         char name[NAME_BYTES], file[TEXT_BYTES];
         PyObject *spec = argument(args, 0);
         log_module(text_of_attribute(spec, "name", name, sizeof name), arrival,
@@ -209,16 +215,17 @@ static void watch_loaders(void)
     watch_method(external, "SourcelessFileLoader", "get_code", get_file_code);
     watch_method(external, "SourceLoader", "source_to_code", compile);
     watch_method(loaded_module("zipimport"), "zipimporter", "get_code", get_zip_code);
+    if (!log_is_detailed())
+        return;
     log_optimize();
     /* An untimed look at a program leaves no .pyc behind, whatever its options say. */
-    if (log_is_detailed())
-        PySys_SetObject("dont_write_bytecode", PyBool_FromLong(1));
+    PySys_SetObject("dont_write_bytecode", PyBool_FromLong(1));
 }
 
 static PyObject *find_spec(PyObject *original, PyObject *args, PyObject *keywords)
 {
     PyObject *spec = span("find", "", original, args, keywords);
-    if (!spec || !current)
+    if (!spec || !current || (source_loader && !log_is_detailed()))
         return spec;
     char name[NAME_BYTES];
     if (strcmp(text_of(argument(args, 0), name, sizeof name), current->name) == 0)
@@ -253,7 +260,7 @@ static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *key
     evidence = NULL;
     log_record(RECORD_BEGIN, "import", name, importer, NULL);
     PyObject *module = PyObject_Call(original, args, keywords);
-    if (module && import.found && !import.arrived)
+    if (module && log_is_detailed() && import.found && !import.arrived)
         log_module(name, arrival_without_code(module), "", false);
     log_record(RECORD_END, module ? "" : "failed", NULL);
     current = outer;
@@ -267,7 +274,8 @@ void imports_watch(void)
 {
     PyObject *name, *module;
     char text[NAME_BYTES];
-    for (ssize_t at = 0; PyDict_Next(PyImport_GetModuleDict(), &at, &name, &module);)
+    for (ssize_t at = 0;
+         log_is_detailed() && PyDict_Next(PyImport_GetModuleDict(), &at, &name, &module);)
         if (strcmp(text_of(name, text, sizeof text), "_frozen_importlib") != 0)
             log_module(text, "builtin", "", false);
 

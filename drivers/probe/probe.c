@@ -27,7 +27,6 @@ enum {
 
 static Phase phase;
 static bool running, imp_exists, bootstrap_unmarshalled;
-static PyMemAllocatorEx first_allocator;
 static ModuleInit original_imp_init;
 static PyObject *(*original_bootstrap_code)(void);
 
@@ -50,6 +49,8 @@ static void enter_program(void)
     if (!enter(PROGRAM))
         return;
     log_mapped_files();
+    if (!log_is_detailed())
+        audit_retire();
     if (hook_finalization(enter_finalization) < 0)
         PyErr_Clear();
 }
@@ -92,22 +93,6 @@ static void on_unmarshal(PyObject *args)
     }
 }
 
-static void keep(void *context, void *block)
-{
-}
-
-/* The audit hook's list entry was allocated before -X dev or PYTHONMALLOC could install a debug
- * allocator, which would abort on being asked to free it. */
-static void before_hooks_are_freed(void)
-{
-    PyMemAllocatorEx allocator;
-    PyMem_GetAllocator(PYMEM_DOMAIN_RAW, &allocator);
-    if (allocator.free != first_allocator.free) {
-        allocator.free = keep;
-        PyMem_SetAllocator(PYMEM_DOMAIN_RAW, &allocator);
-    }
-}
-
 static void on_open(PyObject *args)
 {
     imports_saw_open();
@@ -126,7 +111,7 @@ static int audit(const char *event, PyObject *args, void *data)
     else if (strcmp(event, "compile") == 0)
         imports_saw_compile();
     else if (strcmp(event, "cpython._PySys_ClearAuditHooks") == 0)
-        before_hooks_are_freed();
+        audit_retire();
     else if (phase >= PROGRAM)
         return 0;
     else if (phase < IMPORTERS && strcmp(event, "import") == 0)
@@ -165,18 +150,16 @@ static void watch_deep_frozen_bootstrap(void)
 
 __attribute__((constructor)) static void start(void)
 {
-    if (!Py_GetVersion || !PySys_AddAuditHook || !&PyImport_Inittab)
+    if (!Py_GetVersion || !PySys_AddAuditHook || !&PyImport_Inittab || !&_PyRuntime)
         return;
     long minor = strtol(Py_GetVersion() + strlen("3."), NULL, 10);
-    if (minor < 10 || !log_open())
+    if (minor < 10 || !log_open() || !audit_install(audit))
         return;
     running = true;
     log_record(RECORD_PHASE, phase_names[CORE], NULL);
     original_imp_init = hook_imp_init(init_imp);
     if (minor == 11 || minor == 12)
         watch_deep_frozen_bootstrap();
-    PyMem_GetAllocator(PYMEM_DOMAIN_RAW, &first_allocator);
-    PySys_AddAuditHook(audit, NULL);
 }
 
 __attribute__((destructor)) static void stop(void)

@@ -18,6 +18,15 @@ bool log_is_detailed(void);
 /* Logs the executable and every loaded library, in a detailed log. */
 void log_mapped_files(void);
 
+/* audit.c */
+
+/* Before initialization. False if this interpreter keeps its hooks in a way that is not known. */
+bool audit_install(int (*hook)(const char *event, PyObject *args, void *data));
+void audit_pause(void);
+void audit_resume(void);
+/* For good. It must happen before the interpreter frees its hooks. */
+void audit_retire(void);
+
 /* imports.c */
 
 /* Call when importlib's bootstrap is installed and nothing else is. */

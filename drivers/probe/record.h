@@ -21,9 +21,9 @@ typedef enum {
     RECORD_PHASE = 1,  /* name of the phase that starts; "core" is a process's first record */
     RECORD_BEGIN,      /* step, subject; for an import, the module that asked (detailed) */
     RECORD_END,        /* "failed" or "" */
-    RECORD_MODULE,     /* name, arrival, file, flags */
+    RECORD_MODULE,     /* name, arrival, file, flags (detailed) */
     RECORD_FILE,       /* a path that was opened or mapped (detailed) */
-    RECORD_OPTIMIZE,   /* sys.flags.optimize */
+    RECORD_OPTIMIZE,   /* sys.flags.optimize (detailed) */
     RECORD_EXECUTABLE, /* the interpreter's real file (detailed) */
 } RecordKind;
 

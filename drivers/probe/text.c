@@ -4,11 +4,15 @@
 
 const char *text_of(PyObject *object, char *buffer, size_t size)
 {
-    PyObject *bytes = object ? PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape") : NULL;
-    const char *text = bytes ? PyBytes_AsString(bytes) : "";
-    *(char *)mempcpy(buffer, text, strnlen(text, size - 1)) = '\0';
-    if (!bytes)
+    const char *text = object ? PyUnicode_AsUTF8(object) : NULL;
+    PyObject *bytes = NULL;
+    if (!text) { /* perhaps a path that is not UTF-8 */
         PyErr_Clear();
+        bytes = object ? PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape") : NULL;
+        text = bytes ? PyBytes_AsString(bytes) : "";
+        PyErr_Clear();
+    }
+    *(char *)mempcpy(buffer, text, strnlen(text, size - 1)) = '\0';
     Py_DecRef(bytes);
     return buffer;
 }

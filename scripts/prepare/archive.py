@@ -82,7 +82,10 @@ def adapt(modules: list[Module], seen: Observation, python: Interpreter) -> list
         files = re.findall(r'File "(.+)", line', seen.finished.stderr.decode(errors="replace"))
         named = [packages[file] for file in files if file in packages]
         culprit = [name for name in named if not standard_module(name, python, 0)][-1:]
-        return [replace(m, zip_safe=False) if [m.name.partition(".")[0]] == culprit else m for m in modules]
+        return [
+            replace(m, zip_safe=False) if [m.name.partition(".")[0]] == culprit else m
+            for m in modules
+        ]
     known = {module.name for module in modules}
     more = [a.name for a in seen.arrivals if a.how == "source" and a.name not in known]
     return [*modules, *filter(None, (standard_module(n, python, seen.optimize) for n in more))]

@@ -41,13 +41,17 @@ def _host(cache: Cache) -> Iterator[Json]:
                 found.setdefault(python.real, f"{source}:{python.label}")
     yield _finding("This host", "interpreters", ", ".join(found.values()) or "none", bool(found))
     tool = next(filter(shutil.which, [*sources.CONDA_TOOLS, "uv"]), None)
-    fetching = f"others are fetched with {tool}" if tool else "install micromamba or uv to get others"
+    fetching = (
+        f"others are fetched with {tool}" if tool else "install micromamba or uv to get others"
+    )
     yield _finding("This host", "fetching", fetching, bool(tool))
 
 
 def _has_valid_pyc(file: Path, python: Interpreter) -> bool:
     try:
-        with (file.parent / "__pycache__" / f"{file.stem}.{python.cache_tag}.pyc").open("rb") as pyc:
+        with (file.parent / "__pycache__" / f"{file.stem}.{python.cache_tag}.pyc").open(
+            "rb"
+        ) as pyc:
             flags, mtime, size = struct.unpack("<4xIII", pyc.read(16))
         status = file.stat()
     except (OSError, struct.error):

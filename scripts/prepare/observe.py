@@ -109,7 +109,8 @@ def observe(command: Command, probe: str, timeout_s: float, children: bool = Fal
             command.arguments,
             timeout_s=timeout_s,
             environment=environment,
-            directory=command.directory, descriptors=[_report_descriptor()],
+            directory=command.directory,
+            descriptors=[_report_descriptor()],
         )
         seen = Observation(finished)
         used, _ = HEADER.unpack(os.pread(log.fileno(), HEADER.size, 0))

@@ -57,7 +57,9 @@ class Cell:
             return self.command, self.stock
         finding = advice.missing_bytecode(self.python.executable, compiled)
         if not all(map(advice.can_cache, compiled.values())):
-            self.notes.append(f"Under stock, {self.python.label} compiles on every start: {finding}")
+            self.notes.append(
+                f"Under stock, {self.python.label} compiles on every start: {finding}"
+            )
             return self.command, self.stock
         # Only startbench's -B keeps these from being cached, so timing their compilation would
         # be wrong. Their bytecode goes where it changes nothing of the user's.
@@ -65,7 +67,9 @@ class Cell:
         prefix = f"pycache_prefix={disk.bytecode_folder(on_disk, self.tools)}"
         executable, *arguments = self.command.arguments
         command = replace(self.command, arguments=[executable, "-X", prefix, *arguments])
-        self.notes.append(f"Stock {self.python.label} reads bytecode from the cache, because {finding}")
+        self.notes.append(
+            f"Stock {self.python.label} reads bytecode from the cache, because {finding}"
+        )
         seen = self.observe(command)
         proof.check_exit(seen)
         return command, seen
@@ -83,7 +87,9 @@ class Cell:
             if not row.adapt or wanted == (wanted := row.adapt(wanted, seen, self.python)):
                 break
         if left := sorted({m.name.partition(".")[0] for m in wanted if not m.zip_safe}):
-            self.notes.append(f"{row.name} leaves on disk what fails in an archive: {', '.join(left)}.")
+            self.notes.append(
+                f"{row.name} leaves on disk what fails in an archive: {', '.join(left)}."
+            )
         try:
             proof.check_exit(seen)
             proof.check_arrivals(seen, driver.placement, self.stock)
@@ -108,9 +114,7 @@ class Cell:
 
     def arm(self, row: strategies.Strategy, linkage: str) -> Json:
         try:
-            prepared = (
-                self.prepare_driver(row, linkage) if row.driver else self.prepare_stock()
-            )
+            prepared = self.prepare_driver(row, linkage) if row.driver else self.prepare_stock()
         except (ArmSkipped, ArmFailed) as error:
             status = "skipped" if isinstance(error, ArmSkipped) else "failed"
             return {"status": status, "reason": str(error)}

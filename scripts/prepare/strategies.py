@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import archive
-from .observe import Observation
 from .errors import ArmSkipped, BadInput
 from .interpreters import Interpreter
 from .modules import BOOTSTRAP, Module
+from .observe import Observation
 
 NEWEST_KNOWN_LAYOUT = 15
 BASE = "pyc"

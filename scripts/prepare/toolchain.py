@@ -65,7 +65,8 @@ class Toolchain:
                 f"(python3.{self.python.minor}-dev on Debian and Ubuntu)"
             )
         include = ["-I", str(self.python.headers), "-iquote", str(DRIVERS)]
-        return [*command,
+        return [
+            *command,
             "-std=gnu11",
             "-D_GNU_SOURCE",
             "-fPIC",

@@ -4,8 +4,9 @@ extern const Format format_bencher, format_benchstat, format_csv, format_github_
     format_hyperfine, format_markdown, format_openmetrics, format_pyperf, format_trace;
 
 static const Format *const formats[] = {
-    &format_bencher,   &format_benchstat, &format_csv,         &format_github_benchmark,
-    &format_hyperfine, &format_markdown,  &format_openmetrics, &format_pyperf, &format_trace,
+    &format_bencher,          &format_benchstat, &format_csv,
+    &format_github_benchmark, &format_hyperfine, &format_markdown,
+    &format_openmetrics,      &format_pyperf,    &format_trace,
 };
 
 enum {

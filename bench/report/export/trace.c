@@ -23,9 +23,10 @@ static void add_span(json_t *events, json_t *span, int process, json_t *named)
         json_object_set_new(named, title, json_true());
         json_array_append_new(events, label("thread_name", process, id, title));
     }
-    json_array_append_new(events, json_pack("{ss ss ss sf sf si si}", "ph", "X", "cat", category,
-                                            "name", name, "ts", (double)start_ns / 1e3, "dur",
-                                            (double)(end_ns - start_ns) / 1e3, "pid", process, "tid", id));
+    json_array_append_new(events,
+                          json_pack("{ss ss ss sf sf si si}", "ph", "X", "cat", category, "name",
+                                    name, "ts", (double)start_ns / 1e3, "dur",
+                                    (double)(end_ns - start_ns) / 1e3, "pid", process, "tid", id));
 }
 
 static gboolean write_trace(const Export *export, GString *out, GError **error)

@@ -5,14 +5,16 @@
 
 static void set_amount(json_t *object, Estimate ns)
 {
-    summary_set_estimate(object, "delta_ms", (Estimate){ns.value / 1e6, ns.low / 1e6, ns.high / 1e6});
+    summary_set_estimate(object, "delta_ms",
+                         (Estimate){ns.value / 1e6, ns.low / 1e6, ns.high / 1e6});
 }
 
 static json_t *times_ms(const Why *why, const Part *part)
 {
     json_t *list = json_array();
     for (int side = 0; side < why->sides; side++)
-        json_array_append_new(list, part->entry[side] ? json_real(part->ns[side] / 1e6) : json_null());
+        json_array_append_new(list,
+                              part->entry[side] ? json_real(part->ns[side] / 1e6) : json_null());
     return list;
 }
 
@@ -29,13 +31,15 @@ static void describe_module(const Why *why, const Part *module, json_t *object)
 {
     json_t *arrivals = json_array(), *steps = json_array();
     for (int side = 0; side < why->sides; side++) {
-        json_t *arrival = json_string(json_text_at(module->entry[side], "arrival"));
+        json_t *arrival = json_string(why_module_arrival(why, module, side));
         json_array_append_new(arrivals, arrival ? arrival : json_null());
         json_array_append_new(steps, steps_ms(module, side));
     }
     const char *importer = module_importer(why->arm[module->entry[1] != NULL], module->name);
-    json_object_update_new(object, json_pack("{ss* ss* so so}", "parent", why_module_text(module, "parent"),
-                                             "importer", importer, "arrival", arrivals, "steps", steps));
+    json_object_update_new(object,
+                           json_pack("{ss* ss* so so}", "parent",
+                                     why_module_parent(module, module->entry[1] != NULL),
+                                     "importer", importer, "arrival", arrivals, "steps", steps));
 }
 
 static json_t *part_json(const Why *why, const char *name, const Part *part)
@@ -57,7 +61,8 @@ static json_t *parts_json(const Why *why, PartKind kind)
         if (kind == PART_MODULE)
             describe_module(why, part, object);
         else if (kind == PART_FUNCTION)
-            json_object_set_new(object, "led_by", json_string(why_leading_function(why, part, &ns)));
+            json_object_set_new(object, "led_by",
+                                json_string(why_leading_function(why, part, &ns)));
         json_array_append_new(list, object);
     }
     return list;
@@ -88,13 +93,14 @@ void why_add_to_summary(const Why *why, json_t *summary)
             json_object_set_new(remainders, part_kind_names[kind],
                                 json_real(why->by[kind].remainder_ns / 1e6));
     json_object_set_new(summary, "causes", causes_json(why));
-    json_object_set_new(
-        summary, "why",
-        json_pack("{so so so* so sf so so* so* so so*}", "arms", names, "total_ms", times_ms(why, &why->whole),
-                  "difference", why->sides == 2 ? part_json(why, "whole", &why->whole) : NULL,
-                  "probe_cost", costs, "remainder_ms", why->by[PART_PHASE].remainder_ns / 1e6,
-                  "remainders_ms", remainders, "phases", parts_json(why, PART_PHASE), "modules",
-                  parts_json(why, PART_MODULE), "outside_modules",
-                  part_json(why, "outside any module", &why->outside_modules), "functions",
-                  parts_json(why, PART_FUNCTION)));
+    json_object_set_new(summary, "why",
+                        json_pack("{so so so* so sf so so* so* so so*}", "arms", names, "total_ms",
+                                  times_ms(why, &why->whole), "difference",
+                                  why->sides == 2 ? part_json(why, "whole", &why->whole) : NULL,
+                                  "probe_cost", costs, "remainder_ms",
+                                  why->by[PART_PHASE].remainder_ns / 1e6, "remainders_ms",
+                                  remainders, "phases", parts_json(why, PART_PHASE), "modules",
+                                  parts_json(why, PART_MODULE), "outside_modules",
+                                  part_json(why, "outside any module", &why->outside_modules),
+                                  "functions", parts_json(why, PART_FUNCTION)));
 }

@@ -6,14 +6,14 @@
 
 enum {
     NAME_WIDTH = 28,
-    NOTE_WIDTH = 28,
+    NOTE_WIDTH = 30,
     ROWS = 12,
 };
 
 static void add_side(Table *table, const Part *part, int side)
 {
-    table_take(table, part->entry[side] ? g_strdup_printf("%.2f", part->ns[side] / 1e6)
-                                        : g_strdup("-"));
+    table_take(table,
+               part->entry[side] ? g_strdup_printf("%.2f", part->ns[side] / 1e6) : g_strdup("-"));
 }
 
 static void add_figures(Table *table, const Why *why, const char *label, const Part *part)
@@ -37,11 +37,11 @@ static void add_sum(Table *table, const Why *why, const char *label, double ns)
 
 static char *module_note(const Why *why, const Part *module)
 {
-    const char *was = json_text_at(module->entry[0], "arrival");
-    const char *is = json_text_at(module->entry[1], "arrival");
+    const char *was = why_module_arrival(why, module, 0);
+    const char *is = why_module_arrival(why, module, 1);
     const char *importer = module_importer(why->arm[is != NULL], module->name);
-    return g_strconcat(was && is && !g_str_equal(was, is) ? was : "",
-                       was && is && !g_str_equal(was, is) ? " -> " : "", is ? is : was ? was : "",
+    gboolean changed = was && is && !g_str_equal(was, is);
+    return g_strconcat(changed ? was : "", changed ? ">" : "", is ? is : was,
                        importer ? ", by " : NULL, importer, NULL);
 }
 
@@ -100,8 +100,9 @@ static void render_heading(const Why *why, GString *out)
         g_autofree char *time = text_of_value(METRIC_WALL, why->whole.ns[side]);
         g_autofree char *cost = text_of_ratio(why->probe_cost[side].value);
         g_autofree char *interval = text_of_interval(why->probe_cost[side]);
-        g_string_append_printf(out, "%c: %s\n   %s in %zu rounds without the probe, which adds %s (%s)\n",
-                               'A' + side, name, time, why->whole.amount.count, cost, interval);
+        g_string_append_printf(
+            out, "%c: %s\n   %s in %zu rounds without the probe, which adds %s (%s)\n", 'A' + side,
+            name, time, why->whole.amount.count, cost, interval);
     }
     g_string_append_c(out, '\n');
 }

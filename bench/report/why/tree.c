@@ -51,7 +51,7 @@ static Node *build(const GPtrArray *modules, int side)
     }
     for (Node *node = root; node-- > nodes;) {
         const json_t *entry = node->module->entry[side];
-        const char *name = json_text_at(entry, "parent");
+        const char *name = why_module_parent(node->module, side);
         Node *parent = name ? g_hash_table_lookup(by_name, name) : NULL;
         if (entry) {
             node->parent = parent ? parent : root;
@@ -70,19 +70,19 @@ static void add_ms(Table *table, double ns)
     table_take(table, ns < 0 ? g_strdup("") : g_strdup_printf("%.2f", ns / 1e6));
 }
 
-static void add_row(Table *table, const Node *node, int side, int depth)
+static void add_row(Table *table, const Why *why, const Node *node, int side, int depth)
 {
-    const char *arrival = json_text_at(node->module->entry[side], "arrival");
     int indent = MIN(depth, MOST_INDENT);
     g_autofree char *name = text_shortened(node->module->name, NAME_WIDTH - indent);
     table_start_row(table);
     table_take(table, g_strdup_printf("%*s%s", indent, "", name));
-    table_add(table, arrival ? arrival : "");
+    table_add(table, why_module_arrival(why, node->module, side));
     add_ms(table, node->total_ns);
     add_ms(table, node->module->ns[side]);
     for (gsize i = 0; i < G_N_ELEMENTS(columns); i++) {
         double ns = why_step_ns(node->module, side, columns[i][1]);
-        add_ms(table, ns < 0 && columns[i][2] ? why_step_ns(node->module, side, columns[i][2]) : ns);
+        add_ms(table,
+               ns < 0 && columns[i][2] ? why_step_ns(node->module, side, columns[i][2]) : ns);
     }
 }
 
@@ -98,7 +98,7 @@ void why_render_tree(const Why *why, int side, gboolean all, gboolean colour, GS
     for (Node *node = nodes[modules->len].first_child; node;) {
         gboolean shown = all || node->total_ns >= LEAST_SHARE * why->whole.ns[side];
         if (shown)
-            add_row(table, node, side, depth);
+            add_row(table, why, node, side, depth);
         node = step(node, shown, &depth, FALSE);
     }
     g_autofree char *title =

@@ -38,8 +38,8 @@ static void name_causes(const Why *why, PartKind kind, GPtrArray *sentences)
     if (!ranked->len)
         return;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, why->sides == 2 ? "Top causes by %s:" : "Most time by %s:",
-                    part_kind_names[kind]);
+    g_string_printf(
+        text, why->sides == 2 ? "Top causes by %s:" : "Most time by %s:", part_kind_names[kind]);
     for (guint i = 0; i < MIN(ranked->len, CAUSES_NAMED); i++) {
         const Part *part = ranked->pdata[i];
         g_autofree char *amount = why_amount_text(why, part->amount.value);
