@@ -25,12 +25,12 @@ C_TESTS = $(patsubst tests/c/%.c,build/sanitized/%,$(wildcard tests/c/*.c))
 # startbench finds these beside its executable.
 COMPANIONS = startbench-launcher startbench-probe.so scripts
 
-.PHONY: all bench test lint crosscheck selfbench study clean setup-build setup-bench setup-test setup-lint
+.PHONY: all bench test lint crosscheck selfbench study clean setup-build setup-bench setup-test setup-lint setup-study
 all: build/startbench $(COMPANIONS:%=build/%)
 
 setup-build:
 	@scripts/setup.sh build
-setup-bench setup-test setup-lint: setup-build
+setup-bench setup-test setup-lint setup-study: setup-build
 	@scripts/setup.sh $(@:setup-%=%)
 
 build/objects/%.o: %.c | setup-build
@@ -83,7 +83,7 @@ clean:
 selfbench: all setup-test
 	@$(PYTHON) -B -m scripts.selfbench $(PARTS)
 
-study: all setup-bench
+study: all setup-study
 	@$(PYTHON) -B -m scripts.study $(STEPS)
 
 -include packaging/packaging.mk

@@ -35,10 +35,10 @@ static inline void compat_replace_frozen(PyConfig *config, const struct _frozen 
 #endif
 }
 
-/* Has 3.11 and 3.12 unmarshal the byte arrays that they ship beside their deep-frozen objects. */
+/* Has 3.12 unmarshal the byte arrays that it ships beside its deep-frozen objects. */
 static inline void compat_forget_deep_frozen(void)
 {
-#if PY_MINOR_VERSION == 11 || PY_MINOR_VERSION == 12
+#if PY_MINOR_VERSION == 12
     const struct _frozen **tables[] = {&_PyImport_FrozenBootstrap, &_PyImport_FrozenStdlib};
     static struct _frozen copies[2][64];
     for (int t = 0; t < 2; t++) {

@@ -23,7 +23,9 @@ void events_install(void);
 
 /* embedded.c */
 
-/* Makes the driver's own the only frozen modules, and its bytecode folder the only .pyc files. */
+/* Makes the driver's bytecode folder the only place for .pyc files. */
+PyStatus use_bytecode_folder(PyConfig *config);
+/* Also makes the driver's own the only frozen modules. */
 PyStatus embedded_configure(PyConfig *config);
 /* A module without a file, or NULL. */
 const EmbeddedModule *embedded_find_frozen(const char *name);

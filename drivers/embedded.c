@@ -8,6 +8,11 @@
 
 static PyObject *(*load_code)(const EmbeddedModule *module);
 
+PyStatus use_bytecode_folder(PyConfig *config)
+{
+    return PyConfig_SetBytesString(config, &config->pycache_prefix, tables.bytecode_folder);
+}
+
 PyStatus embedded_configure(PyConfig *config)
 {
     struct _frozen *table = calloc(tables.frozen_count + 1, sizeof *table);
@@ -20,7 +25,7 @@ PyStatus embedded_configure(PyConfig *config)
         table[i].size = module->size;
     }
     compat_replace_frozen(config, table);
-    return PyConfig_SetBytesString(config, &config->pycache_prefix, tables.bytecode_folder);
+    return use_bytecode_folder(config);
 }
 
 const EmbeddedModule *embedded_find_frozen(const char *name)

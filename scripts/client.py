@@ -81,6 +81,11 @@ def conda_tool(name: str, *packages: str) -> Path:
     return Path(execute(ROOT / "scripts" / "tool.sh", name, *packages).stdout.strip())
 
 
+def applications() -> Path:
+    """The bin folder of real tools that are measured."""
+    return conda_tool("apps", "python=3.13", "pip", "black", "flake8", "httpie", "mypy")
+
+
 def change(comparison: Json) -> str:
     ratio, low, high = (f"{(comparison[key] - 1) * 100:+.1f}%" for key in ("ratio", "low", "high"))
     return f"{ratio} ({low} to {high})"

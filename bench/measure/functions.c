@@ -7,13 +7,12 @@
 
 enum {
     ROUNDS = 32,
-    LEAST_ROUNDS = 12,
+    LEAST_ROUNDS = 20, /* for the intervals of all groups to hold together */
     /* One start yields too few samples for a median, so a round lasts about this long a side. */
     ROUND_NS = 60000000,
     MOST_STARTS = 8,
     LEAST_PERIOD_NS = 100000,
     MOST_SAMPLES_A_START = 1000,
-    PATIENCE_S = 20,
 };
 
 typedef struct {
@@ -81,7 +80,7 @@ static gboolean run_round(const Result *result, Launcher *launcher, double timeo
 
 static void scale(json_t *count, gint64 period_ns, gint64 starts)
 {
-    json_integer_set(count, json_integer_value(count) * period_ns / starts);
+    json_integer_set(count, json_integer_value(count) * period_ns / MAX(starts, 1));
 }
 
 /* Turns counts into nanoseconds of one start. */
@@ -92,11 +91,12 @@ static void store(const Tally *tally, guint index, Arm *arm)
     json_t *functions = json_array_get(tally->functions, index);
     g_autoptr(json_t) rest = json_object();
     const char *group, *function;
+    guint each_round = tally->starts->len / MAX(tally->rounds, 1);
     for (guint round = 0; round < tally->rounds; round++) {
         gint64 wall_ns = 0;
-        for (guint i = 0; i < tally->starts->len; i++) {
+        for (guint i = round * each_round; i < (round + 1) * each_round; i++) {
             const Start *start = &g_array_index(tally->starts, Start, i);
-            if (start->arm == index && start->round == round)
+            if (start->arm == index)
                 wall_ns += (start->end_ns - start->start_ns) / tally->starts_a_round;
         }
         profile_set(stored, "wall_ns", round, wall_ns);
@@ -129,11 +129,13 @@ static gboolean sample(const Result *result, const RoundsSettings *settings, con
         pinning_advance(&pinning, launcher_pid(launcher));
     g_autoptr(GTimer) timer = g_timer_new();
     gboolean ran = TRUE;
-    while (ran &&
-           tally->rounds < (g_timer_elapsed(timer, NULL) < PATIENCE_S ? ROUNDS : LEAST_ROUNDS)) {
+    guint wanted = settings->rounds ? settings->rounds : ROUNDS;
+    double patience_s = settings->budget_s > 0 ? settings->budget_s : G_MAXINT;
+    while (ran && tally->rounds < wanted &&
+           (tally->rounds < LEAST_ROUNDS || g_timer_elapsed(timer, NULL) < patience_s)) {
         ran = run_round(result, launcher, settings->timeout_s, tally, error) &&
               (!interrupt_signal() || FAIL(error, "was interrupted"));
-        settings->progress("under perf", tally->rounds, (double)tally->rounds / ROUNDS);
+        settings->progress("under perf", tally->rounds, (double)tally->rounds / wanted);
     }
     pinning_release(&pinning, launcher_pid(launcher));
     if (!ran)

@@ -93,7 +93,7 @@ def _pth_files(seen: Observation) -> Iterator[tuple[str, str, bool]]:
 
 def _strategies(python: Interpreter, cache: Cache) -> Iterator[tuple[str, str, bool]]:
     obstacles: dict[str, list[str]] = {}
-    for row in (row for row in strategies.TABLE if row.driver and row.listed):
+    for row in (row for row in strategies.TABLE if row.driver and not row.core_only):
         try:
             row.check(python)
             Toolchain(python, cache).compiler  # noqa: B018

@@ -93,7 +93,7 @@ def build(
     blobs = artifacts.bytecode([EMPTY if m in objects else m for m in embedded], True, tools)
     symbols = [artifacts.static_symbol(objects[m]) if m in objects else "" for m in embedded]
     settings = {"python": c_string(start.executable), "bytecode_folder": c_string(tree)}
-    settings["archive"] = c_string(zipped.file)
+    settings |= {"archive": c_string(zipped.file), "eager": str(int(bool(strategy.extra)))}
     table = _table_source(embedded, blobs, symbols, settings)
     sources = [*COMMON_SOURCES, f"entry_{linkage}.c", f"strategies/{strategy.driver}"]
     sources += ["static_objects.c"] if static else []

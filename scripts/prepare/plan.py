@@ -80,6 +80,8 @@ class Cell:
         if not self.stock.arrivals:
             raise ArmSkipped(f"{self.python.executable} does not export Python's C API")
         wanted = self._discover()
+        unused = [name for name in row.extra if all(name != module.name for module in wanted)]
+        wanted = wanted + [modules.frozen_module(name, self.python) for name in unused]
         for _ in range(MOST_TRIALS):
             driver = drivers.build(row, wanted, self.start, linkage, self.tools)
             command = self._driver_command(driver.binary, linkage)

@@ -23,7 +23,8 @@ def check_exit(seen: Observation) -> None:
 def check_arrivals(seen: Observation, placement: dict[Module, str], stock: Observation) -> None:
     expected = {(a.name, a.file): a.how for a in stock.arrivals}
     for module, place in placement.items():
-        expected[module.name, module.path] = place
+        if place != "native":
+            expected[module.name, module.path] = "frozen" if place == "native bytes" else place
     # A module may have no file here and one in the real executable, or come from an archive.
     by_name = {name: how for (name, _), how in expected.items()}
     wrong = []

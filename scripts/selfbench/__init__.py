@@ -1,0 +1,1 @@
+"""Measures startbench itself, beside hyperfine, pyperf and GNU time."""

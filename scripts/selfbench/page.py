@@ -1,0 +1,36 @@
+"""docs/performance.md's figures, from results/cited/selfbench."""
+
+import json
+from pathlib import Path
+
+from .. import pages
+from ..client import CITED, ROOT
+
+PARTS = ["gate", "overhead", "bench", "prepare", "why", "scale"]
+
+
+def table(rows: list[dict[str, str]]) -> str:
+    marks = {"None": "", "True": " (met)", "False": " (**missed**)"}
+    cells = [[r["what"], r["measured"], r["target"] + marks[str(r["met"])]] for r in rows]
+    return pages.table(["", "measured", "target"], cells)
+
+
+def _headline() -> str:
+    stored = json.loads((CITED / "selfbench" / "gate.json").read_text())
+    rows = [row for row in stored["rows"] if row["what"].startswith("bursty load: ")]
+    cells = [[row["what"].partition(": ")[2], row["measured"]] for row in rows]
+    heading = "`check --max 2%` on an empty start, beside a bursty load"
+    return pages.table([heading, "[measured](docs/performance.md)"], cells)
+
+
+def texts() -> dict[Path, str]:
+    path = ROOT / "docs" / "performance.md"
+    page = path.read_text()
+    for part in PARTS:
+        file = CITED / "selfbench" / f"{part}.json"
+        if file.exists():
+            stored = json.loads(file.read_text())
+            page = pages.with_block(page, part, table(stored["rows"]))
+            page = pages.with_block(page, "host", f"They were measured on {stored['host']}.")
+    readme = ROOT / "README.md"
+    return {path: page, readme: pages.with_block(readme.read_text(), "headline", _headline())}

@@ -1,0 +1,28 @@
+"""make study [STEPS=...]: measures, then writes the docs from results/cited alone."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from ..selfbench import page
+from . import measure, write
+
+
+def main() -> None:
+    steps = sys.argv[1:] or [*measure.STEPS, "page"]
+    if unknown := set(steps) - {*measure.STEPS, "page"}:
+        raise SystemExit(f"unknown step {min(unknown)}: choose from {' '.join(measure.STEPS)} page")
+    for step in (step for step in steps if step != "page"):
+        print(f"measuring {step}", file=sys.stderr)
+        with tempfile.TemporaryDirectory() as scratch:
+            measure.STEPS[step](Path(scratch))
+    if "page" in steps:
+        from . import charts
+
+        for texts in (write.texts, page.texts):
+            for path, text in texts().items():
+                path.write_text(text)
+        charts.draw_all()
+
+
+main()

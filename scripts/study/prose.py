@@ -1,0 +1,132 @@
+"""The study's sentences. What one says beyond its figures is checked against the data."""
+
+from .. import pages
+from . import causes, data, tables
+from .data import Figure
+from .tables import against, saving
+
+# The project's figures from before the study: real executables, `-I empty.py`, against 3.11.
+FIRST_ESTIMATES = {"3.10": 6.3, "3.12": 11.5, "3.13": 21.3, "3.14": 23.5, "3.15": 31.9}
+WHATS_NEW = "[What's New in 3.11](https://docs.python.org/3/whatsnew/3.11.html)"
+REMOVAL = "[The removal of deep-freeze](https://github.com/python/cpython/pull/108722)"
+
+
+def claim(holds: bool, what: str) -> None:
+    if not holds:
+        raise SystemExit(f"the data no longer shows that {what}: rewrite scripts/study/prose.py")
+
+
+def _cause(version: str, name: str) -> Figure:
+    part = tables.cause("conda", version, name)
+    assert part
+    return data.figure_ms(part)
+
+
+def _whole(version: str) -> Figure:
+    return data.figure_ms(causes.of_step("conda", version)["difference"])
+
+
+def _emulated(strategy: str, family: str = "conda") -> Figure:
+    return saving(family, "3.13", "frozen-core", strategy)
+
+
+def answer() -> str:
+    claim(against("conda", "3.13").low > 0, "3.13 is slower")
+    return f"""Yes: 3.13 takes {against("conda", "3.13"):.1f%} longer than 3.11 to start an empty
+        script, and {against("conda", "3.13", "pip"):.1f%} longer to run `pip --version`. The step to
+        3.12 cost {_whole("3.12"):.2f ms} with deep-freeze still in place, most of it in core
+        initialization and in running the start-up modules. The step to 3.13 cost another
+        {_whole("3.13"):.2f ms}, because unmarshalling those modules takes longer than deep-freeze's
+        fixed cost did."""
+
+
+def setting() -> str:
+    builds = {
+        family: ", ".join(data.result(f"{family}/versions")["pythons"]) for family in ("conda", "pyenv")
+    }
+    return f"""The main findings are for conda-forge's builds ({builds["conda"]}), which have PGO and
+        LTO, and are repeated on pyenv's ({builds["pyenv"]}). All ran on
+        {pages.describe_host(data.result("conda/versions"))}."""
+
+
+def freezing_text() -> str:
+    frozen = saving("conda", "3.11", "pyc", "frozen-core")
+    net = tables.gross("3.11") - tables.fixed_cost("3.11")
+    return f"""On 3.11, freezing saves {frozen:.2f ms}. Deep-freezing saves a further {net:.2f ms} net
+        of its fixed cost (section 3), so freezing is {data.share(frozen, net):.0f%} of the gain and
+        deep-freezing the rest. The last row overstates deep-freeze on 3.11 and 3.12, because every
+        other row pays that fixed cost too and gets nothing for it. The release as a whole starts
+        {-against("conda", "3.11", base="3.10"):.1f%} faster than 3.10, or
+        {data.difference_ms(*(tables.stock("conda", v, "bare") for v in ("3.11", "3.10"))):.2f ms}:
+        other changes took back some of the gain."""
+
+
+def surviving_text() -> str:
+    frozen = saving("conda", "3.13", "pyc", "frozen-core")
+    least, most = _emulated("deepfreeze-all"), _emulated("deepfreeze-core")
+    return f"""3.13 keeps freezing, which saves it {frozen:.2f ms}. Deep-freezing would save it between
+        {least:.2f ms}, holding and readying all that 3.12 shipped, and {most:.2f ms}, holding only
+        what is used. So between {data.share(frozen, most):.0f%} and {data.share(frozen, least):.0f%}
+        of what the two are worth to 3.13 survives."""
+
+
+def calibration_text() -> str:
+    net = tables.gross("3.12") - tables.fixed_cost("3.12")
+    error = saving("conda", "3.12", "frozen-core", "deepfreeze-all") - net
+    relocation = data.difference_ms(
+        *(tables.driver("conda", "3.13", s) for s in ("frozen-core", "deepfreeze-all")), "phase_exec_ns"
+    )
+    return f"""On 3.12 the emulation's saving differs from the real net one by {error:+.2f ms}. The net
+        figure is itself too kind to deep-freeze, because the patched copy still relocates the static
+        objects. The emulation pays {relocation:.2f ms} for that on 3.13, and `exec` became
+        {-_cause("3.13", "exec and dynamic loading"):.2f ms} cheaper when the real objects went. Trust
+        the emulation for the direction, and for the size to about half a millisecond an empty start."""
+
+
+def diagnosis() -> str:
+    groups = tables.function_groups("3.12")
+    claim({"interning", "code objects"} <= groups.keys(), "3.12 interns and quickens more")
+    claim(_cause("3.13", "unmarshalling modules").low > _whole("3.13").value, "unmarshalling leads")
+    return f"""**3.12** pays more before any module runs: core initialization grew by
+        {_cause("3.12", "core initialization"):.2f ms}. It interns all of its static identifiers there,
+        and looks each string up in a second, runtime-wide table (interning,
+        {data.figure_ms(groups["interning"]):+.2f ms}). It also quickens every deep-frozen code object
+        on every start, where 3.11 waited until code was warm (code objects,
+        {data.figure_ms(groups["code objects"]):+.2f ms}). The start-up modules' own bodies take
+        {_cause("3.12", "running module bodies"):.2f ms} longer.
+
+        **3.13** unmarshals the start-up modules ({_cause("3.13", "unmarshalling modules"):+.2f ms}),
+        and importlib's bootstrap, whose row changes by {_cause("3.13", causes.BOOTSTRAP):+.2f ms}. It
+        no longer relocates or readies static code, which gives some of that back in `exec` and in core
+        initialization.
+
+        **3.14 and 3.15** have no single cause. 3.14 no longer imports `io`
+        ({_cause("3.14", causes.CHANGED):+.2f ms}), and the rest is spread thinly. 3.15 spends
+        {_cause("3.15", "exec and dynamic loading"):.2f ms} more before `main`."""
+
+
+def others() -> str:
+    def both(version: str, scenario: str, base: str) -> list[str]:
+        return [f"{against(family, version, scenario, base):+.1f%}" for family in ("conda", "pyenv")]
+
+    rows = [
+        [WHATS_NEW, "3.11 against 3.10", "10-15% faster", *both("3.11", "bare", "3.10")],
+        [REMOVAL, "with site; ours is 3.13 against 3.12", "2-5% slower", *both("3.13", "bare", "3.12")],
+        ["the same", "with `-S`", "1-3% faster", *both("3.13", "nosite", "3.12")],
+    ]
+    for version, percent in FIRST_ESTIMATES.items():
+        pyenv = f"{against('pyenv', version):+.1f%}" if version < "3.14" else ""
+        ours = [f"{against('conda', version):+.1f%}", pyenv]
+        rows.append(["our prototype, on another host", f"{version} against 3.11", f"{percent:+}%", *ours])
+    return pages.table(["source", "of", "its figure", "conda-forge", "pyenv"], rows)
+
+
+def disagreement() -> str:
+    claim(-against("conda", "3.11", base="3.10").low < 10, "3.11 gained less than 10%")
+    claim(against("conda", "3.13", "nosite", "3.12").low > -1, "3.13 is no faster under -S")
+    apart = [v for v, first in FIRST_ESTIMATES.items() if abs(against("conda", v).value - first) > 2]
+    return f"""We disagree in three places. We do not reproduce 3.11's 10-15% on conda-forge's builds.
+        We do not find 3.13 faster than 3.12 without site, though the pull request measured one commit
+        and called its figures noisy, while ours span a release. And the prototype's figures are more
+        than two points from these for {", ".join(apart) or "no version"}, which shows how much one
+        host can differ from another."""

@@ -1,0 +1,132 @@
+"""The study's figures and tables, for either family of builds."""
+
+import functools
+
+from .. import pages
+from ..client import Json
+from . import causes, data
+from .data import Figure
+from .measure import FAMILIES
+
+SCENARIOS = {
+    "bare": "empty script",
+    "nosite": "with `-S`",
+    "command": "`-c`",
+    "runpy": "`-m`",
+    "pip": "`pip --version`",
+}
+FREEZING = {
+    "pyc": "from `.pyc` files",
+    "frozen-core": "frozen byte arrays",
+    "deepfreeze-all": "emulated deep-freeze, of all that 3.12 shipped",
+    "deepfreeze-core": "emulated deep-freeze, of only what is used",
+    "native": "the interpreter's own tables",
+}
+FREEZING_VERSIONS = ["3.11", "3.12", "3.13"]
+FUNCTIONS_SHOWN = 5
+
+
+def stock(family: str, version: str, scenario: str) -> Json:
+    name = f"{family}/{'pip' if scenario == 'pip' else 'versions'}"
+    return data.arm(name, python_series=version, scenario=scenario)
+
+
+@functools.cache
+def against(family: str, version: str, scenario: str = "bare", base: str = "3.11") -> Figure:
+    return data.change(stock(family, base, scenario), stock(family, version, scenario))
+
+
+def versions(family: str) -> str:
+    rows = [["3.11", *(f"{data.time_ms(stock(family, '3.11', s)):.2f} ms" for s in SCENARIOS)]]
+    for version in (version for version in FAMILIES[family] if version != "3.11"):
+        rows.append([version, *(f"{against(family, version, s):+.1f%}" for s in SCENARIOS)])
+    return pages.table(["", *SCENARIOS.values()], rows)
+
+
+def driver(family: str, version: str, strategy: str) -> Json:
+    return data.arm(f"{family}/freezing", python_series=version, strategy=strategy)
+
+
+@functools.cache
+def saving(family: str, version: str, before: str, after: str) -> Figure:
+    """In ms."""
+    return data.difference_ms(driver(family, version, after), driver(family, version, before))
+
+
+def freezing(family: str) -> str:
+    def cell(version: str, strategy: str) -> str:
+        if strategy == "frozen-core":
+            return f"{data.time_ms(driver(family, version, strategy)):.2f} ms"
+        return f"{-saving(family, version, 'frozen-core', strategy):+.2f ms}"
+
+    rows = [[label, *(cell(v, name) for v in FREEZING_VERSIONS)] for name, label in FREEZING.items()]
+    return pages.table(["modules arrive", *FREEZING_VERSIONS], rows)
+
+
+@functools.cache
+def fixed_cost(version: str) -> Figure:
+    patched, control = (data.arm("conda/fixed-cost", python_series=version + s) for s in ("#2", ""))
+    return data.difference_ms(patched, control)
+
+
+def gross(version: str) -> Figure:
+    """3.11 ships no byte arrays of its own, so there the driver's stand in."""
+    return saving("conda", version, "native-bytes" if version == "3.12" else "frozen-core", "native")
+
+
+def calibration() -> str:
+    rows = {
+        "real deep-freeze saves, gross": gross,
+        "its fixed cost": fixed_cost,
+        "real deep-freeze saves, net": lambda version: gross(version) - fixed_cost(version),
+        "the emulation of all saves": lambda v: saving("conda", v, "frozen-core", "deepfreeze-all"),
+    }
+    cells = [[label, *(f"{of(v):.2f ms}" for v in ("3.11", "3.12"))] for label, of in rows.items()]
+    return pages.table(["", "3.11", "3.12"], cells)
+
+
+def step_versions(family: str) -> list[str]:
+    return FAMILIES[family][2:]
+
+
+def step_heading(version: str) -> str:
+    return f"3.{int(version[2:]) - 1} to {version}"
+
+
+def cause(family: str, version: str, name: str) -> Json | None:
+    return next((c for c in causes.of_step(family, version)["phases"] if c["name"] == name), None)
+
+
+def cause_names(family: str) -> list[str]:
+    each = (c for version in step_versions(family) for c in causes.of_step(family, version)["phases"])
+    return list(dict.fromkeys(c["name"] for c in each))
+
+
+def steps(family: str) -> str:
+    def cell(part: Json | None) -> str:
+        return f"{data.figure_ms(part):+.2f}" if part and part["significant"] else "·"
+
+    columns = step_versions(family)
+    whole = [causes.of_step(family, version) for version in columns]
+    rows = [[name, *(cell(cause(family, v, name)) for v in columns)] for name in cause_names(family)]
+    rows.append(["**whole**", *(f"**{data.figure_ms(s['difference']):+.2f}**" for s in whole)])
+    rows.append(["the causes shown add up to", *(f"{causes.attributed_percent(s):.0f}%" for s in whole)])
+    return pages.table(["cause", *map(step_heading, columns)], rows)
+
+
+def function_groups(version: str) -> dict[str, Json]:
+    groups = data.summary(f"conda/why-{version}")["why"]["functions"]
+    ranked = sorted(groups, key=lambda group: -abs(group["delta_ms"]))
+    return {group["name"]: group for group in ranked if group["significant"]}
+
+
+def functions() -> str:
+    def describe(group: Json) -> str:
+        leader = f", `{group['led_by']}`" if "led_by" in group else ""
+        return f"{group['name']} {data.figure_ms(group):+.2f}{leader}"
+
+    rows = [
+        [step_heading(v), "<br>".join(map(describe, list(function_groups(v).values())[:FUNCTIONS_SHOWN]))]
+        for v in step_versions("conda")
+    ]
+    return pages.table(["step", "largest groups, in ms"], rows)

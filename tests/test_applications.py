@@ -1,0 +1,177 @@
+"""Users' own interpreters and programs."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from support import ROOT, SYSTEM_PYTHON, arms_by
+
+from scripts import client
+
+EMBEDDED = ["-s", "frozen", "-s", "deepfreeze"]
+FILES = {
+    "package/__init__.py": "",
+    "package/inner.py": "def fail():\n    raise ValueError('here')\n",
+    "package/by_name.py": "VALUE = 'first'\n",
+    "package/größe.py": "",
+    "package/data.txt": "data",
+    "package-1.5.dist-info/METADATA": "Name: package\nVersion: 1.5\n",
+    "space/one.py": "",
+    "../../../elsewhere/later.py": "",
+    "../../../project/editable.py": "",
+    "editable.pth": "../../../project\n",
+}
+
+
+def make_venv(executable, folder):
+    subprocess.run([executable, "-m", "venv", "--without-pip", folder], check=True)
+    (packages,) = folder.glob("lib/*/site-packages")
+    for name, text in FILES.items():
+        (packages / name).parent.mkdir(parents=True, exist_ok=True)
+        (packages / name).write_text(text)
+    return packages
+
+
+def listing(folder):
+    return {path: path.lstat().st_mtime_ns for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("version", ["3.11", "3.15"])
+def test_embedded_modules_behave_as_from_disk(startbench, python, tmp_path, version):
+    """The proof compares each arm's output with that of the real executable."""
+    make_venv(python(version).executable, tmp_path / "venv")
+    before = listing(tmp_path / "venv")
+    program = ["--", ROOT / "tests" / "programs" / "as_from_disk.py", "an argument"]
+    arms = arms_by(startbench.result("run", "-p", "venv", "-s", "stock", *EMBEDDED, *program))
+    for name in ("package.by_name", "package.größe", "space.one", "editable", "later"):
+        assert [arm["modules"][name] for arm in arms.values()] == ["pyc", "frozen", "static"]
+    assert arms["frozen"]["modules"]["space"] == "namespace"
+    assert listing(tmp_path / "venv") == before
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["-m pip --version", "black -q --check a.py", "flake8 a.py", "http --version", "mypy --version"],
+)
+def test_real_tools(startbench, tmp_path, arguments):
+    (tmp_path / "a.py").write_text("x = 1\n")
+    options = ["-p", client.applications() / "python", *EMBEDDED, "-s", "zip"]
+    env = {"XDG_CACHE_HOME": str(tmp_path / "home"), "HTTPIE_CONFIG_DIR": str(tmp_path)}
+    (tmp_path / "config.json").write_text('{"disable_update_warnings": true}')
+    arms = arms_by(startbench.result("run", *options, "--", *arguments.split(), rounds=1, env=env))
+    for strategy, arrival in (("frozen", "frozen"), ("deepfreeze", "static"), ("zip", "zip")):
+        arrivals = list(arms[strategy]["modules"].values())
+        assert arrivals.count(arrival) > 80 and "extension" in arrivals
+        assert "source" not in arrivals and (strategy == "zip" or "pyc" not in arrivals)
+
+
+def test_an_edit_rebuilds_what_it_touches_and_nothing_else(startbench, python, tmp_path):
+    packages = make_venv(python("3.13").executable, tmp_path / "venv")
+    options = ["-p", "venv", *EMBEDDED, "--", "-c", "import package.by_name as m; print(m.VALUE)"]
+    startbench.result("run", *options)
+    file = packages / "package" / "by_name.py"
+    times = file.stat()
+    file.write_text("VALUE = 'other'\n")
+    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
+    result = startbench.result("run", *options)
+    # Its bytecode, its object file, and the two drivers.
+    assert result["cache_entries_made"] == 4
+    for arm in result["arms"]:
+        assert subprocess.run(arm["command"], capture_output=True).stdout == b"other\n"
+
+
+def test_unchecked_bytecode_and_optimization_levels(startbench, python, tmp_path):
+    make_venv(python("3.13").executable, tmp_path / "venv")
+    program = ["--", "-OO", "-c", "import package.inner, keyword; print(keyword.__doc__)"]
+    arms = arms_by(startbench.result("run", "-p", "venv", "-s", "pyc-unchecked", *program))
+    command = [arms["pyc-unchecked"]["command"][0], "-OO", "-c"]
+    code = "import package.inner as m; print(open(m.__cached__, 'rb').read(8)[4])"
+    assert subprocess.run([*command, code], capture_output=True).stdout == b"1\n"
+
+
+@pytest.mark.parametrize(("version", "reason"), [("3.10", "3.11 or later"), ("3.14t", "layout")])
+def test_a_strategy_that_cannot_be_right_is_skipped(startbench, python, version, reason):
+    arms = arms_by(startbench.result("run", "-p", python(version).executable, "bare"))
+    assert reason in arms.pop("deepfreeze")["reason"]
+    assert {arm["status"] for arm in arms.values()} == {"ok"}
+
+
+def test_without_a_compiler_stock_still_runs(startbench):
+    arms = arms_by(startbench.result("run", "-p", SYSTEM_PYTHON, "bare", env={"CC": "nope"}))
+    assert arms.pop("stock")["status"] == "ok"
+    assert all("no C compiler" in arm["reason"] for arm in arms.values())
+
+
+def test_compared_drivers_share_one_linkage(startbench, python):
+    pythons = ["-p", python("3.13").executable, "-p", python("3.15").executable]
+    arms = startbench.result("run", *pythons, "-s", "pyc", "bare")["arms"]
+    assert [arm["linkage"] for arm in arms] == ["preload", "preload"]
+
+
+def test_with_one_python_to_be_had_it_is_measured(startbench, tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin" / "python3").symlink_to(SYSTEM_PYTHON)
+    env = {"PATH": f"{tmp_path}/bin", "PYENV_ROOT": "/none", "UV_PYTHON_INSTALL_DIR": "/none"}
+    env["STARTBENCH_CACHE"] = str(tmp_path / "cache")
+    result = startbench.result("run", "-s", "stock", "bare", env=env)
+    assert len(result["pythons"]) == 1
+    assert any("install micromamba or uv" in note for note in result["notes"])
+
+
+def make_shim(folder, executable):
+    shim = folder / "shims" / "python"
+    shim.parent.mkdir()
+    shim.write_text(f'#!/bin/sh\nexec "{executable}" "$@"\n')
+    shim.chmod(0o755)
+    return shim
+
+
+def test_a_shim_is_resolved_or_named(startbench, python, tmp_path):
+    real = python("3.13").executable
+    shim = make_shim(tmp_path, real)
+    (build,) = startbench.result("run", "-p", shim, "-s", "stock", "bare")["pythons"].values()
+    assert build["executable"] == str(real)
+    (note,) = startbench.result("compare", f"{shim} -I -c pass")["notes"]
+    assert f"name the real executable, {real}" in note
+
+
+def test_cold_starts_read_from_storage(startbench, python):
+    options = ["-p", python("3.12").executable, "-s", "stock", "-s", "frozen", "--cold", "cli"]
+    for arm in startbench.result("run", *options, rounds=3)["arms"]:
+        assert min(arm["samples"]["read_bytes"]) > 1e6
+        assert arm["cold"]["files"] > 3 and "cold_files" not in arm
+
+
+def test_a_start_that_cannot_be_cold_fails(startbench, python):
+    executable = python("3.12").executable
+    waiting = [executable, "-I", "-c", "import mmap, sys; f = open(sys.executable); "
+               "m = mmap.mmap(f.fileno(), 0, prot=1); m.read(); print(flush=True); input()"]
+    with subprocess.Popen(waiting, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()
+        options = ["-p", executable, "-s", "stock", "--cold", "bare"]
+        (arm,) = startbench.result("run", *options, status=2)["arms"]
+        other.communicate(b"\n")
+    assert "stays in memory" in arm["reason"]
+
+
+def test_doctor_names_each_finding_and_its_fix(sanitized, python, tmp_path):
+    packages = make_venv(python("3.13").executable, tmp_path / "venv")
+    (packages / "slow.pth").write_text("import package.inner\n")
+    shim = make_shim(tmp_path, tmp_path / "venv" / "bin" / "python")
+    before = listing(tmp_path / "venv")
+    findings = sanitized.json("doctor", "-p", shim)["findings"]
+    text = "\n".join(f"{f['topic']}: {f['text']}" for f in findings if not f["ok"])
+    assert {"counters", "pinning", "resolution", "compiler"} <= {f["topic"] for f in findings}
+    assert "shim: " in text and "-m compileall" in text
+    assert "slow.pth runs on every start and imports package, package.inner" in text
+    assert listing(tmp_path / "venv") == before
+
+
+def test_measuring_verbs_warn_of_what_misleads(startbench, python, tmp_path):
+    make_venv(python("3.13").executable, tmp_path / "a")
+    shutil.rmtree(make_venv(SYSTEM_PYTHON, tmp_path / "b"))
+    commands = ["a/bin/python -B -c 'import package'", "b/bin/python -c pass"]
+    notes = "\n".join(startbench.result("compare", *commands)["notes"])
+    assert "editable.pth" in notes and "Builds are being compared" in notes
+    assert "compiles on every start: the .pyc is missing or stale for package" in notes
