@@ -35,6 +35,7 @@ def cite(name: str, result: Json, places: Mapping[str, object]) -> None:
         os.environ.get("XDG_CACHE_HOME") or home / ".cache", "startbench"
     )
     pyenv = os.environ.get("PYENV_ROOT") or home / ".pyenv"
+    known: dict[str, object]
     known = {"$CACHE": cache, "$PYENV_ROOT": pyenv, "$CHECKOUT": ROOT, "$HOME": home, **places}
     text = json.dumps(result, separators=(",", ":"))
     for alias, folder in sorted(known.items(), key=lambda place: -len(str(place[1]))):

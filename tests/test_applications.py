@@ -3,6 +3,8 @@
 import os
 import shutil
 import subprocess
+import zipfile
+from pathlib import Path
 
 import pytest
 from support import ROOT, SYSTEM_PYTHON, arms_by
@@ -52,7 +54,13 @@ def test_embedded_modules_behave_as_from_disk(startbench, python, tmp_path, vers
 
 @pytest.mark.parametrize(
     "arguments",
-    ["-m pip --version", "black -q --check a.py", "flake8 a.py", "http --version", "mypy --version"],
+    [
+        "-m pip --version",
+        "black -q --check a.py",
+        "flake8 a.py",
+        "http --version",
+        "mypy --version",
+    ],
 )
 def test_real_tools(startbench, tmp_path, arguments):
     (tmp_path / "a.py").write_text("x = 1\n")
@@ -145,8 +153,13 @@ def test_cold_starts_read_from_storage(startbench, python):
 
 def test_a_start_that_cannot_be_cold_fails(startbench, python):
     executable = python("3.12").executable
-    waiting = [executable, "-I", "-c", "import mmap, sys; f = open(sys.executable); "
-               "m = mmap.mmap(f.fileno(), 0, prot=1); m.read(); print(flush=True); input()"]
+    waiting = [
+        executable,
+        "-I",
+        "-c",
+        "import mmap, sys; f = open(sys.executable); "
+        "m = mmap.mmap(f.fileno(), 0, prot=1); m.read(); print(flush=True); input()",
+    ]
     with subprocess.Popen(waiting, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
         other.stdout.readline()
         options = ["-p", executable, "-s", "stock", "--cold", "bare"]
@@ -175,3 +188,48 @@ def test_measuring_verbs_warn_of_what_misleads(startbench, python, tmp_path):
     notes = "\n".join(startbench.result("compare", *commands)["notes"])
     assert "editable.pth" in notes and "Builds are being compared" in notes
     assert "compiles on every start: the .pyc is missing or stale for package" in notes
+
+
+def run_script(startbench, text, *strategies, **files):
+    for name, content in (files | {"main": text}).items():
+        (startbench.folder / f"{name}.py").write_text(content)
+    options = [word for name in strategies for word in ("-s", name)]
+    return startbench.result("run", "-p", SYSTEM_PYTHON, *options, "main.py")
+
+
+def test_a_first_run_that_fills_a_cache_is_not_the_ground_truth(startbench):
+    text = "import os\nif not os.path.exists('seen'):\n    import json\n    open('seen', 'w')\n"
+    (arm,) = run_script(startbench, text, "frozen")["arms"]
+    assert "json" not in arm["modules"]
+
+
+def test_subprocesses_are_not_timed_compiling(startbench):
+    text = "import subprocess, sys\nsubprocess.run([sys.executable, '-c', 'import child'])\n"
+    for arm in run_script(startbench, text, "stock", "pyc", child="")["arms"]:
+        assert list(Path(arm["environment"]["PYTHONPYCACHEPREFIX"]).rglob("child.*.pyc"))
+    assert not list(startbench.folder.rglob("*.pyc"))
+
+
+def test_zip_leaves_on_disk_what_the_program_puts_ahead_of_it(startbench):
+    (startbench.folder / "lib").mkdir()
+    text = (
+        "import sys\nsys.path.insert(0, sys.path[0] + '/lib')\nimport mine, json\nprint(sys.path)"
+    )
+    (arm,) = run_script(startbench, text, "zip", **{"lib/mine": ""})["arms"]
+    assert (arm["modules"]["mine"], arm["modules"]["json"]) == ("pyc", "zip")
+
+
+def test_a_zipapp_has_no_strategy_but_its_own(startbench):
+    with zipfile.ZipFile(startbench.folder / "app.pyz", "w") as archive:
+        archive.writestr("__main__.py", "import inside")
+        archive.writestr("inside.py", "")
+    arms = arms_by(startbench.result("run", "-p", SYSTEM_PYTHON, "--", "app.pyz"))
+    assert arms.pop("stock")["modules"]["inside"] == "source"
+    assert all("comes from the archive" in arm["reason"] for arm in arms.values())
+
+
+def test_a_package_does_not_hide_the_console_script_of_its_name(startbench):
+    (startbench.folder / "black").mkdir()
+    options = ["-p", client.applications() / "python", "-s", "stock", "--", "black", "--version"]
+    (arm,) = startbench.result("run", *options, rounds=1)["arms"]
+    assert arm["command"][-2].endswith("/bin/black")

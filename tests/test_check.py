@@ -93,7 +93,9 @@ def site_packages(project):
     return next(project.glob(".venv/lib/*/site-packages"))
 
 
-@pytest.mark.parametrize("how", ["variable", "absolute", "editable", "installed copy"])
+@pytest.mark.parametrize(
+    "how", ["variable", "absolute", "editable", "installed copy", "other checkout"]
+)
 def test_base_runs_each_side_s_own_code_and_changes_nothing(startbench, project, how):
     command = ".venv/bin/python -m tool"
     if how == "variable":
@@ -102,6 +104,9 @@ def test_base_runs_each_side_s_own_code_and_changes_nothing(startbench, project,
         command = f"PYTHONPATH='{project}/src' '{project}/.venv/bin/python' -m tool"
     elif how == "editable":
         (site_packages(project) / "tool.pth").write_text(f"{project}/src\n")
+    elif how == "other checkout":
+        shutil.copytree(project / "src", project.parent / "other")
+        (site_packages(project) / "tool.pth").write_text(f"{project.parent}/other\n")
     else:
         shutil.copytree(project / "src" / "tool", site_packages(project) / "tool")
     before = snapshot(project)
@@ -120,7 +125,7 @@ def test_base_passes_a_change_that_the_command_does_not_read(startbench, project
     (project / "README").write_text("words")
     startbench.folder = project / "src"
     done = startbench("check", *MEMORY, "--base", "HEAD", f"{SYSTEM_PYTHON} -m tool")
-    assert "files that the command reads from the checkout differs" in done.stderr
+    assert "the command reads no changed file (README)" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -149,3 +154,48 @@ def test_base_builds_each_side(startbench, project):
     source.write_text(source.read_text().replace("[1]", "[50000000]"))
     options = ["--base", "HEAD", "--build", "cc main.c -o built", "./built"]
     assert "Regression" in startbench("check", *MEMORY, *options, status=1).stdout
+
+
+def commit(project, files):
+    for name, text in files.items():
+        (project / name).write_text(text)
+        (project / name).chmod(0o755)
+        git(project, "add", name)
+    git(project, "commit", "-qm", "more")
+
+
+@pytest.mark.parametrize("how", ["script copy", "hard-coded path", "extension"])
+def test_base_is_not_satisfied_by_some_other_file_being_read(startbench, project, how):
+    script = "#!/bin/sh\ncat .gitignore\n"
+    commit(project, {"cli": script, "wrapper": f"#!/bin/sh\n. '{project}/cli'\n", "ext.c": ""})
+    command = "./wrapper" if how == "hard-coded path" else "./cli"
+    if how == "script copy":
+        command = shutil.copy(project / "cli", project / ".venv" / "bin").removeprefix(
+            f"{project}/"
+        )
+    if how == "extension":
+        (project / "ext.c").write_text("int changed;\n")
+    done = startbench("check", "--base", "HEAD", command, status=2)
+    assert "both sides would run the same code" in done.stderr
+
+
+def test_a_build_gets_a_venv_of_its_own(startbench, project):
+    before = snapshot(project)
+    install = (
+        f"{SYSTEM_PYTHON} -m venv --clear --without-pip .venv && cp -r src/tool .venv/lib/*/site-*"
+    )
+    options = ["--base", "HEAD", "--build", f"sh -c '{install}'", ".venv/bin/python -I -m tool"]
+    assert "Regression" in startbench("check", *MEMORY, *options, status=1).stdout
+    assert snapshot(project) == before
+
+
+def test_base_follows_submodules_in_a_hook(startbench, project):
+    inner = project / "src" / "inner"
+    inner.mkdir()
+    git(inner, "init", "-q")
+    commit(inner, {"__main__.py": ""})
+    git(project, "add", "--no-warn-embedded-repo", "src/inner")
+    git(project, "commit", "-qm", "submodule")
+    (inner / "__main__.py").write_text(HUNGRY)
+    env = {"GIT_INDEX_FILE": ".git/index", "GIT_DIR": ".git"}
+    startbench("check", *MEMORY, "--base", "HEAD", f"{SYSTEM_PYTHON} src/inner", env=env, status=1)

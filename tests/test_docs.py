@@ -56,7 +56,9 @@ def run_in_project(tmp_path_factory, python):
     return run
 
 
-@pytest.mark.parametrize("path", [p for p in PAGES if shown_commands(p.read_text())], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "path", [p for p in PAGES if shown_commands(p.read_text())], ids=lambda p: p.name
+)
 def test_the_commands_that_a_page_shows_run(run_in_project, path):
     for command in shown_commands(path.read_text()):
         run_in_project(command)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import CACHE, ROOT, arms_by
 
-from scripts.prepare import drivers, plan, scenarios, strategies
+from scripts.prepare import cell, drivers, scenarios, strategies
 from scripts.prepare.cache import Cache
 from scripts.prepare.errors import ArmFailed
 from scripts.prepare.toolchain import Toolchain
@@ -104,11 +104,13 @@ def test_the_proof_catches_a_module_missing_from_a_table(python, monkeypatch, st
 
     monkeypatch.setattr(drivers, "_table_source", write_without)
     probe = str(ROOT / "build" / "startbench-probe.so")
-    request = plan.Request(str(CACHE), str(CACHE), probe, [], [], [], [], "", 60, 10, False)
+    conditions = cell.Conditions(str(CACHE), str(CACHE), probe, timeout_s=60, cold=False)
     tools = Toolchain(python("3.13"), Cache(CACHE))
     start = scenarios.choose(["bare"], [])[0].start(tools.python, tools.cache)
     with pytest.raises(ArmFailed, match=f"{lost} arrived as source"):
-        plan.Cell(start, tools, request).prepare_driver(strategies.choose([strategy])[0], "shared")
+        cell.Cell(start, tools, conditions).prepare_driver(
+            strategies.choose([strategy])[0], "shared"
+        )
 
 
 @pytest.mark.parametrize(

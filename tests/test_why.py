@@ -28,7 +28,9 @@ PROGRAM = {
 def command(python, tmp_path):
     def make(version):
         venv = tmp_path / "venv"
-        subprocess.run([python(version).executable, "-m", "venv", "--without-pip", venv], check=True)
+        subprocess.run(
+            [python(version).executable, "-m", "venv", "--without-pip", venv], check=True
+        )
         (next(venv.glob("lib/*/site-packages")) / "extra.pth").write_text("import colorsys\n")
         for name, text in PROGRAM.items():
             (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -47,7 +49,9 @@ def test_the_probe_accounts_for_every_moment_and_import(sanitized, command, vers
     assert profile["plain_ns"] == arm["samples"]["wall_ns"]
     for index, wall in enumerate(profile["probed_ns"]):
         assert sum(each[index] for each in profile["phases"].values()) == wall
-        steps = [step for module in profile["modules"].values() for step in module["steps"].values()]
+        steps = [
+            step for module in profile["modules"].values() for step in module["steps"].values()
+        ]
         assert sum(step[index] for step in steps) + profile["outside_modules_ns"][index] == wall
 
     modules = {m["name"]: m for m in sanitized.json("show", "result.json")["why"]["modules"]}
@@ -70,7 +74,9 @@ def test_the_probe_accounts_for_every_moment_and_import(sanitized, command, vers
 
 def test_the_trace_is_one_real_sample_whose_events_nest(sanitized, command):
     sanitized.result("why", "--no-functions", command("3.13"))
-    events = json.loads(sanitized("export", "--format", "trace", "result.json").stdout)["traceEvents"]
+    events = json.loads(sanitized("export", "--format", "trace", "result.json").stdout)[
+        "traceEvents"
+    ]
     spans = [event for event in events if event["ph"] == "X"]
     track = {event["name"]: event["tid"] for event in spans}
     assert track["in_thread"] != track["outer"] != track["core"]
@@ -116,7 +122,12 @@ def invented(path, seed, planted_ns):
         }
         wall = [sum(column) for column in zip(*modules.values(), strict=True)]
         steps = {name: {"steps": {"execute": values}} for name, values in modules.items()}
-        profile = {"plain_ns": wall, "probed_ns": wall, "phases": {"program": wall}, "modules": steps}
+        profile = {
+            "plain_ns": wall,
+            "probed_ns": wall,
+            "phases": {"program": wall},
+            "modules": steps,
+        }
         arms.append({"name": str(len(arms)), "samples": {"wall_ns": wall}, "profile": profile})
     return write_result(path, arms)
 
@@ -129,6 +140,10 @@ def test_a_planted_cause_ranks_first_and_none_is_invented(startbench, tmp_path):
         assert first["name"] == "m37" and 0.3 < first["delta_ms"] < 0.45
         why = answer["why"]
         parts = sum(module["delta_ms"] for module in why["modules"])
-        assert parts + why["remainders_ms"]["module"] == pytest.approx(why["difference"]["delta_ms"])
-        with_causes += bool(startbench.json("show", invented(tmp_path / "r.json", seed, 0))["causes"])
+        assert parts + why["remainders_ms"]["module"] == pytest.approx(
+            why["difference"]["delta_ms"]
+        )
+        with_causes += bool(
+            startbench.json("show", invented(tmp_path / "r.json", seed, 0))["causes"]
+        )
     assert with_causes <= 1

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from .errors import name_some
 from .interpreters import Interpreter
-from .observe import Observation
+from .observe import Arrival
 
 
-def compiled_every_start(seen: Observation) -> dict[str, str]:
+def compiled_every_start(arrivals: list[Arrival]) -> dict[str, str]:
     """Each module's name and file."""
-    return {a.name: a.file for a in seen.arrivals if a.how == "source" and os.path.isfile(a.file)}
+    compiled = (a for a in arrivals if a.how == "source" and a.file.endswith(".py"))
+    return {a.name: a.file for a in compiled if os.path.isfile(a.file)}
 
 
 def can_cache(file: str) -> bool:
@@ -21,12 +22,12 @@ def can_cache(file: str) -> bool:
     return os.access(cache if os.path.exists(cache) else folder, os.W_OK)
 
 
-def missing_bytecode(executable: object, files: dict[str, str]) -> str:
+def missing_bytecode(executable: object, files: dict[str, str], optimize: int = 0) -> str:
     folders = sorted({os.path.dirname(os.path.abspath(file)) for file in files.values()})
     outermost = [f for f in folders if not any(f.startswith(other + "/") for other in folders)]
     if len(outermost) > 3 and len(Path(os.path.commonpath(outermost)).parts) > 3:
         outermost = [os.path.commonpath(outermost)]
-    fix = shlex.join([str(executable), "-m", "compileall", "-q", *outermost])
+    fix = shlex.join([str(executable), *["-O"] * optimize, "-m", "compileall", "-q", *outermost])
     return (
         f"the .pyc is missing or stale for {name_some(list(files))}; "
         f"as the owner of the files, run: {fix}"

@@ -29,8 +29,8 @@ def answer(request: Request) -> list[str]:
     for name, side in sides.items():
         if side["is_shim"]:
             notes.append(advice.shim(name, side["executable"]))
-        if side["compiled"]:
-            finding = advice.missing_bytecode(side["executable"], side["compiled"])
+        if files := {k: file for k, file in side["compiled"].items() if file.endswith(".py")}:
+            finding = advice.missing_bytecode(side["executable"], files)
             notes.append(f"{name} compiles on every start: {finding}")
     # A program that merely embeds Python is not to be run with Python's options.
     executables = {side["executable"] for side in sides.values()}

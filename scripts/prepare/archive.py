@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import zipfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -71,7 +72,13 @@ def pack(modules: list[Module], start: Start, tools: Toolchain) -> Archive:
     entry = tools.cache.path("archives", files, [pyc.name for pyc in bytecode.values()])
     file = tools.cache.folder(entry, fill) / "modules.zip"
     aliases = {f"{file}/{top.stem}": str(top.with_suffix("")) for top in contents}
-    return Archive(file, frozenset(packed), aliases)
+    return Archive(file, frozenset(packed), aliases | {f"'{file}', ": ""})  # as in sys.path
+
+
+def _without(modules: list[Module], packages: set[str]) -> list[Module]:
+    return [
+        replace(m, zip_safe=False) if m.name.partition(".")[0] in packages else m for m in modules
+    ]
 
 
 def adapt(modules: list[Module], seen: Observation, python: Interpreter) -> list[Module]:
@@ -82,10 +89,15 @@ def adapt(modules: list[Module], seen: Observation, python: Interpreter) -> list
         files = re.findall(r'File "(.+)", line', seen.finished.stderr.decode(errors="replace"))
         named = [packages[file] for file in files if file in packages]
         culprit = [name for name in named if not standard_module(name, python, 0)][-1:]
-        return [
-            replace(m, zip_safe=False) if [m.name.partition(".")[0]] == culprit else m
-            for m in modules
-        ]
+        return _without(modules, set(culprit))
+    # The program has put a folder ahead of the archive.
+    shadowed = {
+        a.name.partition(".")[0]
+        for a in seen.arrivals
+        if a.how == "source" and a.file.endswith(".py")
+    }
     known = {module.name for module in modules}
+    shadowed &= {name.partition(".")[0] for name in known} - sys.stdlib_module_names
+    modules = _without(modules, shadowed)
     more = [a.name for a in seen.arrivals if a.how == "source" and a.name not in known]
     return [*modules, *filter(None, (standard_module(n, python, seen.optimize) for n in more))]

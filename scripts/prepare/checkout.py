@@ -45,6 +45,13 @@ def find_commit(top: Path, revision: str) -> str:
         ) from None
 
 
+def forget_hook_variables() -> None:
+    """A git hook's variables would lead git in a submodule, or in a build, to this repository."""
+    for name in git(Path.cwd(), "rev-parse", "--local-env-vars").split():
+        if not name.startswith("GIT_CONFIG"):
+            os.environ.pop(name, None)
+
+
 def is_environment(path: Path) -> bool:
     return (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists()
 
@@ -83,15 +90,22 @@ class WorkingTree:
                 (side / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(source, side / file, follow_symlinks=False)
 
-    def share_generated(self, side: Path) -> None:
-        """Gives a side the venvs, and ignored modules such as _version.py. What a compiler made
-        is left out: it would be the same on both sides, and hide a change to its source."""
-        for path in {*self.environments, *(p for p in self.ignored if p.suffix == ".py")}:
+    def copy_generated(self, side: Path) -> None:
+        """Gives a side the ignored modules, such as _version.py. What a compiler made is left out,
+        since it would hide a change to its source, and so are venvs, which a side could alter."""
+        for path in (path for path in self.ignored if path.suffix == ".py"):
             if (side / path).parent.is_dir() and not os.path.lexists(side / path):
-                if path in self.environments:
-                    (side / path).symlink_to(self.top / path)
-                else:
-                    shutil.copy(self.top / path, side / path)
+                shutil.copy(self.top / path, side / path)
+
+    def folders(self) -> list[Path]:
+        """Those that hold its files or their bytecode, as absolute paths."""
+        parents = {self.top / file.parent for file in self.files}
+        return [f for parent in parents for f in (parent, parent / "__pycache__") if f.is_dir()]
+
+    def source_of(self, opened: Path) -> Path:
+        file = opened.relative_to(self.top)
+        is_bytecode = file.parent.name == "__pycache__"
+        return file.parents[1] / f"{file.name.partition('.')[0]}.py" if is_bytecode else file
 
 
 def copy_revision(top: Path, commit: str, side: Path, index: Path) -> None:

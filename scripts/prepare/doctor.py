@@ -65,7 +65,8 @@ def _uncompiled(folder: str, python: Interpreter) -> dict[str, str]:
         folders[:] = [f for f in folders if f.isidentifier() and f not in NEVER_IMPORTED]
         for file in (Path(parent, name) for name in sorted(names) if name.endswith(".py")):
             if not _has_valid_pyc(file, python):
-                found[".".join(file.relative_to(folder).with_suffix("").parts)] = str(file)
+                name = ".".join(file.relative_to(folder).with_suffix("").parts)
+                found[name.removesuffix(".__init__")] = str(file)
     return found
 
 

@@ -112,5 +112,7 @@ def build(
         (draft / "tables.o").unlink()
 
     entry = tools.cache.path("drivers", identity, sources, link_options, table)
+    aliases = {f"{tree}{m.file.parent}/": f"{m.file.parent}/__pycache__/" for m in modules}
+    aliases |= zipped.aliases
     folders = [entry, tree, *([zipped.file.parent] if zipped.file else [])]
-    return Driver(tools.cache.folder(entry, fill) / "driver", folders, placement, zipped.aliases)
+    return Driver(tools.cache.folder(entry, fill) / "driver", folders, placement, aliases)

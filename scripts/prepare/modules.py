@@ -60,7 +60,7 @@ def _search_folder(name: str, file: str) -> str | None:
 
 
 def discover(stock: Observation, python: Interpreter) -> list[Module]:
-    """Every pure-Python module that the real executable loaded."""
+    """Every pure-Python module that the real executable loaded from a file of its own."""
     wanted = {
         (arrival.name, arrival.file): arrival
         for arrival in stock.arrivals

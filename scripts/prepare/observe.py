@@ -40,14 +40,15 @@ class Arrival:
 class Observation:
     finished: process.Finished
     arrivals: list[Arrival] = field(default_factory=list)
+    child_arrivals: list[Arrival] = field(default_factory=list)
     files: set[str] = field(default_factory=set)
     pth_imports: dict[str, list[str]] = field(default_factory=dict)
     optimize: int = 0
     executable: str = ""
 
 
-def records(log: bytes, children: bool) -> Iterator[tuple[int, list[str]]]:
-    """The first Python process's records, or those of all, up to any that is damaged."""
+def records(log: bytes) -> Iterator[tuple[bool, int, list[str]]]:
+    """Whether it is the first Python process's, its kind and its fields; up to a damaged one."""
     at, first = 0, None
     while at + RECORD.size <= len(log):
         _, pid, _, kind, size = RECORD.unpack_from(log, at)
@@ -55,15 +56,18 @@ def records(log: bytes, children: bool) -> Iterator[tuple[int, list[str]]]:
         if not kind or at > len(log):
             return
         first = first or pid
-        if children or pid == first:
-            yield kind, [*os.fsdecode(log[at - size : at]).split("\0"), "", "", "", ""]
+        yield pid == first, kind, [*os.fsdecode(log[at - size : at]).split("\0"), "", "", "", ""]
 
 
-def read_log(log: bytes, seen: Observation, children: bool = False) -> None:
+def read_log(log: bytes, seen: Observation) -> None:
     open_spans: list[list[str]] = []
-    for kind, fields in records(log, children):
-        if kind == MODULE:
-            name, how, file, flags = fields[:4]
+    for is_first, kind, fields in records(log):
+        name, how, file, flags = fields[:4]
+        if kind == MODULE and not is_first:
+            seen.child_arrivals.append(Arrival(name, how, file, "p" in flags, "i" in flags))
+        elif kind != FILE and not is_first:
+            continue
+        elif kind == MODULE:
             seen.arrivals.append(Arrival(name, how, file, "p" in flags, "i" in flags))
             if pth := next((span[1] for span in open_spans if span[0] == "pth"), None):
                 seen.pth_imports[pth].append(name)
@@ -98,7 +102,7 @@ def _report_descriptor() -> int:
     return os.dup2(os.memfd_create("report", os.MFD_ALLOW_SEALING), REPORT_FD)
 
 
-def observe(command: Command, probe: str, timeout_s: float, children: bool = False) -> Observation:
+def observe(command: Command, probe: str, timeout_s: float) -> Observation:
     with open(os.memfd_create("probe"), "r+b", buffering=0) as log:
         log.truncate(LOG_BYTES)
         log.write(HEADER.pack(0, 1))
@@ -114,5 +118,5 @@ def observe(command: Command, probe: str, timeout_s: float, children: bool = Fal
         )
         seen = Observation(finished)
         used, _ = HEADER.unpack(os.pread(log.fileno(), HEADER.size, 0))
-        read_log(os.pread(log.fileno(), min(used, LOG_BYTES), HEADER.size), seen, children)
+        read_log(os.pread(log.fileno(), min(used, LOG_BYTES), HEADER.size), seen)
     return seen

@@ -1,4 +1,4 @@
-"""Which files under a folder a program opens or executes, whatever its language."""
+"""Which files in some folders a program opens or executes, whatever its language."""
 
 import contextlib
 import ctypes
@@ -19,13 +19,13 @@ def _checked(status: int) -> int:
 
 
 @contextlib.contextmanager
-def opened_under(top: Path) -> Iterator[set[Path]]:
-    """The set is filled when the block ends, with paths relative to `top`."""
+def opened_in(folders: list[Path]) -> Iterator[set[Path]]:
+    """The set is filled when the block ends."""
     libc = ctypes.CDLL(None, use_errno=True)
     with open(_checked(libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)), "rb", 0) as events:
-        folders = {
-            _checked(libc.inotify_add_watch(events.fileno(), os.fsencode(path), IN_OPEN)): path
-            for path, _, _ in list(os.walk(top))
+        watched = {
+            _checked(libc.inotify_add_watch(events.fileno(), bytes(folder), IN_OPEN)): folder
+            for folder in folders
         }
         files: set[Path] = set()
         yield files
@@ -34,5 +34,4 @@ def opened_under(top: Path) -> Iterator[set[Path]]:
             watch, mask, _, length = EVENT.unpack_from(data, at)
             at += EVENT.size + length
             if length and not mask & IN_ISDIR:
-                name = os.fsdecode(data[at - length : at].rstrip(b"\0"))
-                files.add(Path(folders[watch], name).relative_to(top))
+                files.add(watched[watch] / os.fsdecode(data[at - length : at].rstrip(b"\0")))

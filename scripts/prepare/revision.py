@@ -9,17 +9,19 @@ import os
 import shlex
 import shutil
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from . import checkout, process
 from .errors import BadInput, name_some
 from .observe import Command, Observation, observe
-from .opened import opened_under
+from .opened import opened_in
 from .request import Json, Places
+from .strays import Project, is_standard
 
 BUILD_TIMEOUT_S = 7200
-PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+COMPILED = {".c", ".cc", ".cpp", ".cxx", ".f90", ".go", ".h", ".hpp", ".pxd", ".pyx", ".rs", ".zig"}
+SAME_CODE = "both sides would run the same code"
+OWN_VENV = "--build \"sh -c 'python3 -m venv .venv && .venv/bin/pip install .'\""
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,18 @@ class Side:
     ) -> None:
         self.label, self.root, self.tree, self.request = label, root, tree, request
         self.directory = root / Path.cwd().relative_to(tree.top)
+        # What the last run opened: in this side, and in the user's own tree.
         self.used: set[Path] = set()
+        self.leaked: set[Path] = set()
 
     def _moved(self, word: str) -> str:
-        """Points an absolute path into the working tree at this side."""
+        """Points a path at this side's copy, and one that has no copy at the original."""
+        if "/" in word and os.path.exists(word):
+            is_here = not os.path.isabs(word) and os.path.exists(self.directory / word)
+            real = Path(word).resolve()
+            if self.tree.owns(real):
+                return word if is_here else str(self.root / real.relative_to(self.tree.top))
+            return word if is_here else os.path.abspath(word)
         before, top, after = word.partition(str(self.tree.top))
         if not top or after[:1] not in ("", "/", ":"):
             return word
@@ -51,94 +61,94 @@ class Side:
     def _command(self) -> Command:
         program, *arguments = self.request.command
         found = shutil.which(program) if "/" not in program else None
-        if found and self.tree.owns(Path(os.path.abspath(found))):
+        if found and self.tree.owns(Path(found).resolve()):
             program = os.path.abspath(found)
-        elif "/" in program and not self.tree.owns(Path(os.path.abspath(program))):
-            program = os.path.abspath(program)
         variables = dict(self._moved(each).split("=", 1) for each in self.request.variables)
         return Command([*map(self._moved, [program, *arguments])], variables, True, self.directory)
 
     def build(self) -> None:
         self.directory.mkdir(parents=True, exist_ok=True)
-        self.tree.share_generated(self.root)
-        if self.request.build:
-            process.progress(f"building {self.label}")
+        if not self.request.build:
+            return
+        process.progress(f"building {self.label}")
+        try:
             command = shlex.split(self.request.build)
             done = process.run(command, timeout_s=BUILD_TIMEOUT_S, directory=self.directory)
-            if done.status != 0:
-                raise BadInput(f"in {self.label}, --build {done.failure()}")
+        except (OSError, ValueError) as error:
+            raise BadInput(
+                f"cannot run --build in {self.label}: {error}. Venvs and what git ignores are not "
+                f"copied; a side can make its own with {OWN_VENV}"
+            ) from None
+        if done.status != 0:
+            raise BadInput(f"in {self.label}, --build {done.failure()}")
 
     def _observe(self, command: Command) -> Observation:
-        try:
-            with opened_under(self.root) as self.used:
-                return observe(command, self.request.probe_for_loader, self.request.timeout_s, True)
-        except (FileNotFoundError, PermissionError) as error:
-            raise BadInput(
-                f"cannot run {command.arguments[0]} in {self.label}: {error.strerror}. Files that "
-                "git ignores are not copied: if a build makes it, name that with --build"
-            ) from None
+        unwritten = command.environment | {"PYTHONDONTWRITEBYTECODE": "1"}
+        folders = [Path(folder) for folder, _, _ in os.walk(self.root)]
+        with opened_in(folders + self.tree.folders()) as opened:
+            try:
+                probe, timeout_s = self.request.probe_for_loader, self.request.timeout_s
+                seen = observe(replace(command, environment=unwritten), probe, timeout_s)
+            except (FileNotFoundError, PermissionError) as error:
+                raise BadInput(
+                    f"cannot run {self.request.command[0]} in {self.label}: {error.strerror}. "
+                    "What git ignores is not copied: if a build makes it, give --build"
+                ) from None
+        self.used = {f.relative_to(self.root) for f in opened if f.is_relative_to(self.root)}
+        self.leaked = {self.tree.source_of(f) for f in opened if not f.is_relative_to(self.root)}
+        self.leaked &= set(self.tree.files)
+        return replace(seen, arrivals=seen.arrivals + seen.child_arrivals)
 
-    def _project_root_of(self, installed: Path) -> Path | None:
-        """Where the project keeps a top-level package of which `installed` is part of a copy."""
-        parts = installed.parts
-        cut = next((i for i, p in enumerate(parts) if p in ("site-packages", "dist-packages")), 0)
-        if not cut or len(parts) < cut + 2:
-            return None
-        for root in self.source_roots:
-            if (self.tree.top / root).joinpath(*parts[cut + 1 :]).is_file():
-                return root
-        return None
-
-    @cached_property
-    def source_roots(self) -> list[Path]:
-        projects = {Path(), *(f.parent for f in self.tree.files if f.name in PROJECT_FILES)}
-        return [project / folder for project in sorted(projects) for folder in ("", "src", "lib")]
-
-    def _strays(self, seen: Observation) -> dict[str, Path]:
-        """The project's modules that came from outside this side, each with its search folder."""
-        strays = {}
-        for arrival in seen.arrivals:
-            file = Path(os.path.realpath(arrival.file))
-            if not arrival.file.startswith("/") or file.is_relative_to(self.root.parent):
-                continue
-            if self.tree.owns(file):
-                depth = arrival.name.count(".") + file.name.startswith("__init__.")
-                folders = file.relative_to(self.tree.top).parents
-                strays[arrival.name] = folders[min(depth, len(folders) - 1)]
-            elif (root := self._project_root_of(file)) is not None:
-                strays[arrival.name] = root
-        return strays
-
-    def prove(self) -> Command:
-        command = self._command()
+    def _redirected(self, command: Command, project: Project) -> tuple[Command, Observation]:
         seen = self._observe(command)
-        if strays := self._strays(seen):  # an editable install, or an installed copy
-            folders = [str(self.root / root) for root in dict.fromkeys(strays.values())]
-            path = ":".join(filter(None, [*folders, command.environment.get("PYTHONPATH")]))
+        folders = [*project.modules_from_elsewhere(seen, self.root).values()]
+        if not seen.arrivals:  # a Python too old for the probe
+            folders += [project.search_folder(f) for f in sorted(self.leaked) if f.suffix == ".py"]
+        if folders:
+            ours = [str(self.root / folder) for folder in dict.fromkeys(folders)]
+            path = ":".join(filter(None, [*ours, command.environment.get("PYTHONPATH")]))
             command = replace(command, environment=command.environment | {"PYTHONPATH": path})
             seen = self._observe(command)
-        if strays := self._strays(seen):
+        if leaked := self.leaked:  # unless an editor happened to open them just then
+            self._observe(command)
+            self.leaked &= leaked
+        return command, seen
+
+    def prove(self, project: Project, changed: list[Path]) -> Command:
+        command, seen = self._redirected(self._command(), project)
+        if strays := [*project.modules_from_elsewhere(seen, self.root), *map(str, self.leaked)]:
             raise BadInput(
-                f"both sides would run the same code: in {self.label}, {name_some(list(strays))} "
-                "would still come from the working tree or an installed copy. Drop -I and -E so "
-                "that PYTHONPATH can redirect them, or install each side with --build"
+                f"{SAME_CODE}: in {self.label}, {name_some(strays)} would still come from the "
+                "working tree or an installed copy. Use relative paths, drop -I and -E so that "
+                f"PYTHONPATH can redirect imports, or give each side a venv: {OWN_VENV}"
             )
+        program = shutil.which(command.arguments[0]) or ""
+        if copies := project.copied_scripts([program, *command.arguments, *seen.files], self.root):
+            raise BadInput(f"{SAME_CODE}: {copies[0]} is an installed copy. Run the project's own")
         if seen.finished.status != 0:
             raise BadInput(f"in {self.label}, the command {seen.finished.failure()}")
-        self._check_use()
+        self._check_use(seen, changed)
         self._compile(seen)
         return command
 
-    def _check_use(self) -> None:
+    def _check_use(self, seen: Observation, changed: list[Path]) -> None:
         if not self.used:
             raise BadInput(
-                f"both sides would run the same code: {self.request.command[0]} reads no file of "
-                "the checkout. Name the project's own script or module, or give --build"
+                f"{SAME_CODE}: {self.request.command[0]} reads no file of the checkout. Name the "
+                "project's own script or module, or give --build"
             )
         folders = {file.parent for file in self.used}
-        stale = [str(p) for p in self.tree.ignored if p.suffix == ".so" and p.parent in folders]
-        if stale and not self.request.build:
-            raise BadInput(f"{name_some(stale)} must be compiled for each side: give --build")
+        unbuilt = [p for p in self.tree.ignored if p.suffix == ".so" and p.parent in folders]
+        extensions = [a for a in seen.arrivals if a.how == "extension" and not is_standard(a.name)]
+        if extensions or not seen.arrivals:
+            unbuilt += [
+                file for file in changed if file.suffix in COMPILED and file not in self.used
+            ]
+        if unbuilt and not self.request.build:
+            raise BadInput(
+                f"{SAME_CODE} unless {name_some([*map(str, unbuilt)])} is compiled for each: give "
+                "--build, or --build true if the command does not depend on it"
+            )
 
     def _compile(self, seen: Observation) -> None:
         files = [str(self.root / file) for file in self.used if file.suffix == ".py"]
@@ -160,24 +170,36 @@ def _arm(name: str, command: Command) -> Json:
     }
 
 
+def _unread_change(changed: list[Path], used: set[Path], built: bool) -> list[str]:
+    if built or used.intersection(changed):
+        return []
+    names = name_some([*map(str, changed)])
+    return [
+        f"Both sides run the same code: the command reads no changed file ({names or 'none is'})."
+    ]
+
+
 def answer(request: Request) -> Json:
     top, scratch = checkout.find_top(), Path(request.scratch).resolve()
     commit = checkout.find_commit(top, request.revision)
+    checkout.forget_hook_variables()
     tree = checkout.WorkingTree(top)
     old = Side(request.revision, scratch / "old", tree, request)
     new = Side("the working tree's copy", scratch / "new", tree, request)
     checkout.copy_revision(top, commit, old.root, scratch / "index")
     tree.copy(new.root)
+    tree.copy_generated(old.root)
+    tree.copy_generated(new.root)
+    project = Project([old.root, new.root])
+    same, _, _ = filecmp.cmpfiles(old.root, new.root, project.files, shallow=False)
+    changed = sorted(project.files - set(map(Path, same)))
     old.build()
     new.build()
-    arms = [_arm(f"{request.name} (base)", old.prove()), _arm(request.name, new.prove())]
-    used = [str(file) for file in old.used | new.used]
-    same, _, _ = filecmp.cmpfiles(old.root, new.root, used, shallow=False)
-    unchanged = f"None of the {len(used)} files that the command reads from the checkout differs."
+    commands = [side.prove(project, changed) for side in (old, new)]
     return {
         "format": "startbench",
         "version": 1,
         "labels": {"base_commit": commit},
-        "notes": [unchanged] if len(same) == len(used) else [],
-        "arms": arms,
+        "notes": _unread_change(changed, old.used | new.used, bool(request.build)),
+        "arms": [_arm(f"{request.name} (base)", commands[0]), _arm(request.name, commands[1])],
     }

@@ -76,10 +76,29 @@ TABLE = [
     Strategy("zip", "zip.c", "zip", adapt=archive.adapt),
     # The study's, which touch only the modules that CPython itself freezes (docs/study.md).
     Strategy("frozen-core", "frozen.c", "frozen", core_only=True),
-    Strategy("deepfreeze-core", "deepfreeze.c", "static", "static", False, _known_layout, core_only=True),
-    Strategy("deepfreeze-all", "deepfreeze.c", "static", "static", False, _known_layout, core_only=True, extra=DEEP_FROZEN_BY_3_12),
+    Strategy(
+        "deepfreeze-core", "deepfreeze.c", "static", "static", False, _known_layout, core_only=True
+    ),
+    Strategy(
+        "deepfreeze-all",
+        "deepfreeze.c",
+        "static",
+        "static",
+        False,
+        _known_layout,
+        core_only=True,
+        extra=DEEP_FROZEN_BY_3_12,
+    ),
     Strategy("native", "native.c", "native", "native", core_only=True),
-    Strategy("native-bytes", "native_bytes.c", "native bytes", "native bytes", False, _has_both_forms, core_only=True),
+    Strategy(
+        "native-bytes",
+        "native_bytes.c",
+        "native bytes",
+        "native bytes",
+        False,
+        _has_both_forms,
+        core_only=True,
+    ),
 ]
 
 

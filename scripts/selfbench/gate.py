@@ -44,7 +44,9 @@ def _bursty_load() -> Iterator[None]:
 def _hyperfine(command: str, scratch: Path) -> tuple[float, float]:
     """Seconds taken, and the ratio that it reports, which is of means."""
     file = scratch / "hyperfine.json"
-    seconds, _ = client.timed(subjects.rivals() / "hyperfine", "--export-json", file, command, command)
+    seconds, _ = client.timed(
+        subjects.rivals() / "hyperfine", "--export-json", file, command, command
+    )
     first, second = (each["mean"] for each in json.loads(file.read_text())["results"])
     return seconds, second / first
 
@@ -54,7 +56,9 @@ def _pyperf(command: str, scratch: Path) -> tuple[float, float]:
     file = scratch / "pyperf.json"
     for _ in range(2):
         file.unlink(missing_ok=True)
-        seconds += client.timed(python, "-m", "pyperf", "command", "-o", file, "--", *shlex.split(command))[0]
+        seconds += client.timed(
+            python, "-m", "pyperf", "command", "-o", file, "--", *shlex.split(command)
+        )[0]
         code = "import pyperf, sys; print(pyperf.Benchmark.load(sys.argv[1]).mean())"
         means.append(float(client.execute(python, "-c", code, file).stdout))
     return seconds, means[1] / means[0]
@@ -64,14 +68,18 @@ def _rival_row(what: str, runs: list[tuple[float, float]]) -> Row:
     wrong = sum(not 1 / 1.02 < ratio < 1.02 for _, ratio in runs)
     worst = max(abs(ratio - 1) for _, ratio in runs)
     seconds = client.median(seconds for seconds, _ in runs)
-    return Row(what, f"{seconds:.1f} s; off by over 2% in {wrong} of {len(runs)}, at worst {worst:.1%}")
+    return Row(
+        what, f"{seconds:.1f} s; off by over 2% in {wrong} of {len(runs)}, at worst {worst:.1%}"
+    )
 
 
 def _gate(base: str, new: str) -> tuple[float, int]:
     return client.timed(client.STARTBENCH, "check", "--max", "2%", base, new, statuses=(0, 1, 3))
 
 
-def _measure_under(where: str, base: str, slow: str, planted: float, scratch: Path) -> Iterator[Row]:
+def _measure_under(
+    where: str, base: str, slow: str, planted: float, scratch: Path
+) -> Iterator[Row]:
     same, slower, hyperfine, pyperf = [], [], [], []
     for index in range(GATES):
         same.append(_gate(base, base))

@@ -17,7 +17,12 @@ def _empty_program(scratch: Path) -> Iterator[Row]:
     answer = crosscheck.against_hyperfine(command, 30, 200, hyperfine)
     theirs, ours = (ns / 1000 for ns in client.medians(answer))
     measured = f"{ours:.0f} us against {theirs:.0f} us: {client.change(answer['comparisons'][0])}"
-    yield Row("median of an empty static program, against `hyperfine -N`", measured, "no higher", ours <= theirs)
+    yield Row(
+        "median of an empty static program, against `hyperfine -N`",
+        measured,
+        "no higher",
+        ours <= theirs,
+    )
 
     series: dict[str, list[float]] = {"hyperfine": [], "startbench": []}
     for _ in range(12):
@@ -25,7 +30,9 @@ def _empty_program(scratch: Path) -> Iterator[Row]:
         options = ["--rounds", 2000, "-o", os.devnull, command]
         series["startbench"] += [client.timed(client.STARTBENCH, "compare", *options)[0] * 1e9]
     (ratio,) = client.summarize(series)["comparisons"]
-    yield Row("2,000 samples of it, start to exit", client.change(ratio), "no longer", ratio["ratio"] <= 1)
+    yield Row(
+        "2,000 samples of it, start to exit", client.change(ratio), "no longer", ratio["ratio"] <= 1
+    )
 
 
 def _peak_memory(scratch: Path) -> Iterator[Row]:
@@ -40,7 +47,12 @@ def _peak_memory(scratch: Path) -> Iterator[Row]:
         runs = [client.execute("/usr/bin/time", "-f", "%M", *command).stderr for _ in range(21)]
         theirs = client.median(map(int, runs)) * 1024
         measured = f"{ours / 1e6:.2f} MB against {theirs / 1e6:.2f} MB"
-        yield Row(f"peak RSS of {name}, against GNU time", measured, "within 3%", abs(ours / theirs - 1) <= 0.03)
+        yield Row(
+            f"peak RSS of {name}, against GNU time",
+            measured,
+            "within 3%",
+            abs(ours / theirs - 1) <= 0.03,
+        )
 
 
 def measure(scratch: Path) -> Iterator[Row]:

@@ -16,7 +16,10 @@ NAMES = ("first_{0}", "second_{0}", {0}.5)
 class Thing{0}:
     def __init__(self, size={0}):
         self.size_{0} = [size * n for n in range(3)]
-''' + "".join(f"\ndef work_{n}(a, b):\n    return str(a) + 'text {{0}} {n}' if b else None\n" for n in range(20))
+''' + "".join(
+    f"\ndef work_{n}(a, b):\n    return str(a) + 'text {{0}} {n}' if b else None\n"
+    for n in range(20)
+)
 
 
 def _until_first_round(cache: Path, *arguments: object) -> tuple[float, float]:
@@ -25,7 +28,11 @@ def _until_first_round(cache: Path, *arguments: object) -> tuple[float, float]:
     start = time.perf_counter()
     variables = os.environ | {"STARTBENCH_CACHE": str(cache)}
     with subprocess.Popen(
-        [str(word) for word in words], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=variables, text=True
+        [str(word) for word in words],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        env=variables,
+        text=True,
     ) as child:
         assert child.stderr
         lines = [(time.perf_counter() - start, line) for line in child.stderr]
@@ -34,7 +41,9 @@ def _until_first_round(cache: Path, *arguments: object) -> tuple[float, float]:
     return next(at for at, line in lines if line.startswith("measuring")), int(lines[-1][1]) / 1000
 
 
-def _before_first_round(scratch: Path, name: str, *arguments: object) -> tuple[float, float, client.Json]:
+def _before_first_round(
+    scratch: Path, name: str, *arguments: object
+) -> tuple[float, float, client.Json]:
     file = scratch / "result.json"
     seconds, megabytes = _until_first_round(scratch / name, "-o", file, *arguments)
     answer = client.summary("show", file)
@@ -51,7 +60,9 @@ def _pip(scratch: Path) -> Iterator[Row]:
     measured = f"{first:.1f} s, or {first / source:.0f} source-only starts"
     yield Row("pip, five strategies, first run", measured, "30 starts", first <= 30 * source)
     each = again / stock / len(answer["arms"])
-    yield Row("the same, repeated", f"{again:.1f} s, or {each:.1f} stock starts an arm", "3", each <= 3)
+    yield Row(
+        "the same, repeated", f"{again:.1f} s, or {each:.1f} stock starts an arm", "3", each <= 3
+    )
 
 
 def _many_modules(scratch: Path) -> Iterator[Row]:
@@ -63,7 +74,9 @@ def _many_modules(scratch: Path) -> Iterator[Row]:
             (folder / f"m{number}.py").write_text(MODULE.format(number))
         (folder / "main.py").write_text("".join(f"import m{n}\n" for n in range(count)))
         client.execute(python, folder / "main.py")
-        seconds, megabytes, _ = _before_first_round(scratch, f"cache{count}", "-p", python, folder / "main.py")
+        seconds, megabytes, _ = _before_first_round(
+            scratch, f"cache{count}", "-p", python, folder / "main.py"
+        )
         costs.append((seconds, megabytes))
     (small_s, small_mb), (large_s, large_mb) = costs
     yield Row(

@@ -39,19 +39,26 @@ def measure(scratch: Path) -> Iterator[Row]:
     for run in range(RUNS):
         slow = chance.randrange(MODULES)
         answer = _why("--no-functions", base, _program(python, scratch / f"slow{run:02}", slow))
-        ranked_first += [c["name"] for c in answer["causes"] if c["kind"] == "module"][:1] == [f"m{slow}"]
+        ranked_first += [c["name"] for c in answer["causes"] if c["kind"] == "module"][:1] == [
+            f"m{slow}"
+        ]
         remainders.append(_remainder(answer["why"]))
     what = f"0.3 ms planted in one of {MODULES} modules"
     yield Row(what, f"ranked first in {ranked_first} of {RUNS}", "19", ranked_first >= 19)
     typical = client.median(remainders)
-    measured = f"median {typical:.0%} of the difference; over 10% in {sum(r > 0.1 for r in remainders)} of {RUNS}"
+    over = sum(remainder > 0.1 for remainder in remainders)
+    measured = f"median {typical:.0%} of the difference; over 10% in {over} of {RUNS}"
     yield Row("its remainder", measured, "10%", typical <= 0.1)
 
     empty = [shlex.join([str(each), "-I", "-c", "pass"]) for each in (older, python)]
     why = _why("--no-functions", *empty)["why"]
-    yield Row("remainder of 3.13 against 3.11", f"{_remainder(why):.1%}", "10%", _remainder(why) <= 0.1)
+    yield Row(
+        "remainder of 3.13 against 3.11", f"{_remainder(why):.1%}", "10%", _remainder(why) <= 0.1
+    )
     (many,) = _why("--no-functions", "--rounds", 100, base)["why"]["probe_cost"]
-    measured = f"{why['probe_cost'][1]:.1%} on an empty start, {many:.1%} with {MODULES} tiny modules"
+    measured = (
+        f"{why['probe_cost'][1]:.1%} on an empty start, {many:.1%} with {MODULES} tiny modules"
+    )
     yield Row("the probe's cost", measured, "3%", max(many, *why["probe_cost"]) <= 0.03)
     invented = sum(bool(_why(base, base)["causes"]) for _ in range(RUNS))
     yield Row("two identical commands", f"a cause in {invented} of {RUNS}", "1", invented <= 1)

@@ -24,7 +24,9 @@ def _versions() -> None:
         each = [tables.against("conda", version, scenario) for version in versions]
         errors = [[f.value - f.low for f in each], [f.high - f.value for f in each]]
         style = {"color": colour, "marker": "o", "markersize": 4, "capsize": 3}
-        axes.errorbar(versions, [f.value for f in each], errors, label=label.replace("`", ""), **style)
+        axes.errorbar(
+            versions, [f.value for f in each], errors, label=label.replace("`", ""), **style
+        )
     axes.axhline(0, color="black", linewidth=0.6)
     axes.yaxis.set_major_formatter("{x:+.0f}%")
     axes.grid(axis="y", alpha=0.3)

@@ -104,5 +104,7 @@ STEPS: dict[str, Callable[[Path], object]] = {
     "conda": lambda scratch: measure_family("conda", scratch),
     "pyenv": lambda scratch: measure_family("pyenv", scratch),
     "tools": measure_tools,
-    "bench": lambda scratch: _cite("bench/default", scratch, "run", "-p", "conda:3.11", "-p", "conda:3.13"),
+    "bench": lambda scratch: _cite(
+        "bench/default", scratch, "run", "-p", "conda:3.11", "-p", "conda:3.13"
+    ),
 }

@@ -42,7 +42,8 @@ def answer() -> str:
 
 def setting() -> str:
     builds = {
-        family: ", ".join(data.result(f"{family}/versions")["pythons"]) for family in ("conda", "pyenv")
+        family: ", ".join(data.result(f"{family}/versions")["pythons"])
+        for family in ("conda", "pyenv")
     }
     return f"""The main findings are for conda-forge's builds ({builds["conda"]}), which have PGO and
         LTO, and are repeated on pyenv's ({builds["pyenv"]}). All ran on
@@ -52,12 +53,13 @@ def setting() -> str:
 def freezing_text() -> str:
     frozen = saving("conda", "3.11", "pyc", "frozen-core")
     net = tables.gross("3.11") - tables.fixed_cost("3.11")
+    old, new = (tables.stock("conda", version, "bare") for version in ("3.10", "3.11"))
     return f"""On 3.11, freezing saves {frozen:.2f ms}. Deep-freezing saves a further {net:.2f ms} net
         of its fixed cost (section 3), so freezing is {data.share(frozen, net):.0f%} of the gain and
         deep-freezing the rest. The last row overstates deep-freeze on 3.11 and 3.12, because every
         other row pays that fixed cost too and gets nothing for it. The release as a whole starts
         {-against("conda", "3.11", base="3.10"):.1f%} faster than 3.10, or
-        {data.difference_ms(*(tables.stock("conda", v, "bare") for v in ("3.11", "3.10"))):.2f ms}:
+        {data.difference_ms(new, old):.2f ms}:
         other changes took back some of the gain."""
 
 
@@ -74,7 +76,8 @@ def calibration_text() -> str:
     net = tables.gross("3.12") - tables.fixed_cost("3.12")
     error = saving("conda", "3.12", "frozen-core", "deepfreeze-all") - net
     relocation = data.difference_ms(
-        *(tables.driver("conda", "3.13", s) for s in ("frozen-core", "deepfreeze-all")), "phase_exec_ns"
+        *(tables.driver("conda", "3.13", s) for s in ("frozen-core", "deepfreeze-all")),
+        "phase_exec_ns",
     )
     return f"""On 3.12 the emulation's saving differs from the real net one by {error:+.2f ms}. The net
         figure is itself too kind to deep-freeze, because the patched copy still relocates the static
@@ -107,24 +110,35 @@ def diagnosis() -> str:
 
 def others() -> str:
     def both(version: str, scenario: str, base: str) -> list[str]:
-        return [f"{against(family, version, scenario, base):+.1f%}" for family in ("conda", "pyenv")]
+        return [
+            f"{against(family, version, scenario, base):+.1f%}" for family in ("conda", "pyenv")
+        ]
 
     rows = [
         [WHATS_NEW, "3.11 against 3.10", "10-15% faster", *both("3.11", "bare", "3.10")],
-        [REMOVAL, "with site; ours is 3.13 against 3.12", "2-5% slower", *both("3.13", "bare", "3.12")],
+        [
+            REMOVAL,
+            "with site; ours is 3.13 against 3.12",
+            "2-5% slower",
+            *both("3.13", "bare", "3.12"),
+        ],
         ["the same", "with `-S`", "1-3% faster", *both("3.13", "nosite", "3.12")],
     ]
     for version, percent in FIRST_ESTIMATES.items():
         pyenv = f"{against('pyenv', version):+.1f%}" if version < "3.14" else ""
         ours = [f"{against('conda', version):+.1f%}", pyenv]
-        rows.append(["our prototype, on another host", f"{version} against 3.11", f"{percent:+}%", *ours])
+        rows.append(
+            ["our prototype, on another host", f"{version} against 3.11", f"{percent:+}%", *ours]
+        )
     return pages.table(["source", "of", "its figure", "conda-forge", "pyenv"], rows)
 
 
 def disagreement() -> str:
     claim(-against("conda", "3.11", base="3.10").low < 10, "3.11 gained less than 10%")
     claim(against("conda", "3.13", "nosite", "3.12").low > -1, "3.13 is no faster under -S")
-    apart = [v for v, first in FIRST_ESTIMATES.items() if abs(against("conda", v).value - first) > 2]
+    apart = [
+        v for v, first in FIRST_ESTIMATES.items() if abs(against("conda", v).value - first) > 2
+    ]
     return f"""We disagree in three places. We do not reproduce 3.11's 10-15% on conda-forge's builds.
         We do not find 3.13 faster than 3.12 without site, though the pull request measured one commit
         and called its figures noisy, while ours span a release. And the prototype's figures are more

@@ -1,6 +1,7 @@
 """The study's figures and tables, for either family of builds."""
 
 import functools
+from collections.abc import Callable
 
 from .. import pages
 from ..client import Json
@@ -59,7 +60,9 @@ def freezing(family: str) -> str:
             return f"{data.time_ms(driver(family, version, strategy)):.2f} ms"
         return f"{-saving(family, version, 'frozen-core', strategy):+.2f ms}"
 
-    rows = [[label, *(cell(v, name) for v in FREEZING_VERSIONS)] for name, label in FREEZING.items()]
+    rows = [
+        [label, *(cell(v, name) for v in FREEZING_VERSIONS)] for name, label in FREEZING.items()
+    ]
     return pages.table(["modules arrive", *FREEZING_VERSIONS], rows)
 
 
@@ -71,11 +74,13 @@ def fixed_cost(version: str) -> Figure:
 
 def gross(version: str) -> Figure:
     """3.11 ships no byte arrays of its own, so there the driver's stand in."""
-    return saving("conda", version, "native-bytes" if version == "3.12" else "frozen-core", "native")
+    return saving(
+        "conda", version, "native-bytes" if version == "3.12" else "frozen-core", "native"
+    )
 
 
 def calibration() -> str:
-    rows = {
+    rows: dict[str, Callable[[str], Figure]] = {
         "real deep-freeze saves, gross": gross,
         "its fixed cost": fixed_cost,
         "real deep-freeze saves, net": lambda version: gross(version) - fixed_cost(version),
@@ -98,7 +103,9 @@ def cause(family: str, version: str, name: str) -> Json | None:
 
 
 def cause_names(family: str) -> list[str]:
-    each = (c for version in step_versions(family) for c in causes.of_step(family, version)["phases"])
+    each = (
+        c for version in step_versions(family) for c in causes.of_step(family, version)["phases"]
+    )
     return list(dict.fromkeys(c["name"] for c in each))
 
 
@@ -108,15 +115,19 @@ def steps(family: str) -> str:
 
     columns = step_versions(family)
     whole = [causes.of_step(family, version) for version in columns]
-    rows = [[name, *(cell(cause(family, v, name)) for v in columns)] for name in cause_names(family)]
+    rows = [
+        [name, *(cell(cause(family, v, name)) for v in columns)] for name in cause_names(family)
+    ]
     rows.append(["**whole**", *(f"**{data.figure_ms(s['difference']):+.2f}**" for s in whole)])
-    rows.append(["the causes shown add up to", *(f"{causes.attributed_percent(s):.0f}%" for s in whole)])
+    rows.append(
+        ["the causes shown add up to", *(f"{causes.attributed_percent(s):.0f}%" for s in whole)]
+    )
     return pages.table(["cause", *map(step_heading, columns)], rows)
 
 
 def function_groups(version: str) -> dict[str, Json]:
     groups = data.summary(f"conda/why-{version}")["why"]["functions"]
-    ranked = sorted(groups, key=lambda group: -abs(group["delta_ms"]))
+    ranked = sorted(groups, key=lambda group: -abs(float(group["delta_ms"])))
     return {group["name"]: group for group in ranked if group["significant"]}
 
 
@@ -126,7 +137,10 @@ def functions() -> str:
         return f"{group['name']} {data.figure_ms(group):+.2f}{leader}"
 
     rows = [
-        [step_heading(v), "<br>".join(map(describe, list(function_groups(v).values())[:FUNCTIONS_SHOWN]))]
+        [
+            step_heading(v),
+            "<br>".join(map(describe, list(function_groups(v).values())[:FUNCTIONS_SHOWN])),
+        ]
         for v in step_versions("conda")
     ]
     return pages.table(["step", "largest groups, in ms"], rows)

@@ -21,7 +21,9 @@ def _study() -> str:
         for table in (tables.versions, tables.freezing, tables.steps):
             parts[f"{table.__name__}_{family}"] = table(family)
     parts |= {"calibration": tables.calibration(), "functions": tables.functions()}
-    return Template(Path(__file__).with_name("page.md").read_text()).substitute(parts, others=prose.others())
+    return Template(Path(__file__).with_name("page.md").read_text()).substitute(
+        parts, others=prose.others()
+    )
 
 
 def _tools() -> str:
@@ -42,7 +44,9 @@ def _tools() -> str:
 
 
 def _bench() -> str:
-    shown = client.execute(client.STARTBENCH, "show", "--by", "python", CITED / "bench/default.json")
+    shown = client.execute(
+        client.STARTBENCH, "show", "--by", "python", CITED / "bench/default.json"
+    )
     table, _, sentences = shown.stdout.partition("\n\n")
     return f"```text\n{table}\n\n{sentences}```"
 
@@ -53,5 +57,7 @@ def texts() -> dict[Path, str]:
     return {
         ROOT / "docs" / "study.md": _study(),
         strategies: pages.with_block(strategies.read_text(), "tools", _tools()),
-        readme: pages.with_block(pages.with_block(readme.read_text(), "bench", _bench()), "answer", answer),
+        readme: pages.with_block(
+            pages.with_block(readme.read_text(), "bench", _bench()), "answer", answer
+        ),
     }
