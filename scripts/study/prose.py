@@ -75,10 +75,8 @@ def surviving_text() -> str:
 def calibration_text() -> str:
     net = tables.gross("3.12") - tables.fixed_cost("3.12")
     error = saving("conda", "3.12", "frozen-core", "deepfreeze-all") - net
-    relocation = data.difference_ms(
-        *(tables.driver("conda", "3.13", s) for s in ("frozen-core", "deepfreeze-all")),
-        "phase_exec_ns",
-    )
+    frozen, static = (tables.driver("conda", "3.13", s) for s in ("frozen-core", "deepfreeze-all"))
+    relocation = data.difference_ms(frozen, static, "phase_exec_ns")
     return f"""On 3.12 the emulation's saving differs from the real net one by {error:+.2f ms}. The net
         figure is itself too kind to deep-freeze, because the patched copy still relocates the static
         objects. The emulation pays {relocation:.2f ms} for that on 3.13, and `exec` became
