@@ -38,7 +38,14 @@ for group in "$@"; do
         can_fetch || file python3-dev /usr/bin/python3-config
         program hyperfine
         ;;
+    deb)
+        program dpkg-dev dpkg-shlibdeps
+        program binutils strip
+        ;;
     test)
+        program dpkg-dev dpkg-shlibdeps
+        program man-db man
+        file locales /usr/share/i18n/locales/de_DE
         file python3-dev /usr/bin/python3-config
         module python3-pytest pytest
         module python3-hypothesis hypothesis

@@ -6,6 +6,14 @@
 static const char TAGLINE[] = "measure how fast Python starts, and say why";
 static const char EXIT_STATUSES[] = "Exit status: 0 done or passed, 1 regression, 2 bad input or "
                                     "failed measurement, 3 gate undecided.";
+static const char *const VARIABLES[][2] = {
+    {"STARTBENCH_CACHE", "The folder for drivers and fetched interpreters."},
+    {"STARTBENCH_CACHE_MB", "The bound on cached drivers, in megabytes (default: 1000)."},
+    {"STARTBENCH_CHART_JS", "The copy of Chart.js that a dashboard is given."},
+    {"STARTBENCH_PYTHON", "The Python, 3.10 or later, that runs startbench's own scripts."},
+    {"CC", "The compiler for drivers."},
+    {"NO_COLOR", "Turns colour off."},
+};
 
 static const Option *next_option(const Verb *verb, const Option *after)
 {
@@ -89,10 +97,11 @@ void help_man_page(GString *out)
     for (const Verb *const *verb = verbs; *verb; verb++)
         man_verb(*verb, out);
     append_roff(out, ".SH EXIT STATUS\n", EXIT_STATUSES + strlen("Exit status: "));
-    g_string_append(out, ".SH ENVIRONMENT\n.TP\n.B STARTBENCH_CACHE\nThe folder for drivers and "
-                         "fetched interpreters.\n.TP\n.B STARTBENCH_PYTHON\nThe Python, 3.10 or "
-                         "later, that runs startbench's own scripts.\n.TP\n.B CC\nThe compiler for "
-                         "drivers.\n.TP\n.B NO_COLOR\nTurns colour off.\n");
+    g_string_append(out, ".SH ENVIRONMENT\n");
+    for (gsize i = 0; i < G_N_ELEMENTS(VARIABLES); i++) {
+        append_roff(out, ".TP\n.B ", VARIABLES[i][0]);
+        append_roff(out, "", VARIABLES[i][1]);
+    }
 }
 
 static void complete_verb(const Verb *verb, GString *out)
