@@ -121,7 +121,9 @@ static void complete_verb(const Verb *verb, GString *out)
 
 void help_completion(GString *out)
 {
-    g_string_append(out, "_startbench() {\n    local words=\n    case ${COMP_WORDS[1]}:$3:$2 in\n");
+    g_string_append(out, "_startbench() {\n    local words= option=$3\n"
+                         "    [[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}\n"
+                         "    case ${COMP_WORDS[1]}:$option:$2 in\n");
     for (const Verb *const *verb = verbs; *verb; verb++)
         complete_verb(*verb, out);
     g_string_append(out, "    esac\n    ((COMP_CWORD > 1)) || words='--help --version");
