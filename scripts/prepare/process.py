@@ -35,8 +35,9 @@ class Finished:
 
 
 def progress(message: str) -> None:
+    # Unbuffered: what a closed pipe left in a buffer would fail again at exit, as status 120.
     with contextlib.suppress(OSError):
-        print(message, file=sys.stderr, flush=True)
+        os.write(sys.stderr.fileno(), os.fsencode(message + "\n"))
 
 
 def _drain(fd: int, kept: bytearray) -> bool:
