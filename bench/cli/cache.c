@@ -115,6 +115,7 @@ static void trim(gint64 bound_bytes)
         if (bytes > bound_bytes)
             tree_remove(rename(entry->path, leaving) == 0 ? leaving : entry->path);
     }
+    rmdir(scratch);
 }
 
 static gint64 bound_bytes(void)
@@ -148,7 +149,10 @@ void cache_release(void)
         return;
     if (own_scratch)
         tree_remove(own_scratch);
-    if (grown && flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
+    /* Every entry is drafted in the scratch folder and only trimming removes that, so it also tells
+     * of runs that were killed, or that ended while another held the lock. */
+    g_autofree char *scratch = path_of(others[0]);
+    if ((grown || g_file_test(scratch, G_FILE_TEST_EXISTS)) && flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
         trim(bound_bytes());
     flock(lock_fd, LOCK_UN);
 }

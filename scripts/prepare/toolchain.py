@@ -37,8 +37,10 @@ def _content(*files: Path) -> str:
     return digest(*(file.read_bytes() for file in sorted(files)))
 
 
-def _must(what: str, command: list[str], directory: Path | None = None) -> None:
-    done = process.run(command, timeout_s=TIMEOUT_S, directory=directory)
+def _must(what: str, command: list[str], scratch: Path, directory: Path | None = None) -> None:
+    # A compiler that is killed leaves its temporary files; in the cache they are swept up.
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    done = process.run(command, timeout_s=TIMEOUT_S, environment=environment, directory=directory)
     if done.status != 0:
         raise ArmFailed(f"{what} {done.failure()}")
 
@@ -87,7 +89,8 @@ class Toolchain:
         return digest(self.emit_identity, compiler, self.compiler, sources)
 
     def compile(self, arguments: Sequence[object], directory: Path | None = None) -> None:
-        _must("the C compiler", [*self.compiler, *map(str, arguments)], directory)
+        with self.cache.scratch() as scratch:
+            _must("the C compiler", [*self.compiler, *map(str, arguments)], scratch, directory)
 
     def emit(self, jobs: list[EmitJob], scratch: Path) -> None:
         def run_share(index: int) -> None:
@@ -95,7 +98,7 @@ class Toolchain:
             file.write_bytes(pickle.dumps(by_size[index::CORES], protocol=4))
             script = [str(TARGET / "emit.py"), str(file), str(self.python.headers)]
             command = [str(self.python.executable), "-I", "-S", "-B", *script]
-            _must(f"{self.python.label}, compiling modules,", command)
+            _must(f"{self.python.label}, compiling modules,", command, scratch)
 
         by_size = sorted(jobs, key=lambda job: -len(job[0]))
         in_parallel(run_share, range(min(CORES, len(jobs))))
