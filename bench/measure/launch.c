@@ -38,6 +38,7 @@ Launch *launch_new(const char *const *arguments, const char *const *variables, g
     Launch *launch = g_new(Launch, 1);
     *launch = (Launch){g_steal_pointer(&file), g_strdupv((char **)arguments),
                        inherit ? g_get_environ() : g_new0(char *, 1), g_strdup(directory)};
+    stat(launch->file, &launch->found);
     for (; variables && *variables; variables++) {
         g_auto(GStrv) parts = g_strsplit(*variables, "=", 2);
         launch_set(launch, parts[0], parts[1]);
@@ -59,6 +60,16 @@ Launch *launch_of_arm_under(const char *const *tool, const Arm *arm, GError **er
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     return launch_new((const char **)arguments, (const char **)arm->environment,
                       arm->inherits_environment, arm->directory, error);
+}
+
+gboolean launch_is_current(const Launch *launch, GError **error)
+{
+    struct stat now;
+    const struct stat *then = &launch->found;
+    return (stat(launch->file, &now) == 0 && now.st_ino == then->st_ino &&
+            now.st_size == then->st_size && now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
+            now.st_mtim.tv_nsec == then->st_mtim.tv_nsec) ||
+           FAIL(error, "changed while it was being measured (%s): measure again", launch->file);
 }
 
 void launch_free(Launch *launch)

@@ -175,7 +175,7 @@ gboolean launcher_run(Launcher *launcher, const Launch *launch, double timeout_s
     if (reply->start_errno)
         return FAIL(error, "could not be started: %s", g_strerror(reply->start_errno));
     if (reply->status == 0)
-        return TRUE;
+        return launch_is_current(launch, error);
     g_autoptr(GString) message = g_string_new(NULL);
     if (timed_out)
         g_string_printf(message, "did not end within %g s (see --timeout)", timeout_s);

@@ -5,6 +5,8 @@
 #include "../launcher/protocol.h"
 #include "../result/result.h"
 
+#include <sys/stat.h>
+
 typedef enum {
     STREAMS_QUIET,   /* stdout is /dev/null; the end of stderr is kept */
     STREAMS_CAPTURE, /* stdout is kept too */
@@ -24,6 +26,7 @@ typedef struct {
     GStrv arguments;
     GStrv environment; /* all of it */
     char *directory;
+    struct stat found; /* `file`, when the launch was made */
 } Launch;
 
 /* `variables` (KEY=VALUE, or NULL) are set on top of startbench's own environment if `inherit`,
@@ -34,11 +37,13 @@ Launch *launch_of_arm(const Arm *arm, GError **error);
 /* The arm's command as the last arguments of `tool`. */
 Launch *launch_of_arm_under(const char *const *tool, const Arm *arm, GError **error);
 void launch_set(Launch *launch, const char *key, const char *value);
+/* Fails if the program's file has been replaced or written to since the launch was made. */
+gboolean launch_is_current(const Launch *launch, GError **error);
 void launch_free(Launch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
 
-/* TRUE if the program exited with status 0. Otherwise the error says how it ended and quotes the
- * end of its stderr. A timeout of 0 is none. */
+/* TRUE if the program exited with status 0 and its file is unchanged. Otherwise the error says how
+ * it ended and quotes the end of its stderr. A timeout of 0 is none. */
 gboolean launcher_run(Launcher *launcher, const Launch *launch, double timeout_s,
                       LaunchReply *reply, GError **error);
 

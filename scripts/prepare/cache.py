@@ -21,9 +21,12 @@ def digest(*parts: object) -> str:
 
 
 def signature(path: Path) -> tuple[str, int, int, int]:
-    """Stands for the content of a file that is too large to hash on every run."""
+    """Stands for the content of a file that is too large to hash on every run.
+
+    The time is that of the last change to the inode, which no installer can set back.
+    """
     status = path.stat()
-    return str(path), status.st_ino, status.st_size, status.st_mtime_ns
+    return str(path), status.st_ino, status.st_size, status.st_ctime_ns
 
 
 class Cache:

@@ -10,6 +10,7 @@ from pathlib import Path
 from . import process
 from .cache import Cache, digest, signature
 from .errors import BadInput
+from .request import Json
 
 FACTS_SCRIPT = Path(__file__).parent / "target" / "facts.py"
 
@@ -131,6 +132,26 @@ def _locate(text: str) -> Path:
     return Path(os.path.abspath(path))
 
 
+def _facts(path: Path, entry: Path, cache: Cache) -> Json:
+    """An upgrade may change libpython alone, and only the facts say where that is."""
+
+    def libraries_of(answer: str) -> str:
+        files = map(Path, json.loads(answer)["libraries"])
+        return digest([file.exists() and signature(file) for file in files])
+
+    def fill(draft: Path) -> None:
+        answer = _ask(path)
+        (draft / "facts.json").write_text(answer)
+        (draft / libraries_of(answer)).touch()
+
+    answer = (cache.folder(entry, fill) / "facts.json").read_text()
+    # Another run may be reading the stale entry, so its successor gets a name of its own.
+    if not (entry / (libraries := libraries_of(answer))).exists():
+        successor = cache.path("facts", entry.name, libraries)
+        answer = (cache.folder(successor, fill) / "facts.json").read_text()
+    return dict(json.loads(answer))
+
+
 def inspect(text: str, cache: Cache) -> Interpreter:
     """`text` is an executable, a shim, a venv, or a name on PATH."""
     path = _locate(text)
@@ -140,7 +161,5 @@ def inspect(text: str, cache: Cache) -> Interpreter:
     if not venv.is_file():
         path = path.resolve()
     inputs = [path, signature(path.resolve()), venv.is_file() and venv.read_bytes()]
-    entry = cache.path("facts", *inputs, FACTS_SCRIPT.read_bytes())
-    cache.folder(entry, lambda draft: (draft / "facts.json").write_text(_ask(path)))
-    facts = json.loads((entry / "facts.json").read_text())
+    facts = _facts(path, cache.path("facts", *inputs, FACTS_SCRIPT.read_bytes()), cache)
     return Interpreter(**facts | {"executable": path, "stdlib": Path(facts["stdlib"])})
