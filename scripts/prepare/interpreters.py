@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
@@ -73,13 +74,16 @@ class Interpreter:
         name = f"libpython3.{self.minor}{self.abi}.so.1.0"
         folder = self.stdlib.parent
         places = [*map(Path, self.libraries), folder / name, folder / self.multiarch / name]
-        return next((p for p in places if p.name == name and p.is_file()), None)
+        found = next((p for p in places if p.name == name and p.is_file()), None)
+        # The loader splits or expands such an RPATH, then takes the system's library in silence.
+        return None if re.search(r":|\$\{?(ORIGIN|LIB|PLATFORM)", str(found)) else found
 
     @cached_property
     def identity(self) -> str:
         """Changes when the installation is upgraded in place; the same for all of its venvs."""
         binary = self.base_folder / f"python3.{self.minor}{self.abi}"
         files = [binary if binary.is_file() else self.real, self.libpython]
+        files += [Path(library) for library in self.libraries if os.path.exists(library)]
         files.append(self.headers and self.headers / "patchlevel.h")
         return digest(self.description, self.stdlib, [signature(f) for f in files if f])
 
