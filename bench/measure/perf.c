@@ -9,7 +9,7 @@
 
 enum {
     PERF_CONTROL_FD = 3,
-    START_TIMEOUT_MS = 20000,
+    ANSWER_TIMEOUT_MS = 20000,
 };
 
 struct Perf {
@@ -23,12 +23,12 @@ static void die_with_parent(gpointer data)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-static gboolean enable(const Perf *perf)
+static gboolean obey(const Perf *perf, const char *order)
 {
     char answer[8];
     struct pollfd control = {perf->control, POLLIN, 0};
-    return send(perf->control, "enable\n", strlen("enable\n"), MSG_NOSIGNAL) > 0 &&
-           poll(&control, 1, START_TIMEOUT_MS) > 0 &&
+    return send(perf->control, order, strlen(order), MSG_NOSIGNAL) > 0 &&
+           poll(&control, 1, ANSWER_TIMEOUT_MS) > 0 &&
            recv(perf->control, answer, sizeof answer, 0) > 0;
 }
 
@@ -61,7 +61,7 @@ Perf *perf_attach(GPid launcher, gint64 period_ns, const char *file, GError **er
         die_with_parent, NULL, -1, -1, -1, &sockets[1], (int[]){PERF_CONTROL_FD}, 1, &perf->pid,
         NULL, NULL, NULL, NULL);
     close(sockets[1]);
-    if (started && enable(perf))
+    if (started && obey(perf, "enable\n"))
         return g_steal_pointer(&perf);
     (void)FAIL(error, started ? "perf could not record (see kernel.perf_event_paranoid)"
                               : "perf is not installed (linux-perf on Debian)");
@@ -110,6 +110,9 @@ void perf_parse(char *text, PerfSampleFunction take, void *data)
 
 gboolean perf_finish(Perf *perf, PerfSampleFunction take, void *data, GError **error)
 {
+    /* Samples missing from a recording that ended early would pass for time spent waiting. */
+    if (!obey(perf, "ping\n"))
+        return FAIL(error, "perf stopped recording early: is the cache's disk full?");
     stop(perf, SIGINT);
     const char *command[] = {"perf", "script", "--input", perf->file, "--fields=time,ip,sym,dso",
                              "--ns", NULL};
