@@ -111,7 +111,7 @@ void perf_parse(char *text, PerfSampleFunction take, void *data)
 gboolean perf_finish(Perf *perf, PerfSampleFunction take, void *data, GError **error)
 {
     /* Samples missing from a recording that ended early would pass for time spent waiting. */
-    if (!obey(perf, "ping\n"))
+    if (!obey(perf, "disable\n"))
         return FAIL(error, "perf stopped recording early: is the cache's disk full?");
     stop(perf, SIGINT);
     const char *command[] = {"perf", "script", "--input", perf->file, "--fields=time,ip,sym,dso",
