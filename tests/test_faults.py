@@ -100,7 +100,9 @@ def test_a_signal_while_saving_leaves_the_old_result_or_the_new(startbench, tmp_
     env = preloaded(tmp_path, source.replace("NUMBER", str(int(number))))
     old = startbench.result("compare", "true", rounds=2)
     new = startbench.result("compare", "true", rounds=3, env=env, status=-number)
-    assert new == old if number == signal.SIGKILL else len(new["arms"][0]["samples"]["wall_ns"]) == 3
+    assert (
+        new == old if number == signal.SIGKILL else len(new["arms"][0]["samples"]["wall_ns"]) == 3
+    )
     startbench("compare", "--rounds=3", "true", env=env, status=-number)
     saved = [json.loads(file.read_text()) for file in tmp_path.glob("results/*.json")]
     assert len(saved) == (number != signal.SIGKILL)
@@ -366,7 +368,9 @@ def test_an_upgrade_between_runs_rebuilds_the_drivers(startbench, tmp_path):
 def test_an_upgrade_during_a_run_fails_the_arm(startbench, tmp_path):
     shutil.copy("/bin/true", tmp_path / "program")
     replace = "cp /bin/true new; mv new program"
-    upgrader = script(tmp_path / "upgrader", f"echo >>runs; [ $(wc -l <runs) != 5 ] || {{ {replace}; }}")
+    upgrader = script(
+        tmp_path / "upgrader", f"echo >>runs; [ $(wc -l <runs) != 5 ] || {{ {replace}; }}"
+    )
     result = startbench.result("compare", "./program", upgrader, rounds=10, status=2)
     assert "changed while" in result["arms"][0]["reason"]
 

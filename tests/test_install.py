@@ -14,7 +14,7 @@ import pytest
 from support import ROOT, SYSTEM_PYTHON, arms_by
 
 AS_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] * (os.getuid() == 0)
-PREFIX = "/opt/it's \"ä\" b:c"
+PREFIX = '/opt/it\'s "ä" b:c'
 EMPTY_START = f"{SYSTEM_PYTHON} -I -S -c pass"
 
 
@@ -87,7 +87,9 @@ def test_the_man_page_is_clean_and_names_every_variable(shipped):
     done = subprocess.run(["man", "--warnings=w", "-l", file], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     sources = "".join(path.read_text() for path in ROOT.glob("bench/**/*.[ch]"))
-    assert set(re.findall(r'"(STARTBENCH_(?!PROBE|PADDING)\w+)"', sources)) < set(done.stdout.split())
+    assert set(re.findall(r'"(STARTBENCH_(?!PROBE|PADDING)\w+)"', sources)) < set(
+        done.stdout.split()
+    )
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,8 @@ void cache_release(void)
     /* Every entry is drafted in the scratch folder and only trimming removes that, so it also tells
      * of runs that were killed, or that ended while another held the lock. */
     g_autofree char *scratch = path_of(others[0]);
-    if ((grown || g_file_test(scratch, G_FILE_TEST_EXISTS)) && flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
+    if ((grown || g_file_test(scratch, G_FILE_TEST_EXISTS)) &&
+        flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
         trim(bound_bytes());
     flock(lock_fd, LOCK_UN);
 }

@@ -7,11 +7,11 @@ import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from . import process
 from .cache import Cache, digest, signature
 from .errors import BadInput
-from .request import Json
 
 FACTS_SCRIPT = Path(__file__).parent / "target" / "facts.py"
 
@@ -136,7 +136,7 @@ def _locate(text: str) -> Path:
     return Path(os.path.abspath(path))
 
 
-def _facts(path: Path, entry: Path, cache: Cache) -> Json:
+def _facts(path: Path, entry: Path, cache: Cache) -> dict[str, Any]:
     """An upgrade may change libpython alone, and only the facts say where that is."""
 
     def libraries_of(answer: str) -> str:
