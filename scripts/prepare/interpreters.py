@@ -166,4 +166,5 @@ def inspect(text: str, cache: Cache) -> Interpreter:
         path = path.resolve()
     inputs = [path, signature(path.resolve()), venv.is_file() and venv.read_bytes()]
     facts = _facts(path, cache.path("facts", *inputs, FACTS_SCRIPT.read_bytes()), cache)
-    return Interpreter(**facts | {"executable": path, "stdlib": Path(facts["stdlib"])})
+    facts.update(executable=path, stdlib=Path(facts["stdlib"]))
+    return Interpreter(**facts)
