@@ -162,7 +162,7 @@ def test_a_recording_that_ends_early_gives_no_breakdown(startbench, tmp_path, pe
     script(tmp_path / "bin/perf", f'echo $$ >{tmp_path}/pid; exec {shutil.which("perf")} "$@"')
     running = "grep -q '^State:.[^Z]' /proc/$(cat pid)/status"
     ending = f"kill $(cat pid); while {running}; do sleep 0.01; done"
-    program = under_perf(tmp_path, f"echo >>runs; [ $(wc -l <runs) != 20 ] || {{ {ending}; }}")
+    program = under_perf(tmp_path, f"echo >>runs; [ $(wc -l <runs) != 2 ] || {{ {ending}; }}")
     env = own_cache(tmp_path) | {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
     result = startbench.result("why", program, env=env)
     assert "functions" not in result["arms"][0].get("profile", {})
