@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from . import process
 from .cache import Cache, digest, signature
@@ -72,13 +74,16 @@ class Interpreter:
         name = f"libpython3.{self.minor}{self.abi}.so.1.0"
         folder = self.stdlib.parent
         places = [*map(Path, self.libraries), folder / name, folder / self.multiarch / name]
-        return next((p for p in places if p.name == name and p.is_file()), None)
+        found = next((p for p in places if p.name == name and p.is_file()), None)
+        # The loader splits or expands such an RPATH, then takes the system's library in silence.
+        return None if re.search(r":|\$\{?(ORIGIN|LIB|PLATFORM)", str(found)) else found
 
     @cached_property
     def identity(self) -> str:
         """Changes when the installation is upgraded in place; the same for all of its venvs."""
         binary = self.base_folder / f"python3.{self.minor}{self.abi}"
         files = [binary if binary.is_file() else self.real, self.libpython]
+        files += [Path(library) for library in self.libraries if os.path.exists(library)]
         files.append(self.headers and self.headers / "patchlevel.h")
         return digest(self.description, self.stdlib, [signature(f) for f in files if f])
 
@@ -131,6 +136,26 @@ def _locate(text: str) -> Path:
     return Path(os.path.abspath(path))
 
 
+def _facts(path: Path, entry: Path, cache: Cache) -> dict[str, Any]:
+    """An upgrade may change libpython alone, and only the facts say where that is."""
+
+    def libraries_of(answer: str) -> str:
+        files = map(Path, json.loads(answer)["libraries"])
+        return digest([file.exists() and signature(file) for file in files])
+
+    def fill(draft: Path) -> None:
+        answer = _ask(path)
+        (draft / "facts.json").write_text(answer)
+        (draft / libraries_of(answer)).touch()
+
+    answer = (cache.folder(entry, fill) / "facts.json").read_text()
+    # Another run may be reading the stale entry, so its successor gets a name of its own.
+    if not (entry / (libraries := libraries_of(answer))).exists():
+        successor = cache.path("facts", entry.name, libraries)
+        answer = (cache.folder(successor, fill) / "facts.json").read_text()
+    return dict(json.loads(answer))
+
+
 def inspect(text: str, cache: Cache) -> Interpreter:
     """`text` is an executable, a shim, a venv, or a name on PATH."""
     path = _locate(text)
@@ -140,7 +165,6 @@ def inspect(text: str, cache: Cache) -> Interpreter:
     if not venv.is_file():
         path = path.resolve()
     inputs = [path, signature(path.resolve()), venv.is_file() and venv.read_bytes()]
-    entry = cache.path("facts", *inputs, FACTS_SCRIPT.read_bytes())
-    cache.folder(entry, lambda draft: (draft / "facts.json").write_text(_ask(path)))
-    facts = json.loads((entry / "facts.json").read_text())
-    return Interpreter(**facts | {"executable": path, "stdlib": Path(facts["stdlib"])})
+    facts = _facts(path, cache.path("facts", *inputs, FACTS_SCRIPT.read_bytes()), cache)
+    facts.update(executable=path, stdlib=Path(facts["stdlib"]))
+    return Interpreter(**facts)
