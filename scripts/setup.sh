@@ -38,6 +38,12 @@ for group in "$@"; do
         can_fetch || file python3-dev /usr/bin/python3-config
         program hyperfine
         ;;
+    study)
+        module python3-matplotlib matplotlib
+        program binutils objdump
+        # Ubuntu packages perf by kernel; without it the study names what is missing.
+        grep -qs '^ID=ubuntu' /etc/os-release || program linux-perf perf
+        ;;
     deb)
         program dpkg-dev dpkg-shlibdeps
         program binutils strip
@@ -55,6 +61,7 @@ for group in "$@"; do
         program cmark-gfm
         program git
         program valgrind
+        grep -qs '^ID=ubuntu' /etc/os-release || program linux-perf perf
         program prometheus promtool
         program hyperfine
         program util-linux setpriv

@@ -217,6 +217,18 @@ def test_a_cache_that_fills_up_works_once_there_is_room(small_disk, tmp_path):
     assert is_sound(startbench.result(*RUN, env=env))
 
 
+def test_check_base_refuses_sides_that_have_no_room_for_bytecode(small_disk, tmp_path):
+    """A side without it would compile on every start."""
+    startbench, _ = small_disk
+    repository(tmp_path / "project")
+    inside = startbench.executable
+    inside.write_text(inside.read_text().replace(" -w ", f" -w{tmp_path}/project "))
+    all_but_a_page = "cat /dev/zero >filler; truncate -s -4096 filler"
+    fill = script(tmp_path / "fill", f"case $PWD in */new) {all_but_a_page} ;; esac")
+    env = {"STARTBENCH_CACHE": str(tmp_path / "disk/cache")}
+    assert "No space left" in startbench(*CHECK, "--build", fill, env=env, status=2).stderr
+
+
 def test_a_limit_on_file_size_is_named_and_leaves_no_part_of_a_result(startbench, tmp_path):
     options = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))}
     options |= {"status": 2, "env": own_cache(tmp_path) | {"TMPDIR": str(tmp_path)}}

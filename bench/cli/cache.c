@@ -22,7 +22,6 @@ static const char *const others[] = {"startbench-scratch", "startbench-pythons"}
 static char *folder;
 static char *own_scratch;
 static int lock_fd = -1;
-static gboolean grown;
 
 typedef struct {
     char *path;
@@ -138,11 +137,6 @@ const char *cache_scratch(const char *name, GError **error)
     return made ? g_intern_string(path) : NULL;
 }
 
-void cache_has_grown(void)
-{
-    grown = TRUE;
-}
-
 void cache_release(void)
 {
     if (lock_fd < 0)
@@ -152,8 +146,7 @@ void cache_release(void)
     /* Every entry is drafted in the scratch folder and only trimming removes that, so it also tells
      * of runs that were killed, or that ended while another held the lock. */
     g_autofree char *scratch = path_of(others[0]);
-    if ((grown || g_file_test(scratch, G_FILE_TEST_EXISTS)) &&
-        flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
+    if (g_file_test(scratch, G_FILE_TEST_EXISTS) && flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
         trim(bound_bytes());
     flock(lock_fd, LOCK_UN);
 }

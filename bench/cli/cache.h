@@ -8,8 +8,6 @@
 const char *cache_acquire(GError **error);
 /* An empty folder that lasts until cache_release. Its path is valid until exit. */
 const char *cache_scratch(const char *name, GError **error);
-/* Says that entries were added. */
-void cache_has_grown(void);
 /* If the cache has grown and no other run is using it, removes the entries that have gone unused
  * for longest until it is within its bound. */
 void cache_release(void);

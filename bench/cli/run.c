@@ -1,4 +1,3 @@
-#include "cache.h"
 #include "measuring.h"
 #include "prepare.h"
 
@@ -42,8 +41,6 @@ static ExitStatus run(const Options *options, GError **error)
     g_autoptr(Result) result = plan ? result_from_json(plan, error) : NULL;
     if (!result)
         return EXIT_ERROR;
-    if (json_integer_value(json_object_get(result->facts, "cache_entries_made")))
-        cache_has_grown();
     measuring_sample(&measuring, result, MAX(BUDGET_PER_ARM_S * result->arms->len, LEAST_BUDGET_S));
     return measuring_finish(&measuring, result);
 }

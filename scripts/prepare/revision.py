@@ -156,7 +156,11 @@ class Side:
             listing = self.root.parent / "listing"
             listing.write_text("\n".join(files))
             options = ["-I", "-B", "-m", "compileall", "-q", "-o", str(seen.optimize)]
-            process.run([seen.executable, *options, "-i", str(listing)], timeout_s=BUILD_TIMEOUT_S)
+            command = [seen.executable, *options, "-i", str(listing)]
+            said = process.run(command, timeout_s=BUILD_TIMEOUT_S).stdout.decode(errors="replace")
+            # A syntax error is let pass: the file may be one that is read and never imported.
+            if problem := said.partition("\nOSError: ")[2].partition("\n")[0]:
+                raise BadInput(f"cannot write bytecode for {self.label}: {problem}")
 
 
 def _arm(name: str, command: Command) -> Json:

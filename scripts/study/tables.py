@@ -126,7 +126,9 @@ def steps(family: str) -> str:
 
 
 def function_groups(version: str) -> dict[str, Json]:
-    groups = data.summary(f"conda/why-{version}")["why"]["functions"]
+    groups = data.summary(f"conda/why-{version}")["why"].get("functions")
+    if not groups:
+        raise SystemExit("the study needs perf, and leave to use it: see startbench doctor")
     ranked = sorted(groups, key=lambda group: -abs(float(group["delta_ms"])))
     return {group["name"]: group for group in ranked if group["significant"]}
 
