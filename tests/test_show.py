@@ -88,3 +88,9 @@ def test_a_bad_file_is_named_and_costs_no_other(sanitized, tmp_path, damage, mes
     done = sanitized("show", "bad.json", good, status=2)
     assert "bad.json: " in done.stderr and message in done.stderr
     assert "3.13.1 against 3.11.1" in done.stdout
+
+
+def test_a_long_name_keeps_both_of_its_ends(sanitized, tmp_path):
+    name = "head " + "\N{MUSICAL SYMBOL G CLEF}" * 5000 + " tail"
+    path = write_result(tmp_path / "r", [{"name": name, "samples": {"wall_ns": [9]}}])
+    assert f"{name[:9]}...{name[-18:]} " in sanitized("show", path).stdout

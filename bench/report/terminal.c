@@ -18,6 +18,7 @@ typedef struct {
     const char *metric;
     const GPtrArray *comparisons;
     GString *out;
+    GHashTable *by_arm, *bases; /* of the comparisons between strategies or commands */
 } Page;
 
 GPtrArray *view_comparisons(const View *view, const Result *result)
@@ -51,26 +52,11 @@ static void start_matrix_row(Table *table, const Arm *arm, const char **last_sce
     *last_scenario = arm->scenario;
     table_start_row(table);
     table_take(table, text_shortened(again ? "" : arm->scenario, SCENARIO_WIDTH));
-    table_take(table, strategy_label(arm));
+    g_autofree char *strategy = strategy_label(arm);
+    table_take(table, text_shortened(strategy, NAME_WIDTH));
 }
 
-static const Comparison *find(const Page *page, const Arm *arm, Axis axis)
-{
-    FOR_EACH (const Comparison, each, page->comparisons)
-        if (each->arm == arm && each->axis == axis)
-            return each;
-    return NULL;
-}
-
-static gboolean is_base(const Page *page, const Arm *arm, Axis axis)
-{
-    FOR_EACH (const Comparison, each, page->comparisons)
-        if (each->base == arm && each->axis == axis)
-            return TRUE;
-    return FALSE;
-}
-
-static void add_measured(const Page *page, Table *table, const Arm *arm, Axis axis)
+static void add_measured(const Page *page, Table *table, const Arm *arm)
 {
     if (arm->status != ARM_OK) {
         table_add(table, arm_status_names[arm->status]);
@@ -79,10 +65,10 @@ static void add_measured(const Page *page, Table *table, const Arm *arm, Axis ax
     add_level(table, arm, page->metric);
     add_level(table, arm, METRIC_PEAK_RSS);
     table_take(table, g_strdup_printf("%u", arm_rounds(arm)));
-    const Comparison *comparison = find(page, arm, axis);
+    const Comparison *comparison = g_hash_table_lookup(page->by_arm, arm);
     if (comparison)
         add_change(table, comparison);
-    else if (is_base(page, arm, axis))
+    else if (g_hash_table_contains(page->bases, arm))
         table_add(table, "base");
 }
 
@@ -97,34 +83,32 @@ static const char *temperature(const Page *page)
     return json_is_true(json_object_get(page->result->facts, "cold")) ? ", cold starts" : "";
 }
 
-static void render_strategies(const Page *page, const char *python)
+static void render_strategies(const Page *page, const GPtrArray *arms)
 {
+    const char *python = ((const Arm *)arms->pdata[0])->python;
     g_autoptr(Table) table = table_new();
     table_add_columns(table, "scenario|strategy");
     add_measured_columns(page, table);
     const char *scenario = NULL;
-    FOR_EACH (const Arm, arm, page->result->arms) {
-        if (g_str_equal(arm->python, python)) {
-            start_matrix_row(table, arm, &scenario);
-            add_measured(page, table, arm, AXIS_STRATEGY);
-        }
+    FOR_EACH (const Arm, arm, arms) {
+        start_matrix_row(table, arm, &scenario);
+        add_measured(page, table, arm);
     }
     g_autofree char *title = g_strdup_printf("Python %s, by strategy%s", python, temperature(page));
     table_render(table, title, page->view->colour, page->out);
 }
 
-static void render_versions(const Page *page, const char *base, const char *python)
+static void render_versions(const Page *page, const GPtrArray *comparisons)
 {
+    const Comparison *first = comparisons->pdata[0];
+    const char *base = first->base->python, *python = first->arm->python;
     g_autoptr(Table) table = table_new();
     table_add_columns(table, "scenario|strategy");
     table_add_column(table, base, TRUE);
     table_add_column(table, python, TRUE);
     table_add_columns(table, ">change|95% interval|verdict");
     const char *scenario = NULL;
-    FOR_EACH (const Comparison, each, page->comparisons) {
-        if (each->axis != AXIS_PYTHON || !g_str_equal(each->base->python, base) ||
-            !g_str_equal(each->arm->python, python))
-            continue;
+    FOR_EACH (const Comparison, each, comparisons) {
         start_matrix_row(table, each->arm, &scenario);
         add_level(table, each->base, each->metric);
         add_level(table, each->arm, each->metric);
@@ -135,26 +119,52 @@ static void render_versions(const Page *page, const char *base, const char *pyth
     table_render(table, title, page->view->colour, page->out);
 }
 
-static void add_once(GPtrArray *names, const char *name)
+/* Splits `items` into GPtrArrays of those with one key, in the order of their first members. */
+static GPtrArray *grouped(const GPtrArray *items, const char *(*key_of)(gconstpointer item))
 {
-    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-        g_ptr_array_add(names, (char *)name);
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (char, item, items) {
+        const char *key = key_of(item);
+        if (!key)
+            continue;
+        if (!g_hash_table_contains(by_key, key)) {
+            g_ptr_array_add(groups, g_ptr_array_new());
+            g_hash_table_insert(by_key, (char *)key, groups->pdata[groups->len - 1]);
+        }
+        g_ptr_array_add(g_hash_table_lookup(by_key, key), item);
+    }
+    return groups;
+}
+
+static const char *python_of_arm(gconstpointer arm)
+{
+    return ((const Arm *)arm)->python;
+}
+
+static const char *base_python(gconstpointer item)
+{
+    const Comparison *comparison = item;
+    return comparison->axis == AXIS_PYTHON ? comparison->base->python : NULL;
+}
+
+static const char *compared_python(gconstpointer comparison)
+{
+    return ((const Comparison *)comparison)->arm->python;
 }
 
 static void render_matrix(const Page *page)
 {
-    g_autoptr(GPtrArray) pythons = g_ptr_array_new(), bases = g_ptr_array_new();
-    FOR_EACH (const Arm, arm, page->result->arms)
-        add_once(pythons, arm->python);
-    FOR_EACH (const Comparison, each, page->comparisons)
-        if (each->axis == AXIS_PYTHON)
-            add_once(bases, each->base->python);
-    if (!bases->len || g_strcmp0(page->view->by, axis_name(AXIS_PYTHON)) != 0)
-        FOR_EACH (const char, python, pythons)
-            render_strategies(page, python);
-    FOR_EACH (const char, base, bases)
-        FOR_EACH (const char, python, pythons)
-            render_versions(page, base, python);
+    g_autoptr(GPtrArray) by_python = grouped(page->result->arms, python_of_arm);
+    g_autoptr(GPtrArray) by_base = grouped(page->comparisons, base_python);
+    if (!by_base->len || g_strcmp0(page->view->by, axis_name(AXIS_PYTHON)) != 0)
+        FOR_EACH (const GPtrArray, arms, by_python)
+            render_strategies(page, arms);
+    FOR_EACH (const GPtrArray, against_one, by_base) {
+        g_autoptr(GPtrArray) pairs = grouped(against_one, compared_python);
+        FOR_EACH (const GPtrArray, comparisons, pairs)
+            render_versions(page, comparisons);
+    }
 }
 
 static void render_commands(const Page *page)
@@ -165,7 +175,7 @@ static void render_commands(const Page *page)
     FOR_EACH (const Arm, arm, page->result->arms) {
         table_start_row(table);
         table_take(table, text_shortened(arm->name, NAME_WIDTH));
-        add_measured(page, table, arm, AXIS_COMMAND);
+        add_measured(page, table, arm);
     }
     table_render(table, "", page->view->colour, page->out);
 }
@@ -264,7 +274,16 @@ static void render_phases(const Page *page)
 void terminal_render(const Result *result, const View *view, GString *out)
 {
     g_autoptr(GPtrArray) comparisons = view_comparisons(view, result);
-    Page page = {result, view, view->metric ? view->metric : METRIC_WALL, comparisons, out};
+    g_autoptr(GHashTable) by_arm = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) bases = g_hash_table_new(NULL, NULL);
+    Page page = {result, view, view->metric ? view->metric : METRIC_WALL, comparisons, out,
+                 by_arm, bases};
+    FOR_EACH (Comparison, each, comparisons) {
+        if (each->axis != AXIS_PYTHON && !g_hash_table_contains(by_arm, each->arm)) {
+            g_hash_table_insert(by_arm, (Arm *)each->arm, each);
+            g_hash_table_add(bases, (Arm *)each->base);
+        }
+    }
     if (((const Arm *)result->arms->pdata[0])->python)
         render_matrix(&page);
     else if (comparisons->len && ((const Comparison *)comparisons->pdata[0])->limit > 0)

@@ -50,9 +50,17 @@ char *text_printable(const char *text)
     return g_string_free(out, FALSE);
 }
 
+/* At least `width` characters from each end, so that a long text costs no more than a short one. */
+static char *ends_of(const char *text, glong width)
+{
+    gsize length = strlen(text), kept = 4 * (gsize)(width + 1);
+    return length <= 2 * kept ? g_strdup(text)
+                              : g_strdup_printf("%.*s%s", (int)kept, text, text + length - kept);
+}
+
 char *text_shortened(const char *text, glong width)
 {
-    g_autofree char *printable = text_printable(text);
+    g_autofree char *ends = ends_of(text, width), *printable = text_printable(ends);
     glong length = g_utf8_strlen(printable, -1), head = (width - 3) / 3;
     if (length <= width)
         return g_steal_pointer(&printable);

@@ -1,4 +1,5 @@
 /* The one reader of results. Whatever it returns is safe for every report to use. */
+#include "facts.h"
 #include "hyperfine.h"
 #include "result.h"
 
@@ -114,7 +115,7 @@ static gboolean read_arm(json_t *object, Result *result, GError **error)
         !arm->python != !first->python)
         return FAIL(error, "python, scenario and strategy must be in every arm or in none");
     json_object_update(arm->facts, object);
-    return TRUE;
+    return facts_check_arm(arm->facts, error);
 }
 
 static gboolean read_root(json_t *root, Result *result, GError **error)
@@ -140,7 +141,7 @@ static gboolean read_root(json_t *root, Result *result, GError **error)
         }
     }
     json_object_update(result->facts, root);
-    return TRUE;
+    return facts_check_result(result->facts, error);
 }
 
 Result *result_from_json(json_t *root, GError **error)

@@ -142,3 +142,22 @@ char *arm_stable_name(const Arm *arm)
     return arm->python && series ? g_strjoin("/", series, arm->scenario, arm->strategy, cold, NULL)
                                  : g_strdup(arm->name);
 }
+
+GStrv result_series_names(const Result *result)
+{
+    GStrv names = g_new0(char *, result->arms->len + 1);
+    /* Each name that is taken, with the last number that was put after it. */
+    g_autoptr(json_t) taken = json_object();
+    for (guint i = 0; i < result->arms->len; i++) {
+        g_autofree char *stable = arm_stable_name(result->arms->pdata[i]);
+        json_t *last = json_object_get(taken, stable);
+        names[i] = g_strdup(stable);
+        while (json_object_get(taken, names[i])) {
+            json_integer_set(last, json_integer_value(last) + 1);
+            g_free(names[i]);
+            names[i] = g_strdup_printf("%s #%lld", stable, json_integer_value(last));
+        }
+        json_object_set_new(taken, names[i], json_integer(1));
+    }
+    return names;
+}

@@ -71,6 +71,8 @@ void result_set_fact(Result *result, const char *section, const char *key, json_
 /* FALSE for samples that were not taken in shared rounds, such as hyperfine's. */
 gboolean result_is_paired(const Result *result);
 gboolean result_has_failure(const Result *result);
+/* The stable name of each arm, with " #2" after one that is repeated. Free it. */
+GStrv result_series_names(const Result *result);
 
 /* NULL if the metric was not measured. */
 const Series *arm_series(const Arm *arm, const char *metric);

@@ -46,40 +46,64 @@ static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis
     g_ptr_array_add(search->found, comparison);
 }
 
-/* The named base strategy if it was measured, and otherwise the first that was. */
-static const Arm *strategy_base(const Result *result, const Arm *arm)
+static guint hash_of_cell(gconstpointer key)
 {
-    const char *named = json_text_at(result->facts, "base_strategy");
-    const Arm *base = NULL;
-    FOR_EACH (const Arm, other, result->arms) {
-        if (other->status == ARM_OK && g_strcmp0(other->python, arm->python) == 0 &&
-            g_str_equal(other->scenario, arm->scenario) &&
-            (!base || g_strcmp0(other->strategy, named) == 0))
-            base = other;
-    }
-    return base;
+    const Arm *arm = key;
+    return g_str_hash(arm->scenario) * 31 + g_str_hash(arm->python);
 }
 
-static const Arm *python_base(const Result *result, const Arm *arm)
+static gboolean in_same_cell(gconstpointer left, gconstpointer right)
 {
-    FOR_EACH (const Arm, other, result->arms)
-        if (other->status == ARM_OK && g_str_equal(other->strategy, arm->strategy) &&
-            g_str_equal(other->scenario, arm->scenario))
-            return other;
-    return NULL;
+    const Arm *one = left, *other = right;
+    return g_str_equal(one->scenario, other->scenario) && g_str_equal(one->python, other->python);
+}
+
+static guint hash_of_row(gconstpointer key)
+{
+    const Arm *arm = key;
+    return g_str_hash(arm->scenario) * 31 + g_str_hash(arm->strategy);
+}
+
+static gboolean in_same_row(gconstpointer left, gconstpointer right)
+{
+    const Arm *one = left, *other = right;
+    return g_str_equal(one->scenario, other->scenario) &&
+           g_str_equal(one->strategy, other->strategy);
+}
+
+/* The base of a cell is the named strategy if it was measured, and otherwise the first that was.
+ * That of a row is the first python. */
+static void add_matrix(const Search *search)
+{
+    const char *named = json_text_at(search->result->facts, "base_strategy");
+    g_autoptr(GHashTable) cells = g_hash_table_new(hash_of_cell, in_same_cell);
+    g_autoptr(GHashTable) rows = g_hash_table_new(hash_of_row, in_same_row);
+    g_autoptr(GPtrArray) arms = g_ptr_array_new();
+    FOR_EACH (Arm, arm, search->result->arms) {
+        if (arm->status != ARM_OK ||
+            (search->scenario && !g_str_equal(search->scenario, arm->scenario)))
+            continue;
+        g_ptr_array_add(arms, arm);
+        if (!g_hash_table_contains(cells, arm) || g_strcmp0(arm->strategy, named) == 0)
+            g_hash_table_add(cells, arm);
+        if (!g_hash_table_contains(rows, arm))
+            g_hash_table_add(rows, arm);
+    }
+    FOR_EACH (const Arm, arm, arms) {
+        add(search, g_hash_table_lookup(cells, arm), arm, AXIS_STRATEGY);
+        add(search, g_hash_table_lookup(rows, arm), arm, AXIS_PYTHON);
+    }
 }
 
 static void add_all(const Search *search)
 {
-    const Result *result = search->result;
-    FOR_EACH (const Arm, arm, result->arms) {
-        if (!arm->python) {
-            add(search, result->arms->pdata[0], arm, AXIS_COMMAND);
-        } else if (!search->scenario || g_str_equal(search->scenario, arm->scenario)) {
-            add(search, strategy_base(result, arm), arm, AXIS_STRATEGY);
-            add(search, python_base(result, arm), arm, AXIS_PYTHON);
-        }
+    const Arm *first = search->result->arms->pdata[0];
+    if (first->python) {
+        add_matrix(search);
+        return;
     }
+    FOR_EACH (const Arm, arm, search->result->arms)
+        add(search, first, arm, AXIS_COMMAND);
 }
 
 static GPtrArray *compare(const Result *result, const char *scenario, const char *metric)
@@ -108,13 +132,12 @@ GPtrArray *compare_files(const Result *base, const Result *result, const char *m
 {
     Search search = {result,        NULL, metric ? metric : METRIC_WALL,
                      DEFAULT_ALPHA, 0,    g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (Arm, arm, base->arms)
-        g_hash_table_insert(by_name, arm_stable_name(arm), arm);
-    FOR_EACH (const Arm, arm, result->arms) {
-        g_autofree char *name = arm_stable_name(arm);
-        add(&search, g_hash_table_lookup(by_name, name), arm, AXIS_FILE);
-    }
+    g_auto(GStrv) base_names = result_series_names(base), names = result_series_names(result);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < base->arms->len; i++)
+        g_hash_table_insert(by_name, base_names[i], base->arms->pdata[i]);
+    for (guint i = 0; i < result->arms->len; i++)
+        add(&search, g_hash_table_lookup(by_name, names[i]), result->arms->pdata[i], AXIS_FILE);
     return search.found;
 }
 

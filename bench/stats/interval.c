@@ -35,12 +35,20 @@ gsize interval_rank(gsize count, double alpha)
     return low;
 }
 
+/* A random pivot keeps the time linear on any file. GLib's generator takes a lock for each number,
+ * so it only seeds this one, which is Knuth's. */
+static gssize random_between(gssize least, gssize most)
+{
+    static _Thread_local guint64 state;
+    state = state ? state * 6364136223846793005U + 1442695040888963407U : g_random_int();
+    return least + (gssize)((state >> 32) * (guint64)(most - least + 1) >> 32);
+}
+
 double select_rank(double *values, gsize count, gsize rank)
 {
     gssize left = 0, right = (gssize)count - 1, wanted = (gssize)rank;
     while (left < right) {
-        /* A random pivot keeps the time linear on any file. */
-        double pivot = values[g_random_int_range((gint32)left, (gint32)right + 1)];
+        double pivot = values[random_between(left, right)];
         gssize up = left, down = right;
         while (up <= down) {
             while (up < right && values[up] < pivot)
@@ -73,6 +81,30 @@ Estimate estimate_median(double *values, gsize count, double alpha)
         estimate.high = select_rank(values + middle, count - middle, count - middle - rank);
     }
     return estimate;
+}
+
+static double select_among_zeros(double *values, gsize stored, gsize zeros, gsize rank)
+{
+    gsize negative = 0;
+    for (gsize i = 0; i < stored; i++)
+        negative += values[i] < 0;
+    if (rank < negative)
+        return select_rank(values, stored, rank);
+    return rank < negative + zeros ? 0 : select_rank(values, stored, rank - zeros);
+}
+
+Estimate estimate_padded_median(double *values, gsize stored, gsize count, double alpha)
+{
+    if (stored == count)
+        return estimate_median(values, count, alpha);
+    gsize zeros = count - stored, rank = interval_rank(count, alpha);
+    double below = select_among_zeros(values, stored, zeros, (count - 1) / 2);
+    return (Estimate){
+        .value = (below + select_among_zeros(values, stored, zeros, count / 2)) / 2,
+        .low = rank ? select_among_zeros(values, stored, zeros, rank - 1) : -INFINITY,
+        .high = rank ? select_among_zeros(values, stored, zeros, count - rank) : INFINITY,
+        .count = count,
+    };
 }
 
 Estimate estimate_level(const gint64 *values, gsize count, double alpha)

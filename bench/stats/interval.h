@@ -22,6 +22,8 @@ double select_rank(double *values, gsize count, gsize rank);
 
 /* Reorders `values`. */
 Estimate estimate_median(double *values, gsize count, double alpha);
+/* The same for `stored` values and as many zeros as make `count`, at no cost for the zeros. */
+Estimate estimate_padded_median(double *values, gsize stored, gsize count, double alpha);
 Estimate estimate_level(const gint64 *values, gsize count, double alpha);
 /* The median of arm[i] / base[i]. */
 Estimate estimate_paired_ratio(const gint64 *base, const gint64 *arm, gsize count, double alpha);

@@ -34,16 +34,29 @@ static double *values_of(const json_t *entry, double scale, gsize count)
     return values;
 }
 
+static gsize longest_list(const json_t *entry)
+{
+    gsize longest = json_array_size(entry);
+    const char *step;
+    json_t *list;
+    json_object_foreach (json_object_get(entry, "steps"), step, list)
+        longest = MAX(longest, json_array_size(list));
+    return longest;
+}
+
 static void estimate(Part *part, int sides, gsize count, double scale, double alpha)
 {
-    g_autofree double *base = values_of(part->entry[0], scale, count);
-    g_autofree double *other = values_of(part->entry[1], scale, count);
-    g_autofree double *amounts = g_new(double, count);
-    for (gsize i = 0; i < count; i++)
+    /* Filling short lists up would take parts x rounds, however small the file. */
+    gsize lengths[] = {longest_list(part->entry[0]), longest_list(part->entry[1])};
+    gsize stored = CLAMP(MAX(lengths[0], lengths[1]), 1, count);
+    g_autofree double *base = values_of(part->entry[0], scale, stored);
+    g_autofree double *other = values_of(part->entry[1], scale, stored);
+    g_autofree double *amounts = g_new(double, stored);
+    for (gsize i = 0; i < stored; i++)
         amounts[i] = sides == 2 ? other[i] - base[i] : base[i];
-    part->amount = estimate_median(amounts, count, alpha);
-    part->ns[0] = estimate_median(base, count, alpha).value;
-    part->ns[1] = estimate_median(other, count, alpha).value;
+    part->amount = estimate_padded_median(amounts, stored, count, alpha);
+    part->ns[0] = estimate_padded_median(base, stored, count, alpha).value;
+    part->ns[1] = estimate_padded_median(other, stored, count, alpha).value;
     part->significant = sides == 1 || ((part->amount.low > 0 || part->amount.high < 0) &&
                                        fabs(part->amount.value) >= SMALLEST_CAUSE_NS);
 }

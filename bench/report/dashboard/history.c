@@ -55,7 +55,7 @@ void history_free(History *history)
 static void claim_series(History *history, Latest *latest)
 {
     const GPtrArray *arms = latest->result->arms;
-    g_auto(GStrv) names = series_names(latest->result);
+    g_auto(GStrv) names = result_series_names(latest->result);
     /* A base command may be named after its revision, which must not keep each old result. */
     gboolean has_base = arms->len > 1 && !((const Arm *)arms->pdata[0])->python;
     for (char **name = names + has_base; *name; name++) {

@@ -37,22 +37,6 @@ int moment_compare(Moment left, Moment right)
     return (left.index > right.index) - (left.index < right.index);
 }
 
-GStrv series_names(const Result *result)
-{
-    GStrv names = g_new0(char *, result->arms->len + 1);
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < result->arms->len; i++) {
-        g_autofree char *stable = arm_stable_name(result->arms->pdata[i]);
-        names[i] = g_strdup(stable);
-        for (int number = 2; g_hash_table_contains(taken, names[i]); number++) {
-            g_free(names[i]);
-            names[i] = g_strdup_printf("%s #%d", stable, number);
-        }
-        g_hash_table_add(taken, names[i]);
-    }
-    return names;
-}
-
 static void trend_free(gpointer data)
 {
     Trend *trend = data;
@@ -129,24 +113,35 @@ static Point compared(Trends *trends, Point point, const Result *result,
     return point;
 }
 
+/* A GPtrArray of its comparisons for each arm that has any. */
+static GHashTable *by_arm(const GPtrArray *comparisons)
+{
+    GHashTable *lists = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    FOR_EACH (Comparison, each, comparisons) {
+        if (!g_hash_table_contains(lists, each->arm))
+            g_hash_table_insert(lists, (Arm *)each->arm, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(lists, each->arm), each);
+    }
+    return lists;
+}
+
 void trends_add(Trends *trends, const Result *result, Moment moment)
 {
     g_autoptr(GPtrArray) comparisons = compare_arms(result, NULL);
-    g_auto(GStrv) names = series_names(result);
+    g_autoptr(GHashTable) lists = by_arm(comparisons);
+    g_auto(GStrv) names = result_series_names(result);
     for (guint i = 0; i < result->arms->len; i++) {
         const Arm *arm = result->arms->pdata[i];
         if (arm->status != ARM_OK)
             continue;
         Point point = {moment, .modules = module_sets_add(trends->module_sets, arm)};
-        gboolean alone = TRUE;
-        FOR_EACH (const Comparison, each, comparisons) {
-            if (each->arm == arm) {
-                append(trends, arm, names[i], each, compared(trends, point, result, each));
-                alone = FALSE;
-            }
-        }
-        if (alone)
+        const GPtrArray *own = g_hash_table_lookup(lists, arm);
+        if (!own) {
             append(trends, arm, names[i], NULL, point);
+            continue;
+        }
+        FOR_EACH (const Comparison, each, own)
+            append(trends, arm, names[i], each, compared(trends, point, result, each));
     }
 }
 

@@ -12,9 +12,6 @@ typedef struct {
 
 int moment_compare(Moment left, Moment right);
 
-/* Each arm's series: its stable name, numbered where arms of the result share one. Free it. */
-GStrv series_names(const Result *result);
-
 typedef struct Trends Trends;
 
 Trends *trends_new(void);

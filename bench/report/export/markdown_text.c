@@ -11,11 +11,14 @@
 
 static void append_code(GString *out, const char *line)
 {
-    g_autoptr(GString) fence = g_string_new("`");
-    while (strstr(line, fence->str))
-        g_string_append_c(fence, '`');
-    const char *margin = fence->len > 1 || *line == ' ' || !*line ? " " : "";
-    g_string_append_printf(out, "%s%s%s%s%s", fence->str, margin, line, margin, fence->str);
+    gsize longest = 0, run = 0;
+    for (const char *at = line; *at; at++) {
+        run = *at == '`' ? run + 1 : 0;
+        longest = MAX(longest, run);
+    }
+    g_autofree char *fence = g_strnfill(longest + 1, '`');
+    const char *margin = longest || *line == ' ' || !*line ? " " : "";
+    g_string_append_printf(out, "%s%s%s%s%s", fence, margin, line, margin, fence);
 }
 
 void markdown_append_cell(GString *out, const char *text)
@@ -39,7 +42,9 @@ static void append_prose(GString *out, const char *text)
 {
     g_autofree char *line = text_printable(text);
     g_auto(GStrv) words = g_strsplit(g_strstrip(line), " ", -1);
-    g_autoptr(GRegex) live = g_regex_new(LIVE_WORD, G_REGEX_CASELESS, 0, NULL);
+    static GRegex *live; /* compiling it costs more than matching a sentence */
+    if (!live)
+        live = g_regex_new(LIVE_WORD, G_REGEX_CASELESS, 0, NULL);
     for (char **word = words; *word; word++) {
         g_string_append_c(out, ' ');
         if (g_regex_match(live, *word, 0, NULL))

@@ -1,0 +1,131 @@
+#include "facts.h"
+
+#include "result.h"
+
+typedef gboolean (*Test)(json_t *value);
+
+/* A key that may be missing, and what its value must be if it is not. */
+typedef struct {
+    const char *key;
+    Test test;
+    const char *expected;
+} Rule;
+
+static gboolean is_object_of(json_t *object, Test test)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value)
+        if (!test(value))
+            return FALSE;
+    return json_is_object(object);
+}
+
+static gboolean is_missing_or(json_t *object, const char *key, Test test)
+{
+    json_t *value = json_object_get(object, key);
+    return !value || test(value);
+}
+
+static gboolean is_flag(json_t *value)
+{
+    return json_is_boolean(value);
+}
+
+static gboolean is_text(json_t *value)
+{
+    return json_is_string(value);
+}
+
+static gboolean is_texts(json_t *value)
+{
+    return is_object_of(value, is_text);
+}
+
+static gboolean is_limit(json_t *value)
+{
+    return json_number_value(value) >= 1;
+}
+
+static gboolean is_limits(json_t *value)
+{
+    return is_object_of(value, is_limit);
+}
+
+static gboolean is_times(json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!json_is_integer(json_array_get(value, i)))
+            return FALSE;
+    return json_is_array(value) && json_array_size(value) <= MAX_ROUNDS;
+}
+
+static gboolean is_parts(json_t *value)
+{
+    return is_object_of(value, is_times);
+}
+
+static gboolean is_module(json_t *value)
+{
+    return is_parts(json_object_get(value, "steps"));
+}
+
+static gboolean is_modules(json_t *value)
+{
+    return is_object_of(value, is_module);
+}
+
+static gboolean is_functions(json_t *value)
+{
+    return is_times(json_object_get(value, "wall_ns")) &&
+           is_parts(json_object_get(value, "groups"));
+}
+
+static gboolean is_profile(json_t *value)
+{
+    return json_is_object(value) && is_missing_or(value, "plain_ns", is_times) &&
+           is_missing_or(value, "probed_ns", is_times) &&
+           is_missing_or(value, "outside_modules_ns", is_times) &&
+           is_missing_or(value, "phases", is_parts) &&
+           is_missing_or(value, "modules", is_modules) &&
+           is_missing_or(value, "functions", is_functions);
+}
+
+static gboolean check(const json_t *facts, const Rule *rules, GError **error)
+{
+    for (const Rule *rule = rules; rule->key; rule++)
+        if (!is_missing_or((json_t *)facts, rule->key, rule->test))
+            return FAIL(error, "\"%s\" is not %s", rule->key, rule->expected);
+    return TRUE;
+}
+
+gboolean facts_check_result(const json_t *facts, GError **error)
+{
+    static const Rule rules[] = {
+        {"paired", is_flag, "true or false"},
+        {"complete", is_flag, "true or false"},
+        {"cold", is_flag, "true or false"},
+        {"base_strategy", is_text, "text"},
+        {"gates", is_limits, "an object of ratios of at least 1, such as 1.02"},
+        {"unavailable", is_texts, "an object of texts"},
+        {NULL},
+    };
+    /* Reports do work for each of these in each arm. */
+    static const char *const by_metric[] = {"gates", "counters", "unavailable"};
+    for (gsize i = 0; i < G_N_ELEMENTS(by_metric); i++)
+        if (json_object_size(json_object_get(facts, by_metric[i])) > MAX_METRICS)
+            return FAIL(error, "\"%s\" has more than the limit of %d metrics", by_metric[i],
+                        MAX_METRICS);
+    return check(facts, rules, error);
+}
+
+gboolean facts_check_arm(const json_t *facts, GError **error)
+{
+    static const Rule rules[] = {
+        {"emulation", is_flag, "true or false"},
+        {"modules", is_texts, "an object of texts"},
+        {"profile", is_profile, "made of lists of whole nanoseconds, one for each round"},
+        {NULL},
+    };
+    return check(facts, rules, error);
+}
