@@ -12,9 +12,10 @@ void profile_set(json_t *parent, const char *key, gsize round, gint64 ns)
     if (!json_object_get(parent, key))
         json_object_set_new(parent, key, json_array());
     json_t *list = json_object_get(parent, key);
-    while (json_array_size(list) < round)
+    while (json_array_size(list) <= round)
         json_array_append_new(list, json_integer(0));
-    json_array_append_new(list, json_integer(ns));
+    json_t *time = json_array_get(list, round);
+    json_integer_set(time, json_integer_value(time) + ns);
 }
 
 static void add_module(json_t *modules, const TraceModule *module, gsize round)

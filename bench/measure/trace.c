@@ -68,7 +68,7 @@ static gboolean find_longest_process(const char *at, const char *end, guint32 *p
         guint64 *start = g_hash_table_lookup(starts, key);
         if (!start) {
             g_hash_table_insert(starts, key, g_memdup2(&event.head.ns, sizeof event.head.ns));
-        } else if (event.head.ns - *start >= longest) {
+        } else if (event.head.ns >= *start && event.head.ns - *start >= longest) {
             longest = event.head.ns - *start;
             *process = event.head.process;
         }
