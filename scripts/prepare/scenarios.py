@@ -1,9 +1,12 @@
 """Scenarios: reads their files, and says how each is started on an interpreter."""
 
 import ast
+import importlib.util
+import io
 import os
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +17,9 @@ from .interpreters import Interpreter
 
 SHIPPED = Path(__file__).resolve().parents[2] / "scenarios"
 MAX_FILE_BYTES = 16 << 20
+MAX_HEADER_LENGTH = 4096
+# Linux takes no longer argument.
+MAX_COMMAND_BYTES = (128 << 10) - 1
 HEADER = re.compile(r"\s*#\s*startbench\s*:(.*)", re.IGNORECASE)
 CHOICES: dict[str, list[str]] = {
     "launch": ["script", "module", "command"],
@@ -61,8 +67,21 @@ class Scenario:
         if self.launch == "module":
             return [*self.options, "-m", MODULE_NAME if self.shipped else self.file.stem]
         if self.launch == "command":
-            return [*self.options, "-c", self.file.read_text(encoding="utf-8-sig")]
+            return [*self.options, "-c", _command_text(self.file)]
         return [*self.options, str(self.file)]
+
+
+def _command_text(file: Path) -> str:
+    try:
+        text = importlib.util.decode_source(file.read_bytes())
+        size = len(text.encode())
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise BadInput(f"{file} cannot be decoded ({error}): save it as UTF-8") from None
+    if "\0" in text:
+        raise BadInput(f"{file} holds a NUL byte, which Python source cannot")
+    if size > MAX_COMMAND_BYTES:
+        raise BadInput(f"{file} is too long for -c: use launch = script")
+    return text
 
 
 def _with_entry_point(arguments: list[str], python: Interpreter) -> list[str]:
@@ -105,19 +124,32 @@ def parse_header(text: str, where: str) -> dict[str, str]:
             continue
         key, equals, value = (part.strip() for part in match[1].partition("="))
         key, place = key.lower(), f"{where}, line {number}"
+        if len(line) > MAX_HEADER_LENGTH:
+            raise BadInput(f"{place}: it is longer than the limit of {MAX_HEADER_LENGTH} letters")
         if not equals or key not in CHOICES:
             raise BadInput(f"{place}: expected KEY = VALUE, where KEY is {', '.join(CHOICES)}")
         if key in settings:
             raise BadInput(f"{place}: {key} is set twice")
-        if CHOICES[key] and (value := value.lower()) not in CHOICES[key]:
+        if CHOICES[key] and (value := value.partition("#")[0].strip().lower()) not in CHOICES[key]:
             raise BadInput(f"{place}: {key} is {value!r}; use {' or '.join(CHOICES[key])}")
         settings[key] = value
     return settings
 
 
+def _words_before_comment(text: str) -> Iterator[str]:
+    """As in a shell, # begins a comment only at the start of a word; to shlex it does anywhere."""
+    stream = io.StringIO(text)
+    lexer = shlex.shlex(stream, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    while not text[stream.tell() :].lstrip().startswith("#"):
+        if (word := lexer.get_token()) is None:
+            return
+        yield word
+
+
 def _split_options(text: str, where: str) -> list[str]:
     try:
-        options = shlex.split(text, comments=True)
+        options = list(_words_before_comment(text))
     except ValueError as error:
         raise BadInput(f"{where}: options: {error}") from None
     if (options and not options[0].startswith("-")) or "\0" in text:
