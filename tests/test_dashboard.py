@@ -8,7 +8,7 @@ import subprocess
 from html.parser import HTMLParser
 
 import pytest
-from support import SYSTEM_PYTHON, write_result
+from support import ROOT, SYSTEM_PYTHON, write_result
 
 MS = 1_000_000
 ROUNDS = 30
@@ -392,11 +392,11 @@ def test_an_explanation_is_drawn_as_a_tree(startbench, browse, tmp_path, sides):
 
     modules = [
         part("tool", [1, 1]),
-        part("json", [2, 1.5], importer="tool"),
-        part("re", [4, 4], importer="json"),
-        part("ping", [1, 1], importer="pong"),
-        part("pong", [1, 1], importer="ping"),
-        *[part("ssl", [None, 3], importer="tool")] * (sides - 1),
+        part("json", [2, 1.5], parent="tool"),
+        part("re", [4, 4], parent="json"),
+        part("ping", [1, 1], parent="pong"),
+        part("pong", [1, 1], parent="ping"),
+        *[part("ssl", [None, 3], parent="tool")] * (sides - 1),
     ]
     html = build(startbench, write_result(tmp_path / "r.json", pair(1.1)))
     data = data_of(html)
@@ -414,3 +414,14 @@ def test_an_explanation_is_drawn_as_a_tree(startbench, browse, tmp_path, sides):
         assert shown.chart("Difference by module")["rows"][:2] == ["ssl (added)", "json"]
     else:
         assert shown.chart("Time by phase")["values"] == [[1, 9]]
+
+
+def test_a_real_explanation_is_drawn(sanitized, browse):
+    path = ROOT / "tests" / "stored" / "v1-why.json"
+    why = sanitized.json("show", path)["why"]
+    shown = browse(build(sanitized, path))
+    assert re.search(r"colorsys\s+pyc\s+not loaded\s+\d", shown.text)
+    assert "colorsys (added)" in shown.chart("Difference by module")["rows"]
+    assert shown.chart("Time by phase")["rows"] == [phase["name"] for phase in why["phases"]]
+    largest = max(why["functions"], key=lambda group: abs(group["delta_ms"]))
+    assert shown.chart("Difference by function group")["rows"][0] == largest["name"]

@@ -15,8 +15,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import ROOT, write_result
 
-FORMATS = "bencher benchstat csv github-benchmark hyperfine markdown openmetrics pyperf".split()
-FOR_MACHINES = [name for name in FORMATS if name != "markdown"]
+FOR_MACHINES = "bencher benchstat csv github-benchmark hyperfine openmetrics pyperf".split()
+FORMATS = sorted([*FOR_MACHINES, "markdown", "trace"])
 FACTS = {"created": "2026-05-04T03:02:01Z", "labels": {"commit": "c0ffee", "branch": "main"}}
 AWKWARD = [
     "python -c \"print('a, b')\"",
@@ -197,6 +197,20 @@ def test_bad_input_is_named(startbench, matrix, tmp_path):
 def test_completion_offers_every_format(startbench, matrix):
     listed = startbench("export", matrix, status=2).stderr.split("one of ")[1].strip().split(", ")
     assert " ".join(listed) in startbench("--bash-completion").stdout
+    documented = re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/exports.md").read_text(), re.M)
+    assert listed == FORMATS == sorted(documented)
+
+
+def test_trace(export, sanitized, matrix):
+    path = ROOT / "tests" / "stored" / "v1-why.json"
+    events = json.loads(export("trace", path))["traceEvents"]
+    for process, arm in enumerate(json.loads(path.read_text())["arms"], 1):
+        sample = arm["profile"]["sample"]
+        spans = [event for event in events if event["pid"] == process and event["ph"] == "X"]
+        assert [span["name"] for span in spans] == [span[1] for span in sample["spans"]]
+        phases_us = sum(span["dur"] for span in spans if span["cat"] == "phase")
+        assert phases_us == pytest.approx(sample["wall_ns"] / 1000)
+    assert "holds no trace" in sanitized("export", "--format", "trace", matrix, status=2).stderr
 
 
 def test_bencher(export, startbench, matrix, awkward):
