@@ -197,7 +197,9 @@ def test_bad_input_is_named(startbench, matrix, tmp_path):
 def test_completion_offers_every_format(startbench, matrix):
     listed = startbench("export", matrix, status=2).stderr.split("one of ")[1].strip().split(", ")
     assert " ".join(listed) in startbench("--bash-completion").stdout
-    documented = re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/exports.md").read_text(), re.M)
+    documented = re.findall(
+        r"^\| `([a-z][a-z-]+)` \|", (ROOT / "docs/exports.md").read_text(), re.M
+    )
     assert listed == FORMATS == sorted(documented)
 
 
