@@ -87,12 +87,14 @@ def _command_text(file: Path) -> str:
 def _with_entry_point(arguments: list[str], python: Interpreter) -> list[str]:
     """Lets `black --version` stand for the console script beside each interpreter."""
     program = arguments[0]
-    if program.startswith("-") or os.path.exists(program):
-        return arguments
     script = python.executable.parent / program
-    if not script.is_file():
+    if program.startswith("-") or os.path.isfile(program):
+        return arguments
+    if script.is_file():
+        return [str(script), *arguments[1:]]
+    if not os.path.isdir(program):
         raise BadInput(f"no program {program}, here or in {script.parent}")
-    return [str(script), *arguments[1:]]
+    return arguments
 
 
 def empty_venv(python: Interpreter, cache: Cache, module: Path | None) -> Path:
@@ -110,7 +112,10 @@ def empty_venv(python: Interpreter, cache: Cache, module: Path | None) -> Path:
         if source is not None:
             (packages / f"{MODULE_NAME}.py").write_bytes(source)
             compile_all = [str(python.real), "-I", "-S", "-B", "-m", "compileall", str(packages)]
-            process.run(compile_all, timeout_s=60)
+            done = process.run(compile_all, timeout_s=60)
+            if done.status != 0:
+                said = done.stdout.decode(errors="replace").strip().rpartition("\n")[2]
+                raise BadInput(f"cannot write bytecode in the cache: {said or done.failure()}")
 
     entry = cache.path("venvs", python.identity, python.real, source)
     return cache.folder(entry, fill) / "bin" / "python"
