@@ -86,7 +86,7 @@ selfbench: all setup-test
 study: all setup-study
 	@$(PYTHON) -B -m scripts.study $(STEPS)
 
--include packaging/packaging.mk
+include scripts/packaging/packaging.mk
 
 .SECONDARY:
 -include $(shell find build/objects build/sanitized/objects -name '*.d' 2>/dev/null)

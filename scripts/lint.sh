@@ -16,7 +16,7 @@ fi
 echo "$c_files" | xargs clang-format --dry-run --Werror
 "$ruff" format --quiet --check .
 "$ruff" check --quiet .
-find scripts packaging .ci \( -name '*.sh' -o -name run \) -exec shellcheck {} +
+find scripts .ci \( -name '*.sh' -o -name run \) -exec shellcheck {} +
 /usr/bin/python3 -m mypy --no-error-summary scripts
 # Scenarios are named after the modules that they import, so each is checked alone, by its text.
 for scenario in scenarios/*.py; do

@@ -51,6 +51,7 @@ def run_in_project(tmp_path_factory, python):
 
     run("git init -q && git add . && git -c user.name=t -c user.email=t@t.invalid commit -qm first")
     run("git update-ref refs/remotes/origin/main HEAD")
+    (top / "bin" / "python").symlink_to(SYSTEM_PYTHON)
     (top / ".venv").symlink_to(client.applications().parent)
     run("startbench compare true true && cp results/*.json result.json && cp -r results history")
     return run

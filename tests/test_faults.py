@@ -265,7 +265,7 @@ def test_output_that_nobody_takes_does_not_cost_the_result(startbench, tmp_path,
 
 def test_odd_paths_in_the_c_locale(tmp_path):
     odd = tmp_path / ODD
-    subprocess.run([ROOT / "packaging/install.sh", "install", odd], cwd=ROOT, check=True)
+    subprocess.run([ROOT / "scripts/packaging/install.sh", "install", odd], cwd=ROOT, check=True)
     (odd / "venv/bin").mkdir(parents=True)
     (odd / "venv/bin/python").symlink_to(SYSTEM_PYTHON)
     (odd / "venv/pyvenv.cfg").write_text("home = /usr/bin\n")

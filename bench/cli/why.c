@@ -9,7 +9,7 @@
 #include "commands.h"
 
 enum {
-    BUDGET_S = 12,
+    BUDGET_S = 30,
     LEAST_ROUNDS = 40,
     ROUNDS_AFTER_GATE = 32,
     BUDGET_AFTER_GATE_S = 30,

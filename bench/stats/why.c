@@ -178,6 +178,13 @@ void why_free(Why *why)
     g_free(why);
 }
 
+static gboolean parts_agree(const Result *result, double tolerance_ns)
+{
+    g_autoptr(Why) why = why_new(result);
+    return why && fabs(why->by[PART_PHASE].remainder_ns) <= tolerance_ns &&
+           fabs(why->by[PART_MODULE].remainder_ns) <= tolerance_ns;
+}
+
 gboolean why_is_settled(const Result *result, const char *scenario)
 {
     Why why = {0};
@@ -185,10 +192,12 @@ gboolean why_is_settled(const Result *result, const char *scenario)
         return FALSE;
     Estimate amount = why.whole.amount;
     double half_width = (amount.high - amount.low) / 2;
-    /* A difference must be known well enough for its parts to be held against it. */
-    if (why.sides == 2 && why.whole.significant)
-        return half_width <= fabs(amount.value) / 10;
-    return half_width <= PRECISION * why.whole.ns[0] / why.sides;
+    if (why.sides == 1 || !why.whole.significant)
+        return half_width <= PRECISION * why.whole.ns[0] / why.sides;
+    /* The whole and the parts come from different samples, and agree once both have enough. What
+     * is left when the whole is known to a fiftieth is not noise, and more rounds would not help. */
+    double size = fabs(amount.value);
+    return half_width <= size / 50 || (half_width <= size / 3 && parts_agree(result, size / 10));
 }
 
 double why_step_ns(const Part *module, int side, const char *step)

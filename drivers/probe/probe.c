@@ -1,7 +1,6 @@
 /* Starts the probe, and follows the interpreter through its phases. */
 #include "probe.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* In the order in which they come. Path configuration interrupts the import bootstrap. */
@@ -152,7 +151,10 @@ __attribute__((constructor)) static void start(void)
 {
     if (!Py_GetVersion || !PySys_AddAuditHook || !&PyImport_Inittab || !&_PyRuntime)
         return;
-    long minor = strtol(Py_GetVersion() + strlen("3."), NULL, 10);
+    /* By hand, because strtol's pages would be faults that Python itself never takes. */
+    int minor = 0;
+    for (const char *digit = Py_GetVersion() + strlen("3."); *digit >= '0' && *digit <= '9'; digit++)
+        minor = minor * 10 + *digit - '0';
     if (minor < 10 || !log_open() || !audit_install(audit))
         return;
     running = true;

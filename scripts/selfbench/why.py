@@ -29,7 +29,8 @@ def _why(*arguments: object) -> client.Json:
 
 
 def _remainder(why: client.Json) -> float:
-    return abs(float(why["remainder_ms"] / why["difference"]["delta_ms"]))
+    worst = max(abs(why["remainders_ms"][kind]) for kind in ("phase", "module"))
+    return float(worst / abs(why["difference"]["delta_ms"]))
 
 
 def measure(scratch: Path) -> Iterator[Row]:
@@ -48,17 +49,17 @@ def measure(scratch: Path) -> Iterator[Row]:
     typical = client.median(remainders)
     over = sum(remainder > 0.1 for remainder in remainders)
     measured = f"median {typical:.0%} of the difference; over 10% in {over} of {RUNS}"
-    yield Row("its remainder", measured, "10%", typical <= 0.1)
+    yield Row("its remainder", measured, "10%", not over)
 
     empty = [shlex.join([str(each), "-I", "-c", "pass"]) for each in (older, python)]
     why = _why("--no-functions", *empty)["why"]
     yield Row(
         "remainder of 3.13 against 3.11", f"{_remainder(why):.1%}", "10%", _remainder(why) <= 0.1
     )
-    (many,) = _why("--no-functions", "--rounds", 100, base)["why"]["probe_cost"]
+    bare, many = _why("--no-functions", "--rounds", 300, empty[1], base)["why"]["probe_cost"]
     measured = (
-        f"{why['probe_cost'][1]:.1%} on an empty start, {many:.1%} with {MODULES} tiny modules"
+        f"{bare:.1%} on an empty start, {many:.1%} with {MODULES} tiny modules"
     )
-    yield Row("the probe's cost", measured, "3%", max(many, *why["probe_cost"]) <= 0.03)
+    yield Row("the probe's cost", measured, "3%", max(bare, many) <= 0.03)
     invented = sum(bool(_why(base, base)["causes"]) for _ in range(RUNS))
     yield Row("two identical commands", f"a cause in {invented} of {RUNS}", "1", invented <= 1)

@@ -31,6 +31,8 @@ def _emulated(strategy: str, family: str = "conda") -> Figure:
 
 
 def answer() -> str:
+    fewer = [len(tables.stock("conda", version, "runpy")["modules"]) for version in ("3.12", "3.11")]
+    claim(fewer[0] < fewer[1], "-m loads fewer modules from 3.12")
     claim(against("conda", "3.13").low > 0, "3.13 is slower")
     return f"""Yes: 3.13 takes {against("conda", "3.13"):.1f%} longer than 3.11 to start an empty
         script, and {against("conda", "3.13", "pip"):.1f%} longer to run `pip --version`. The step to
@@ -52,7 +54,7 @@ def setting() -> str:
 
 def freezing_text() -> str:
     frozen = saving("conda", "3.11", "pyc", "frozen-core")
-    net = tables.gross("3.11") - tables.fixed_cost("3.11")
+    net = tables.net("3.11")
     old, new = (tables.stock("conda", version, "bare") for version in ("3.10", "3.11"))
     return f"""On 3.11, freezing saves {frozen:.2f ms}. Deep-freezing saves a further {net:.2f ms} net
         of its fixed cost (section 3), so freezing is {data.share(frozen, net):.0f%} of the gain and
@@ -73,15 +75,17 @@ def surviving_text() -> str:
 
 
 def calibration_text() -> str:
-    net = tables.gross("3.12") - tables.fixed_cost("3.12")
-    error = saving("conda", "3.12", "frozen-core", "deepfreeze-all") - net
+    errors = {
+        version: saving("conda", version, "frozen-core", "deepfreeze-all") - tables.net(version)
+        for version in ("3.11", "3.12")
+    }
+    claim(all(error.high < 0 for error in errors.values()), "the emulation saves less")
     frozen, static = (tables.driver("conda", "3.13", s) for s in ("frozen-core", "deepfreeze-all"))
     relocation = data.difference_ms(frozen, static, "phase_exec_ns")
-    return f"""On 3.12 the emulation's saving differs from the real net one by {error:+.2f ms}. The net
-        figure is itself too kind to deep-freeze, because the patched copy still relocates the static
-        objects. The emulation pays {relocation:.2f ms} for that on 3.13, and `exec` became
-        {-_cause("3.13", "exec and dynamic loading"):.2f ms} cheaper when the real objects went. Trust
-        the emulation for the direction, and for the size to about half a millisecond an empty start."""
+    return f"""The emulation saves {-errors["3.12"]:.2f ms} less than the real thing on 3.12, and
+        {-errors["3.11"]:.2f ms} less on 3.11. Its objects cost more to relocate, {relocation:.2f ms}
+        on 3.13: they are in a library of their own, and share no strings between modules. So it
+        understates deep-freeze, and the brackets of section 2 may be low by about as much."""
 
 
 def diagnosis() -> str:
@@ -90,20 +94,22 @@ def diagnosis() -> str:
     claim(_cause("3.13", "unmarshalling modules").low > _whole("3.13").value, "unmarshalling leads")
     return f"""**3.12** pays more before any module runs: core initialization grew by
         {_cause("3.12", "core initialization"):.2f ms}. It interns all of its static identifiers there,
-        and looks each string up in a second, runtime-wide table (interning,
-        {data.figure_ms(groups["interning"]):+.2f ms}). It also quickens every deep-frozen code object
-        on every start, where 3.11 waited until code was warm (code objects,
-        {data.figure_ms(groups["code objects"]):+.2f ms}). The start-up modules' own bodies take
+        and looks strings up in a new runtime-wide table: interning takes
+        {data.figure_ms(groups["interning"]):.2f ms} longer, though dictionaries give some of that
+        back. It also quickens every deep-frozen code object on every start, where 3.11 waited until
+        code was warm: work on code objects takes {data.figure_ms(groups["code objects"]):.2f ms} longer. The start-up modules' own bodies take
         {_cause("3.12", "running module bodies"):.2f ms} longer.
 
-        **3.13** unmarshals the start-up modules ({_cause("3.13", "unmarshalling modules"):+.2f ms}),
-        and importlib's bootstrap, whose row changes by {_cause("3.13", causes.BOOTSTRAP):+.2f ms}. It
+        **3.13** spends {_cause("3.13", "unmarshalling modules"):.2f ms} more on unmarshalling the start-up
+        modules, and {_cause("3.13", causes.BOOTSTRAP):.2f ms} more on importlib's bootstrap, which it
+        unmarshals too. It
         no longer relocates or readies static code, which gives some of that back in `exec` and in core
-        initialization.
+        initialization. Under `-S`, with fewer modules to unmarshal, the two cancel out.
 
-        **3.14 and 3.15** have no single cause. 3.14 no longer imports `io`
-        ({_cause("3.14", causes.CHANGED):+.2f ms}), and the rest is spread thinly. 3.15 spends
-        {_cause("3.15", "exec and dynamic loading"):.2f ms} more before `main`."""
+        **3.14 and 3.15** have no single cause. 3.14 saves {-_cause("3.14", causes.CHANGED):.2f ms} by no longer importing `io`,
+        and loses more than that in core initialization, module bodies and finalization. 3.15 spends
+        {_cause("3.15", "exec and dynamic loading"):.2f ms} more before `main`. In steps this small, a
+        few hundredths of a millisecond of difference in the probe's own cost is a tenth of the whole."""
 
 
 def others() -> str:
@@ -126,19 +132,21 @@ def others() -> str:
         pyenv = f"{against('pyenv', version):+.1f%}" if version < "3.14" else ""
         ours = [f"{against('conda', version):+.1f%}", pyenv]
         rows.append(
-            ["our prototype, on another host", f"{version} against 3.11", f"{percent:+}%", *ours]
+            ["startbench's prototype", f"{version} against 3.11", f"{percent:+}%", *ours]
         )
     return pages.table(["source", "of", "its figure", "conda-forge", "pyenv"], rows)
 
 
 def disagreement() -> str:
-    claim(-against("conda", "3.11", base="3.10").low < 10, "3.11 gained less than 10%")
+    gains = [-against(family, "3.11", base="3.10").low for family in ("conda", "pyenv")]
+    claim(max(gains) < 10, "3.11 gained less than 10%")
     claim(against("conda", "3.13", "nosite", "3.12").low > -1, "3.13 is no faster under -S")
-    apart = [
-        v for v, first in FIRST_ESTIMATES.items() if abs(against("conda", v).value - first) > 2
-    ]
-    return f"""We disagree in three places. We do not reproduce 3.11's 10-15% on conda-forge's builds.
-        We do not find 3.13 faster than 3.12 without site, though the pull request measured one commit
-        and called its figures noisy, while ours span a release. And the prototype's figures are more
-        than two points from these for {", ".join(apart) or "no version"}, which shows how much one
-        host can differ from another."""
+    loss = -data.change(*(tables.driver("conda", "3.13", s) for s in ("frozen-core", "deepfreeze-all")))
+    claim(loss.low > 5, "deep-freeze is worth more than 5%")
+    apart = [v for v, first in FIRST_ESTIMATES.items() if abs(against("conda", v).value - first) > 2]
+    return f"""We disagree with both upstream figures. Neither family of builds quite reaches 3.11's
+        10-15%. We find deep-freeze worth more than its removal reported: the emulation of all that
+        3.12 shipped takes {loss:.1f%} off 3.13's start. And we do not find 3.13 faster than 3.12
+        without site. That pull request measured one commit, on other systems, and called its results
+        noisy; our last two columns span a release. The prototype's figures are within two points of
+        conda-forge's, except for {" and ".join(apart) or "none"}."""

@@ -79,11 +79,23 @@ def gross(version: str) -> Figure:
     )
 
 
+def relocation() -> Figure:
+    """What `exec` lost when the static objects went. It is all but the same on 3.11 and 3.12."""
+    part = cause("conda", "3.13", causes.BY_PHASE["exec"])
+    assert part
+    return -data.figure_ms(part)
+
+
+def net(version: str) -> Figure:
+    return gross(version) - fixed_cost(version) - relocation()
+
+
 def calibration() -> str:
     rows: dict[str, Callable[[str], Figure]] = {
         "real deep-freeze saves, gross": gross,
-        "its fixed cost": fixed_cost,
-        "real deep-freeze saves, net": lambda version: gross(version) - fixed_cost(version),
+        "less readying and freeing it": fixed_cost,
+        "less relocating it": lambda version: relocation(),
+        "real deep-freeze saves, net": net,
         "the emulation of all saves": lambda v: saving("conda", v, "frozen-core", "deepfreeze-all"),
     }
     cells = [[label, *(f"{of(v):.2f ms}" for v in ("3.11", "3.12"))] for label, of in rows.items()]

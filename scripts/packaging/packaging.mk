@@ -8,13 +8,13 @@ install uninstall: export ROOT = $(DESTDIR)$(PREFIX)
 
 .PHONY: install uninstall deb setup-deb
 install: all
-	@packaging/install.sh install "$$ROOT"
+	@scripts/packaging/install.sh install "$$ROOT"
 
 uninstall:
-	@packaging/install.sh uninstall "$$ROOT"
+	@scripts/packaging/install.sh uninstall "$$ROOT"
 
 setup-deb: setup-build
 	@scripts/setup.sh deb
 
 deb: all setup-deb
-	@packaging/deb.sh
+	@scripts/packaging/deb.sh

@@ -8,17 +8,17 @@ trap 'rm -rf "$work"' EXIT
 root=$work/debian/startbench
 home=$root/usr/lib/startbench
 
-packaging/install.sh install "$root/usr"
+scripts/packaging/install.sh install "$root/usr"
 strip --strip-unneeded "$home/startbench" "$home/startbench-launcher" "$home/startbench-probe.so"
 gzip -9n "$root/usr/share/man/man1/startbench.1"
 install -D -m 644 LICENSE "$root/usr/share/doc/startbench/copyright"
 
 mkdir "$root/DEBIAN"
-cp packaging/control "$work/debian/control"
+cp scripts/packaging/control "$work/debian/control"
 version=$(build/startbench --version | cut -d ' ' -f 2)
 # dpkg-gencontrol takes the version and the date from a changelog, and from nowhere else.
 printf 'startbench (%s) unstable; urgency=low\n\n  * Built from source.\n\n -- %s  %s\n' \
-    "$version" "$(sed -n 's/^Maintainer: //p' packaging/control)" "$(date -R)" \
+    "$version" "$(sed -n 's/^Maintainer: //p' scripts/packaging/control)" "$(date -R)" \
     >"$work/debian/changelog"
 (
     cd "$work"
