@@ -46,11 +46,11 @@ def _causes(profile: Json, shared: set[str]) -> dict[str, list[int]]:
 
 
 @functools.cache
-def of_step(family: str, version: str) -> Json:
+def of_step(family: str, version: str, whole: str = "plain_ns") -> Json:
     """The breakdown of the step up to `version`; the causes are its "phases"."""
     profiles = [arm["profile"] for arm in data.result(f"{family}/why-{version}")["arms"]]
     shared = profiles[0]["modules"].keys() & profiles[1]["modules"].keys()
-    walls = [profile["plain_ns"] for profile in profiles]
+    walls = [profile[whole] for profile in profiles]
     return data.break_down(walls, [_causes(profile, shared) for profile in profiles])
 
 

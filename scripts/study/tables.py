@@ -134,6 +134,9 @@ def steps(family: str) -> str:
     rows.append(
         ["the causes shown add up to", *(f"{causes.attributed_percent(s):.0f}%" for s in whole)]
     )
+    probed = (causes.of_step(family, version, "probed_ns") for version in columns)
+    label = "the same, of the difference with the probe"
+    rows.append([label, *(f"{causes.attributed_percent(step):.0f}%" for step in probed)])
     return pages.table(["cause", *map(step_heading, columns)], rows)
 
 
