@@ -52,6 +52,7 @@ Trace *probe_collect(Probe *probe, const LaunchReply *reply, GError **error)
         (void)FAIL(error, "runs no CPython 3.10 or later that the probe can be preloaded into");
     /* Clearing keeps the pages, which the next run would otherwise allocate on the clock. */
     memset(records, 0, MIN(used, room));
+    probe->header->expected_bytes = MIN(used, room);
     probe->header->used_bytes = 0;
     return trace;
 }

@@ -195,7 +195,8 @@ gboolean why_is_settled(const Result *result, const char *scenario)
     if (why.sides == 1 || !why.whole.significant)
         return half_width <= PRECISION * why.whole.ns[0] / why.sides;
     /* The whole and the parts come from different samples, and agree once both have enough. What
-     * is left when the whole is known to a fiftieth is not noise, and more rounds would not help. */
+     * is left when the whole is known to a fiftieth is not noise, and more rounds would not help.
+     */
     double size = fabs(amount.value);
     return half_width <= size / 50 || (half_width <= size / 3 && parts_agree(result, size / 10));
 }

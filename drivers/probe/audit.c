@@ -37,11 +37,13 @@ bool audit_install(int (*hook)(const char *event, PyObject *args, void *data))
     return head != NULL;
 }
 
-void audit_pause(void)
+bool audit_pause(void)
 {
-    if (is_linked)
-        *head = entry.next;
+    if (!is_linked)
+        return false;
+    *head = entry.next;
     is_linked = false;
+    return true;
 }
 
 void audit_resume(void)

@@ -68,9 +68,10 @@ static PyObject *fetch(const char *step, const char *from_file, const char **arr
                        PyObject *original, PyObject *args, PyObject *keywords)
 {
     if (!log_is_detailed()) {
-        audit_pause();
+        bool was_auditing = audit_pause();
         PyObject *code = span(step, "", original, args, keywords);
-        audit_resume();
+        if (was_auditing)
+            audit_resume();
         return code;
     }
     Evidence seen = {0}, *outer = evidence;
@@ -256,6 +257,8 @@ static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *key
     Evidence *outer_evidence = evidence;
     if (!outer)
         probe_import_begins(name);
+    /* A timed run needs audit events only from site's own code, and from between imports. */
+    bool was_auditing = !log_is_detailed() && strcmp(name, "site") != 0 && audit_pause();
     current = &import;
     evidence = NULL;
     log_record(RECORD_BEGIN, "import", name, importer, NULL);
@@ -263,6 +266,8 @@ static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *key
     if (module && log_is_detailed() && import.found && !import.arrived)
         log_module(name, arrival_without_code(module), "", false);
     log_record(RECORD_END, module ? "" : "failed", NULL);
+    if (was_auditing)
+        audit_resume();
     current = outer;
     evidence = outer_evidence;
     if (!outer && module)

@@ -10,6 +10,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 /* A shared mapping needs no flush, so the log is whole however the process ends. */
 static LogHeader *header;
 static uint32_t process;
@@ -31,6 +35,8 @@ bool log_open(void)
     if (mapping == MAP_FAILED)
         return false;
     header = mapping;
+    /* One call maps the pages that would otherwise be a fault each. */
+    madvise(mapping, header->expected_bytes, MADV_POPULATE_WRITE);
     process = getpid();
     pthread_atfork(NULL, NULL, fall_silent);
     return true;

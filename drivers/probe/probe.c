@@ -75,8 +75,9 @@ static void after_bootstrap(Phase next)
     bool first = phase < PATHS;
     if (!enter(next) || !first)
         return;
-    log_record(RECORD_MODULE, "_frozen_importlib", bootstrap_unmarshalled ? "frozen" : "static", "",
-               "", NULL);
+    if (log_is_detailed())
+        log_record(RECORD_MODULE, "_frozen_importlib", bootstrap_unmarshalled ? "frozen" : "static",
+                   "", "", NULL);
     imports_watch();
 }
 
@@ -88,7 +89,7 @@ static void on_unmarshal(PyObject *args)
         after_bootstrap(PATHS);
     } else {
         enter(BOOTSTRAP);
-        bootstrap_unmarshalled |= PyBytes_Size(argument(args, 0)) > STUB_BYTES;
+        bootstrap_unmarshalled |= log_is_detailed() && PyBytes_Size(argument(args, 0)) > STUB_BYTES;
     }
 }
 
@@ -153,7 +154,8 @@ __attribute__((constructor)) static void start(void)
         return;
     /* By hand, because strtol's pages would be faults that Python itself never takes. */
     int minor = 0;
-    for (const char *digit = Py_GetVersion() + strlen("3."); *digit >= '0' && *digit <= '9'; digit++)
+    for (const char *digit = Py_GetVersion() + strlen("3."); *digit >= '0' && *digit <= '9';
+         digit++)
         minor = minor * 10 + *digit - '0';
     if (minor < 10 || !log_open() || !audit_install(audit))
         return;

@@ -22,7 +22,8 @@ void log_mapped_files(void);
 
 /* Before initialization. False if this interpreter keeps its hooks in a way that is not known. */
 bool audit_install(int (*hook)(const char *event, PyObject *args, void *data));
-void audit_pause(void);
+/* Whether the hook was in. */
+bool audit_pause(void);
 void audit_resume(void);
 /* For good. It must happen before the interpreter frees its hooks. */
 void audit_retire(void);

@@ -15,6 +15,7 @@ enum {
 typedef struct {
     uint64_t used_bytes; /* of records; past the file's end once it has overflowed */
     uint64_t detailed;   /* set by the reader of an untimed run, for what is marked (detailed) */
+    uint64_t expected_bytes; /* set by the reader to what the last run used, or 0 */
 } LogHeader;
 
 typedef enum {

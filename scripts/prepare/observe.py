@@ -11,7 +11,7 @@ from . import process
 
 # The log's layout is in drivers/probe/record.h.
 LOG_BYTES = 64 << 20
-HEADER = struct.Struct("=QQ")
+HEADER = struct.Struct("=QQQ")
 RECORD = struct.Struct("=QIIII")
 BEGIN, END, MODULE, FILE, OPTIMIZE, EXECUTABLE = range(2, 8)
 REPORT_FD = 57
@@ -105,7 +105,7 @@ def _report_descriptor() -> int:
 def observe(command: Command, probe: str, timeout_s: float) -> Observation:
     with open(os.memfd_create("probe"), "r+b", buffering=0) as log:
         log.truncate(LOG_BYTES)
-        log.write(HEADER.pack(0, 1))
+        log.write(HEADER.pack(0, 1, 0))
         environment = _environment(command)
         environment["LD_PRELOAD"] = ":".join(filter(None, [environment.get("LD_PRELOAD"), probe]))
         environment["STARTBENCH_PROBE_LOG"] = f"/proc/{os.getpid()}/fd/{log.fileno()}"
@@ -117,6 +117,6 @@ def observe(command: Command, probe: str, timeout_s: float) -> Observation:
             descriptors=[_report_descriptor()],
         )
         seen = Observation(finished)
-        used, _ = HEADER.unpack(os.pread(log.fileno(), HEADER.size, 0))
+        used, *_ = HEADER.unpack(os.pread(log.fileno(), HEADER.size, 0))
         read_log(os.pread(log.fileno(), min(used, LOG_BYTES), HEADER.size), seen)
     return seen

@@ -57,9 +57,7 @@ def measure(scratch: Path) -> Iterator[Row]:
         "remainder of 3.13 against 3.11", f"{_remainder(why):.1%}", "10%", _remainder(why) <= 0.1
     )
     bare, many = _why("--no-functions", "--rounds", 300, empty[1], base)["why"]["probe_cost"]
-    measured = (
-        f"{bare:.1%} on an empty start, {many:.1%} with {MODULES} tiny modules"
-    )
+    measured = f"{bare:.1%} on an empty start, {many:.1%} with {MODULES} tiny modules"
     yield Row("the probe's cost", measured, "3%", max(bare, many) <= 0.03)
     invented = sum(bool(_why(base, base)["causes"]) for _ in range(RUNS))
     yield Row("two identical commands", f"a cause in {invented} of {RUNS}", "1", invented <= 1)

@@ -31,7 +31,9 @@ def _emulated(strategy: str, family: str = "conda") -> Figure:
 
 
 def answer() -> str:
-    fewer = [len(tables.stock("conda", version, "runpy")["modules"]) for version in ("3.12", "3.11")]
+    fewer = [
+        len(tables.stock("conda", version, "runpy")["modules"]) for version in ("3.12", "3.11")
+    ]
     claim(fewer[0] < fewer[1], "-m loads fewer modules from 3.12")
     claim(against("conda", "3.13").low > 0, "3.13 is slower")
     return f"""Yes: 3.13 takes {against("conda", "3.13"):.1f%} longer than 3.11 to start an empty
@@ -131,9 +133,7 @@ def others() -> str:
     for version, percent in FIRST_ESTIMATES.items():
         pyenv = f"{against('pyenv', version):+.1f%}" if version < "3.14" else ""
         ours = [f"{against('conda', version):+.1f%}", pyenv]
-        rows.append(
-            ["startbench's prototype", f"{version} against 3.11", f"{percent:+}%", *ours]
-        )
+        rows.append(["startbench's prototype", f"{version} against 3.11", f"{percent:+}%", *ours])
     return pages.table(["source", "of", "its figure", "conda-forge", "pyenv"], rows)
 
 
@@ -141,9 +141,13 @@ def disagreement() -> str:
     gains = [-against(family, "3.11", base="3.10").low for family in ("conda", "pyenv")]
     claim(max(gains) < 10, "3.11 gained less than 10%")
     claim(against("conda", "3.13", "nosite", "3.12").low > -1, "3.13 is no faster under -S")
-    loss = -data.change(*(tables.driver("conda", "3.13", s) for s in ("frozen-core", "deepfreeze-all")))
+    loss = -data.change(
+        *(tables.driver("conda", "3.13", s) for s in ("frozen-core", "deepfreeze-all"))
+    )
     claim(loss.low > 5, "deep-freeze is worth more than 5%")
-    apart = [v for v, first in FIRST_ESTIMATES.items() if abs(against("conda", v).value - first) > 2]
+    apart = [
+        v for v, first in FIRST_ESTIMATES.items() if abs(against("conda", v).value - first) > 2
+    ]
     return f"""We disagree with both upstream figures. Neither family of builds quite reaches 3.11's
         10-15%. We find deep-freeze worth more than its removal reported: the emulation of all that
         3.12 shipped takes {loss:.1f%} off 3.13's start. And we do not find 3.13 faster than 3.12
