@@ -91,9 +91,9 @@ FIELDS = st.lists(st.sampled_from([b"pth", b"a.pth", b"os", b"2", b"\xff", b""])
 RECORDS = st.lists(st.tuples(st.integers(1, 2), st.integers(1, 8), FIELDS), max_size=12)
 
 
-def modules_in(log, children):
+def modules_in(log):
     seen = observe.Observation(None)
-    observe.read_log(log, seen, children)
+    observe.read_log(log, seen)
     names = [arrival.name for arrival in seen.arrivals]
     assert all(name in names for imported in seen.pth_imports.values() for name in imported)
     assert seen.optimize in (0, 1, 2)
@@ -101,16 +101,16 @@ def modules_in(log, children):
 
 
 @examples
-@given(RECORDS, st.booleans(), st.integers(0, 400), st.binary(max_size=60))
-def test_damage_to_a_log_costs_no_earlier_record(records, children, cut, junk):
+@given(RECORDS, st.integers(0, 400), st.binary(max_size=60))
+def test_damage_to_a_log_costs_no_earlier_record(records, cut, junk):
     log = b"".join(record(*each) for each in records)
     expected = [
         os.fsdecode(fields[0]) if fields else ""
         for process, kind, fields in records
-        if kind == observe.MODULE and (children or process == records[0][0])
+        if kind == observe.MODULE and process == records[0][0]
     ]
-    assert modules_in(log, children) == expected
-    assert modules_in(log + junk, children)[: len(expected)] == expected
-    before_cut = modules_in(log[:cut], children)
+    assert modules_in(log) == expected
+    assert modules_in(log + junk)[: len(expected)] == expected
+    before_cut = modules_in(log[:cut])
     assert before_cut == expected[: len(before_cut)]
-    assert modules_in(log[:cut] + junk + log[cut:], children)[: len(before_cut)] == before_cut
+    assert modules_in(log[:cut] + junk + log[cut:])[: len(before_cut)] == before_cut
