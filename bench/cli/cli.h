@@ -91,6 +91,8 @@ gboolean print_succeeded(GError **error);
 /* To stderr, as "KIND: text". */
 void print_message(const char *kind, const char *text);
 void print_warnings(const Result *result);
+/* For output that programs read, where an arm without figures would go unremarked. */
+void print_missing_arms(const Result *result);
 void print_progress(const char *scenario, guint round, double share);
 void print_progress_end(void);
 gboolean view_from_options(const Options *options, View *view, GError **error);

@@ -1,16 +1,6 @@
 #include "cli.h"
 
 #include "../report/export/export.h"
-#include "../report/sentences.h"
-
-/* Most formats have no place for an arm without figures, and it must not vanish unremarked. */
-static void print_missing_arms(const Result *result)
-{
-    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
-    sentences_of_missing_arms(result, sentences);
-    FOR_EACH (const char, sentence, sentences)
-        print_message("note", sentence);
-}
 
 static ExitStatus export(const Options *options, GError **error)
 {

@@ -47,12 +47,22 @@ void print_message(const char *kind, const char *text)
     }
 }
 
+static void print_notes(const Result *result, void (*collect)(const Result *, GPtrArray *))
+{
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+    collect(result, sentences);
+    FOR_EACH (const char, sentence, sentences)
+        print_message("note", sentence);
+}
+
 void print_warnings(const Result *result)
 {
-    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    sentences_of_warnings(result, warnings);
-    FOR_EACH (const char, warning, warnings)
-        print_message("note", warning);
+    print_notes(result, sentences_of_warnings);
+}
+
+void print_missing_arms(const Result *result)
+{
+    print_notes(result, sentences_of_missing_arms);
 }
 
 static gboolean is_capable_terminal(int fd)
@@ -100,10 +110,7 @@ void print_result(const Result *result, const Options *options, const View *view
         summary_add_comparisons(summary, comparisons);
         summary_add_result(summary, result);
         print_json(summary);
-        g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
-        sentences_of_missing_arms(result, missing);
-        FOR_EACH (const char, sentence, missing)
-            print_message("note", sentence);
+        print_missing_arms(result);
     } else {
         g_autoptr(GString) text = g_string_new(NULL);
         terminal_render(result, view, text);
