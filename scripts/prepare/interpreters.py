@@ -33,7 +33,6 @@ class Interpreter:
     lto: bool | None
     debug: bool
     libraries: list[str]
-    frozen: list[str]
 
     @property
     def label(self) -> str:

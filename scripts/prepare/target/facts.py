@@ -3,7 +3,6 @@
 It runs on any Python 3, so that one too old for drivers is still named and measured.
 """
 
-import _imp
 import json
 import os
 import platform
@@ -19,7 +18,6 @@ def main() -> None:
     libraries = sorted({line.split(None, 5)[-1].strip() for line in mappings()})
     # Debian installs a static executable, and the configuration of another, shared build.
     otherwise = None if variable("Py_ENABLE_SHARED") == "1" and not libraries else False
-    frozen: "list[str]" = getattr(_imp, "_frozen_module_names", list)()
     facts = {
         "executable": sys.executable,
         "implementation": sys.implementation.name,
@@ -36,7 +34,6 @@ def main() -> None:
         "lto": "--with-lto" in flags or "-flto" in flags or otherwise,
         "debug": hasattr(sys, "gettotalrefcount"),
         "libraries": libraries,
-        "frozen": [name for name in frozen if "hello" not in name],
     }
     print(json.dumps(facts))
 
