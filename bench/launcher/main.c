@@ -8,19 +8,23 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-static char bytes[MAX_REQUEST_BYTES];
-static char *strings[MAX_REQUEST_STRINGS + 4];
+static LaunchRequest request;
+static _Alignas(struct sock_filter) char bytes[MAX_REQUEST_BYTES];
+static char *strings[REQUEST_PATHS + MAX_REQUEST_STRINGS + 2];
 /* The child writes to these while it still shares this memory. */
 static LaunchReply reply;
 static volatile sig_atomic_t child, ending;
@@ -75,14 +79,44 @@ static void kill_strays(void)
     }
 }
 
+/* A session of its own makes the terminal the program's /dev/tty, with it in the foreground. */
+static int attach_terminal(const char *path)
+{
+    int fd = open(path, O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0 || setsid() < 0 || ioctl(fd, TIOCSCTTY, 0) < 0)
+        return -1;
+    return dup2(fd, STDOUT_FILENO) < 0 ? -1 : dup2(fd, STDERR_FILENO);
+}
+
+static int install_filter(void)
+{
+    struct sock_fprog filter = {request.filter_steps, (struct sock_filter *)bytes};
+    if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0)
+        return 0;
+    /* Any user but root must first give up setuid programs. */
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
+}
+
+static int set_up_child(void)
+{
+    const char *terminal = strings[REQUEST_TERMINAL], *input = strings[REQUEST_INPUT];
+    if ((*terminal ? attach_terminal(terminal) : setpgid(0, 0)) < 0)
+        return -1;
+    if (*input && dup2(open(input, O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0)
+        return -1;
+    if (*strings[REQUEST_DIRECTORY] && chdir(strings[REQUEST_DIRECTORY]) < 0)
+        return -1;
+    return request.filter_steps ? install_filter() : 0;
+}
+
 static _Noreturn void become(char **arguments, char **variables)
 {
-    setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     child = getpid();
-    if (!ending && (!*strings[1] || chdir(strings[1]) == 0)) {
+    if (!ending && set_up_child() == 0) {
         reply.start_ns = now_ns();
-        execve(strings[0], arguments, variables);
+        execve(strings[REQUEST_FILE], arguments, variables);
     }
     reply.start_errno = errno;
     _exit(127);
@@ -102,25 +136,26 @@ static void launch(char **arguments, char **variables)
     }
     wait4(pid, &reply.status, 0, &reply.usage);
     reply.end_ns = now_ns();
-    kill(-pid, SIGKILL);
     child = 0;
-    kill_strays();
+    if (!request.spares_strays) {
+        kill(-pid, SIGKILL);
+        kill_strays();
+    }
 }
 
 static int serve_one(void)
 {
-    LaunchRequest request;
     if (recv(CONTROL_FD, &request, sizeof request, MSG_WAITALL) != sizeof request ||
         recv(CONTROL_FD, bytes, request.bytes, MSG_WAITALL) != request.bytes)
         return 0;
-    uint32_t arguments_end = 2 + request.argument_count;
+    uint32_t arguments_end = REQUEST_PATHS + request.argument_count;
     uint32_t end = arguments_end + 1 + request.variable_count;
-    char *text = bytes;
+    char *text = bytes + request.filter_steps * sizeof(struct sock_filter);
     for (uint32_t i = 0; i <= end; i++) {
         strings[i] = i == arguments_end || i == end ? NULL : text;
         text += strings[i] ? strlen(text) + 1 : 0;
     }
-    launch(strings + 2, strings + arguments_end + 1);
+    launch(strings + REQUEST_PATHS, strings + arguments_end + 1);
     return !ending && send(CONTROL_FD, &reply, sizeof reply, MSG_NOSIGNAL) == sizeof reply;
 }
 
@@ -143,5 +178,6 @@ int main(void)
         return 2; /* started by hand, or startbench has died already */
     while (serve_one())
         continue;
+    kill_strays();
     return 0;
 }

@@ -10,11 +10,23 @@ enum {
     MAX_REQUEST_STRINGS = 1 << 16,
 };
 
-/* Followed by NUL-terminated strings: the file, the directory or "", arguments, variables. */
+/* The strings that open a request. All but the first may be empty. */
+typedef enum {
+    REQUEST_FILE,
+    REQUEST_DIRECTORY,
+    REQUEST_INPUT,    /* opened as stdin */
+    REQUEST_TERMINAL, /* opened as stdout and stderr */
+    REQUEST_PATHS,
+} RequestPath;
+
+/* Followed by `bytes` bytes: the steps of a seccomp filter, then NUL-terminated strings, which are
+ * the paths above, the arguments and the variables. */
 typedef struct {
     uint32_t bytes;
+    uint32_t filter_steps;
     uint32_t argument_count;
     uint32_t variable_count;
+    uint32_t spares_strays; /* what the program leaves running lives until the next one ends */
 } LaunchRequest;
 
 /* Times are CLOCK_MONOTONIC. */

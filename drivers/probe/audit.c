@@ -5,9 +5,12 @@
  * memory of its own entry, and finds the head of the list in _PyRuntime by that address. */
 #include "probe.h"
 
+#include <string.h>
+
 enum {
-    /* The head is within the first few kilobytes; _PyRuntime is larger than this from 3.11 on. */
-    SEARCHED_WORDS = 8192
+    /* The head is within the first few kilobytes of _PyRuntime, which is small on 3.10. */
+    SEARCHED_WORDS = 8192,
+    SEARCHED_WORDS_ON_3_10 = 256,
 };
 
 static struct {
@@ -16,25 +19,49 @@ static struct {
 } entry;
 static void **head;
 static bool is_linked, is_retired;
+static AuditHook own_hook;
+static PyMemAllocatorEx original;
 
 static void *give_entry(void *context, size_t size)
 {
     return size <= sizeof entry ? &entry : NULL;
 }
 
-bool audit_install(int (*hook)(const char *event, PyObject *args, void *data))
+static void free_all_but_entry(void *context, void *block)
 {
-    PyMemAllocatorEx original;
+    if (block != &entry)
+        original.free(context, block);
+}
+
+/* An entry whose list was not found stays in it. It does nothing, and must not be freed. */
+static int forward(const char *event, PyObject *args, void *data)
+{
+    if (head)
+        return own_hook(event, args, data);
+    if (strcmp(event, "cpython._PySys_ClearAuditHooks") == 0) {
+        PyMem_GetAllocator(PYMEM_DOMAIN_RAW, &original);
+        PyMemAllocatorEx sparing = original;
+        sparing.free = free_all_but_entry;
+        PyMem_SetAllocator(PYMEM_DOMAIN_RAW, &sparing);
+    }
+    return 0;
+}
+
+bool audit_install(AuditHook hook, int minor_version)
+{
+    own_hook = hook;
     PyMem_GetAllocator(PYMEM_DOMAIN_RAW, &original);
     PyMemAllocatorEx own = original;
     own.malloc = give_entry;
     PyMem_SetAllocator(PYMEM_DOMAIN_RAW, &own);
-    is_linked = PySys_AddAuditHook(hook, NULL) == 0;
+    bool added = PySys_AddAuditHook(forward, NULL) == 0;
     PyMem_SetAllocator(PYMEM_DOMAIN_RAW, &original);
-    for (int i = 0; is_linked && !head && i < SEARCHED_WORDS; i++)
+    int words = minor_version == 10 ? SEARCHED_WORDS_ON_3_10 : SEARCHED_WORDS;
+    for (int i = 0; added && !head && i < words; i++)
         if (_PyRuntime[i] == &entry)
             head = &_PyRuntime[i];
-    return head != NULL;
+    is_linked = head != NULL;
+    return is_linked;
 }
 
 bool audit_pause(void)

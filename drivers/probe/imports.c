@@ -23,6 +23,7 @@ static __thread Evidence *evidence;
 static __thread Import *current;
 static __thread int fetch_depth;
 static PyObject *source_loader;
+static ImportListener outermost;
 
 void imports_saw_open(void)
 {
@@ -146,9 +147,7 @@ static PyObject *create_builtin(PyObject *original, PyObject *args, PyObject *ke
 
 static PyObject *create_dynamic(PyObject *original, PyObject *args, PyObject *keywords)
 {
-    PyObject *module = create("extension", original, args, keywords);
-    log_mapped_files();
-    return module;
+    return create("extension", original, args, keywords);
 }
 
 static PyObject *initialize(PyObject *original, PyObject *args, PyObject *keywords)
@@ -207,6 +206,17 @@ static void log_optimize(void)
     Py_DecRef(level);
 }
 
+static void set_bytecode_writing(void)
+{
+    char prefix[2];
+    BytecodeWriting writing = log_bytecode_writing();
+    if (writing == BYTECODE_NEVER)
+        PySys_SetObject("dont_write_bytecode", PyBool_FromLong(1));
+    else if (writing == BYTECODE_IN_PREFIX &&
+             *text_of(PySys_GetObject("pycache_prefix"), prefix, sizeof prefix))
+        PySys_SetObject("dont_write_bytecode", PyBool_FromLong(0));
+}
+
 static void watch_loaders(void)
 {
     PyObject *external = loaded_module("_frozen_importlib_external");
@@ -219,8 +229,7 @@ static void watch_loaders(void)
     if (!log_is_detailed())
         return;
     log_optimize();
-    /* An untimed look at a program leaves no .pyc behind, whatever its options say. */
-    PySys_SetObject("dont_write_bytecode", PyBool_FromLong(1));
+    set_bytecode_writing();
 }
 
 static PyObject *find_spec(PyObject *original, PyObject *args, PyObject *keywords)
@@ -256,7 +265,7 @@ static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *key
     Import import = {.name = text_of(argument(args, 0), name, sizeof name)}, *outer = current;
     Evidence *outer_evidence = evidence;
     if (!outer)
-        probe_import_begins(name);
+        outermost.begins(name);
     /* A timed run needs audit events only from site's own code, and from between imports. */
     bool was_auditing = !log_is_detailed() && strcmp(name, "site") != 0 && audit_pause();
     current = &import;
@@ -271,12 +280,13 @@ static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *key
     current = outer;
     evidence = outer_evidence;
     if (!outer && module)
-        probe_import_ends(name);
+        outermost.ends(name);
     return module;
 }
 
-void imports_watch(void)
+void imports_watch(ImportListener listener)
 {
+    outermost = listener;
     PyObject *name, *module;
     char text[NAME_BYTES];
     for (ssize_t at = 0;

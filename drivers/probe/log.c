@@ -1,7 +1,6 @@
 #include "probe.h"
 
 #include <fcntl.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -76,20 +75,16 @@ bool log_is_detailed(void)
     return header && header->detailed;
 }
 
-static int log_library(struct dl_phdr_info *library, size_t size, void *data)
+BytecodeWriting log_bytecode_writing(void)
 {
-    log_record(RECORD_FILE, library->dlpi_name, NULL);
-    return 0;
+    return header ? header->bytecode : BYTECODE_AS_IS;
 }
 
-void log_mapped_files(void)
+void log_executable(void)
 {
     if (!log_is_detailed())
         return;
     char executable[TEXT_BYTES] = "";
-    if (readlink("/proc/self/exe", executable, sizeof executable - 1) > 0) {
+    if (readlink("/proc/self/exe", executable, sizeof executable - 1) > 0)
         log_record(RECORD_EXECUTABLE, executable, NULL);
-        log_record(RECORD_FILE, executable, NULL);
-    }
-    dl_iterate_phdr(log_library, NULL);
 }

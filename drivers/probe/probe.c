@@ -47,14 +47,14 @@ static void enter_program(void)
 {
     if (!enter(PROGRAM))
         return;
-    log_mapped_files();
+    log_executable();
     if (!log_is_detailed())
         audit_retire();
     if (hook_finalization(enter_finalization) < 0)
         PyErr_Clear();
 }
 
-void probe_import_begins(const char *name)
+static void on_import_begins(const char *name)
 {
     enter(IMPORTERS);
     if (phase < ENCODINGS && strcmp(name, "encodings") == 0)
@@ -63,7 +63,7 @@ void probe_import_begins(const char *name)
         enter(SITE);
 }
 
-void probe_import_ends(const char *name)
+static void on_import_ends(const char *name)
 {
     if (phase == SITE && strcmp(name, "site") == 0)
         enter_program();
@@ -78,7 +78,7 @@ static void after_bootstrap(Phase next)
     if (log_is_detailed())
         log_record(RECORD_MODULE, "_frozen_importlib", bootstrap_unmarshalled ? "frozen" : "static",
                    "", "", NULL);
-    imports_watch();
+    imports_watch((ImportListener){.begins = on_import_begins, .ends = on_import_ends});
 }
 
 static void on_unmarshal(PyObject *args)
@@ -93,21 +93,12 @@ static void on_unmarshal(PyObject *args)
     }
 }
 
-static void on_open(PyObject *args)
-{
-    imports_saw_open();
-    if (log_is_detailed()) {
-        char path[TEXT_BYTES];
-        log_record(RECORD_FILE, text_of(argument(args, 0), path, sizeof path), NULL);
-    }
-}
-
 static int audit(const char *event, PyObject *args, void *data)
 {
     if (strcmp(event, "marshal.loads") == 0)
         on_unmarshal(args);
     else if (strcmp(event, "open") == 0)
-        on_open(args);
+        imports_saw_open();
     else if (strcmp(event, "compile") == 0)
         imports_saw_compile();
     else if (strcmp(event, "cpython._PySys_ClearAuditHooks") == 0)
@@ -157,7 +148,7 @@ __attribute__((constructor)) static void start(void)
     for (const char *digit = Py_GetVersion() + strlen("3."); *digit >= '0' && *digit <= '9';
          digit++)
         minor = minor * 10 + *digit - '0';
-    if (minor < 10 || !log_open() || !audit_install(audit))
+    if (minor < 10 || !log_open() || !audit_install(audit, minor))
         return;
     running = true;
     log_record(RECORD_PHASE, phase_names[CORE], NULL);

@@ -15,13 +15,17 @@ bool log_open(void);
 /* Takes the record's fields, then NULL. Safe in any thread; silent in a forked child. */
 __attribute__((sentinel)) void log_record(RecordKind kind, ...);
 bool log_is_detailed(void);
-/* Logs the executable and every loaded library, in a detailed log. */
-void log_mapped_files(void);
+BytecodeWriting log_bytecode_writing(void);
+/* Does nothing unless the log is detailed. */
+void log_executable(void);
 
 /* audit.c */
 
-/* Before initialization. False if this interpreter keeps its hooks in a way that is not known. */
-bool audit_install(int (*hook)(const char *event, PyObject *args, void *data));
+typedef int (*AuditHook)(const char *event, PyObject *args, void *data);
+
+/* Before initialization. False if this interpreter keeps its hooks in a way that is not known, and
+ * the hook is then never called. */
+bool audit_install(AuditHook hook, int minor_version);
 /* Whether the hook was in. */
 bool audit_pause(void);
 void audit_resume(void);
@@ -30,20 +34,20 @@ void audit_retire(void);
 
 /* imports.c */
 
+/* Told of each import that no other import contains. */
+typedef struct {
+    void (*begins)(const char *name);
+    void (*ends)(const char *name);
+} ImportListener;
+
 /* Call when importlib's bootstrap is installed and nothing else is. */
-void imports_watch(void);
+void imports_watch(ImportListener listener);
 /* Call while site runs; does nothing until site has defined its functions. */
 void imports_watch_site(void);
 /* What the audit hook saw, which tells how the module that is being fetched arrives. */
 void imports_saw_open(void);
 void imports_saw_unmarshal(void);
 void imports_saw_compile(void);
-
-/* probe.c */
-
-/* Told of each import that no other import contains. */
-void probe_import_begins(const char *name);
-void probe_import_ends(const char *name);
 
 /* text.c */
 

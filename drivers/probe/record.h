@@ -1,4 +1,4 @@
-/* The log that the probe writes, which bench/measure/trace.c and scripts/prepare/observe.py read.
+/* The log that the probe writes, which bench/measure/instruments/trace.c reads.
  *
  * The reader makes a zeroed file of LOG_BYTES, and names it in PROBE_LOG_VARIABLE. It holds a
  * LogHeader, then records. Each is followed by its fields, NUL-terminated, padded to 8 bytes. */
@@ -12,10 +12,18 @@ enum {
     LOG_BYTES = 64 << 20
 };
 
+/* Whether an untimed run writes .pyc files. */
+typedef enum {
+    BYTECODE_AS_IS,
+    BYTECODE_NEVER,
+    BYTECODE_IN_PREFIX, /* even under -B, if sys.pycache_prefix is set */
+} BytecodeWriting;
+
 typedef struct {
     uint64_t used_bytes; /* of records; past the file's end once it has overflowed */
     uint64_t detailed;   /* set by the reader of an untimed run, for what is marked (detailed) */
     uint64_t expected_bytes; /* set by the reader to what the last run used, or 0 */
+    uint64_t bytecode;       /* a BytecodeWriting, set by the reader (detailed) */
 } LogHeader;
 
 typedef enum {
@@ -23,7 +31,6 @@ typedef enum {
     RECORD_BEGIN,      /* step, subject; for an import, the module that asked (detailed) */
     RECORD_END,        /* "failed" or "" */
     RECORD_MODULE,     /* name, arrival, file, flags (detailed) */
-    RECORD_FILE,       /* a path that was opened or mapped (detailed) */
     RECORD_OPTIMIZE,   /* sys.flags.optimize (detailed) */
     RECORD_EXECUTABLE, /* the interpreter's real file (detailed) */
 } RecordKind;

@@ -4,7 +4,7 @@
  * the figures add up. Where threads import at once, a moment goes to the thread that logs next. */
 #pragma once
 
-#include "../common.h"
+#include "../../common.h"
 
 typedef enum {
     STEP_FIND,
@@ -40,16 +40,30 @@ typedef struct {
     guint thread;            /* from 0, in order of appearance */
 } TraceSpan;
 
+/* How one module's code reached one process; from a detailed log. */
 typedef struct {
+    const char *name;
+    const char *how;  /* source, pyc, zip, frozen, static, builtin, extension, namespace or other */
+    const char *file; /* as importlib spelled it, or "" */
+    const char *pth;  /* the .pth file that was running, or NULL */
+    gboolean plain_loader; /* SourceFileLoader itself, not a subclass */
+    gboolean incidental;   /* imported by the compiler, such as a source file's codec */
+    gboolean in_child;     /* of the first Python process */
+} Arrival;
+
+typedef struct {
+    GPtrArray *arrivals; /* Arrival, of every process, in order */
+    int optimize;        /* sys.flags.optimize of the first process */
+    /* The rest is of the process that lasted longest. */
     GPtrArray *modules; /* TraceModule, in the order in which their imports began */
     GPtrArray *phases;  /* TracePhase, in order */
     GPtrArray *spans;   /* TraceSpan */
     const char *executable;
-    GStringChunk *strings; /* owns all of the above strings, which are valid UTF-8 */
+    GStringChunk *strings; /* owns all strings, which but for files are valid UTF-8 */
 } Trace;
 
-/* Reads records of a run that lasted from `start_ns` to `end_ns`. Of several Python processes it
- * takes the one that lasted longest. NULL if there is none. Damaged records end the log. */
+/* Reads records of a run that lasted from `start_ns` to `end_ns`. NULL if it had no
+ * Python process. Damaged records end the log. */
 Trace *trace_parse(const char *records, gsize length, gint64 start_ns, gint64 end_ns);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)

@@ -1,6 +1,6 @@
 #include "trace.h"
 
-#include "../../drivers/probe/record.h"
+#include "../../../drivers/probe/record.h"
 
 const char *const step_names[STEP_COUNT] = {"find", "read",       "unmarshal", "compile",
                                             "load", "initialize", "execute"};
@@ -35,6 +35,7 @@ typedef struct {
     TracePhase *phase;
     TraceSpan *phase_span;
     gint64 start_ns, end_ns, now_ns;
+    guint32 first_process;
 } Parser;
 
 gboolean phase_is_pth(const char *name)
@@ -194,6 +195,20 @@ static void end(Parser *parser, Thread *thread, gboolean failed)
     g_array_set_size(thread->frames, thread->frames->len - 1);
 }
 
+static void add_arrival(Parser *parser, const Event *event, const Frame *frame)
+{
+    Arrival arrival = {
+        .name = keep(parser, event->field[0]),
+        .how = keep(parser, event->field[1]),
+        .file = g_string_chunk_insert_const(parser->trace->strings, event->field[2]),
+        .pth = frame && frame->pth ? frame->pth->name : NULL,
+        .plain_loader = strchr(event->field[3], MODULE_PLAIN_LOADER) != NULL,
+        .incidental = strchr(event->field[3], MODULE_INCIDENTAL) != NULL,
+        .in_child = event->head.process != parser->first_process,
+    };
+    g_ptr_array_add(parser->trace->arrivals, g_memdup2(&arrival, sizeof arrival));
+}
+
 static void arrive(Parser *parser, const Thread *thread, const Event *event)
 {
     TraceModule *module = module_named(parser, event->field[0]);
@@ -242,6 +257,7 @@ static void handle(Parser *parser, const Event *event)
         break;
     case RECORD_MODULE:
         arrive(parser, thread, event);
+        add_arrival(parser, event, top(thread));
         break;
     case RECORD_EXECUTABLE:
         parser->trace->executable = keep(parser, event->field[0]);
@@ -257,24 +273,45 @@ Trace *trace_parse(const char *records, gsize length, gint64 start_ns, gint64 en
     if (!find_longest_process(records, records + length, &process))
         return NULL;
     Trace *trace = g_new(Trace, 1);
-    *trace = (Trace){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
-                     g_ptr_array_new_with_free_func(g_free), NULL, g_string_chunk_new(1 << 14)};
+    *trace = (Trace){
+        .arrivals = g_ptr_array_new_with_free_func(g_free),
+        .modules = g_ptr_array_new_with_free_func(g_free),
+        .phases = g_ptr_array_new_with_free_func(g_free),
+        .spans = g_ptr_array_new_with_free_func(g_free),
+        .strings = g_string_chunk_new(1 << 14),
+    };
     /* Equal names are one pointer, so the tables hash pointers. */
     g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) phases = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free);
-    Parser parser = {trace, modules, phases, threads, NULL, NULL, start_ns, end_ns, start_ns};
+    Parser parser = {
+        .trace = trace,
+        .modules = modules,
+        .phases = phases,
+        .threads = threads,
+        .start_ns = start_ns,
+        .end_ns = end_ns,
+        .now_ns = start_ns,
+    };
     enter_phase(&parser, "exec");
     const char *at = records;
-    for (Event event; next_event(&at, records + length, &event);)
+    for (Event event; next_event(&at, records + length, &event);) {
+        if (!parser.first_process)
+            parser.first_process = event.head.process;
+        if (event.head.kind == RECORD_OPTIMIZE && event.head.process == parser.first_process)
+            trace->optimize = CLAMP(*event.field[0] - '0', 0, 2);
         if (event.head.process == process)
             handle(&parser, &event);
+        else if (event.head.kind == RECORD_MODULE)
+            add_arrival(&parser, &event, NULL);
+    }
     pass_time(&parser, NULL, end_ns);
     return trace;
 }
 
 void trace_free(Trace *trace)
 {
+    g_ptr_array_unref(trace->arrivals);
     g_ptr_array_unref(trace->modules);
     g_ptr_array_unref(trace->phases);
     g_ptr_array_unref(trace->spans);

@@ -1,0 +1,221 @@
+/* A call is judged before it runs, by looking at the disk while its task is stopped. That halves
+ * the stops, and lets a forbidden write be prevented. */
+#include "syscalls.h"
+
+#include "../../paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <seccomp.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/ptrace.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+typedef enum {
+    OPENS,      /* its flags follow the path */
+    OPENS_HOW,  /* a pointer to its flags follows the path */
+    EXECUTES,
+    EXAMINES,
+    OVERWRITES, /* what the path leads to */
+    ADDS,       /* a name, unless that exists */
+    REMOVES,    /* a name */
+    RENAMES,    /* the old name and the new, in the same form */
+} Effect;
+
+enum {
+    NO_FOLDER = -1
+};
+
+typedef struct {
+    const char *name;
+    Effect effect;
+    int folder; /* the argument that holds the descriptor which the path is relative to */
+    int path;   /* the argument that holds the path */
+} Call;
+
+/* libseccomp passes over those that an architecture lacks. */
+static const Call calls[] = {
+    {"open", OPENS, NO_FOLDER, 0},
+    {"openat", OPENS, 0, 1},
+    {"openat2", OPENS_HOW, 0, 1},
+    {"execve", EXECUTES, NO_FOLDER, 0},
+    {"execveat", EXECUTES, 0, 1},
+    {"stat", EXAMINES, NO_FOLDER, 0},
+    {"lstat", EXAMINES, NO_FOLDER, 0},
+    {"access", EXAMINES, NO_FOLDER, 0},
+    {"newfstatat", EXAMINES, 0, 1},
+    {"statx", EXAMINES, 0, 1},
+    {"faccessat", EXAMINES, 0, 1},
+    {"faccessat2", EXAMINES, 0, 1},
+    {"creat", OVERWRITES, NO_FOLDER, 0},
+    {"truncate", OVERWRITES, NO_FOLDER, 0},
+    {"mkdir", ADDS, NO_FOLDER, 0},
+    {"mkdirat", ADDS, 0, 1},
+    {"symlink", ADDS, NO_FOLDER, 1},
+    {"symlinkat", ADDS, 1, 2},
+    {"link", ADDS, NO_FOLDER, 1},
+    {"linkat", ADDS, 2, 3},
+    {"unlink", REMOVES, NO_FOLDER, 0},
+    {"unlinkat", REMOVES, 0, 1},
+    {"rmdir", REMOVES, NO_FOLDER, 0},
+    {"rename", RENAMES, NO_FOLDER, 0},
+    {"renameat", RENAMES, 0, 1},
+    {"renameat2", RENAMES, 0, 1},
+};
+
+static void add_rules(scmp_filter_ctx filter, guint row, Syscalls which)
+{
+    const Call *call = &calls[row];
+    int number = seccomp_syscall_resolve_name(call->name);
+    guint32 stop = SCMP_ACT_TRACE(row);
+    if (which == SYSCALLS_NO_STATS && call->effect == EXAMINES)
+        return;
+    if (g_str_equal(call->name, "newfstatat")) {
+        /* This is also how glibc does fstat, which names no file. */
+        seccomp_rule_add(filter, stop, number, 1, SCMP_A3(SCMP_CMP_MASKED_EQ, AT_EMPTY_PATH, 0));
+    } else {
+        seccomp_rule_add(filter, stop, number, 0);
+    }
+}
+
+GBytes *syscalls_filter(Syscalls which, GError **error)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW);
+    for (guint row = 0; row < G_N_ELEMENTS(calls); row++)
+        add_rules(filter, row, which);
+    int fd = memfd_create("startbench-filter", MFD_CLOEXEC);
+    int status = seccomp_export_bpf(filter, fd);
+    seccomp_release(filter);
+    g_autoptr(GMappedFile) steps = NULL;
+    if (status < 0)
+        (void)FAIL(error, "libseccomp could not make a filter: %s", g_strerror(-status));
+    else
+        steps = g_mapped_file_new_from_fd(fd, FALSE, error);
+    close(fd);
+    return steps ? g_mapped_file_get_bytes(steps) : NULL;
+}
+
+/* In two pieces, since a read that runs into an unmapped page gives nothing of its piece. */
+static gboolean read_memory(GPid task, guint64 address, void *buffer, gsize size)
+{
+    enum {
+        SMALLEST_PAGE = 4096
+    };
+    gsize first = MIN(size, SMALLEST_PAGE - address % SMALLEST_PAGE);
+    struct iovec ours = {buffer, size};
+    struct iovec theirs[] = {{(void *)address, first}, {(void *)(address + first), size - first}};
+    return process_vm_readv(task, &ours, 1, theirs, G_N_ELEMENTS(theirs), 0) > 0;
+}
+
+/* The path as this process can follow it, or NULL for a call on a descriptor. */
+static char *read_path(GPid task, int folder, guint64 address)
+{
+    char path[PATH_MAX + 1] = "";
+    if (!read_memory(task, address, path, PATH_MAX) || !*path)
+        return NULL;
+    const char *own = path_under(path, "/proc/self");
+    if (own)
+        return g_strdup_printf("/proc/%d/%s", task, own);
+    if (g_str_has_prefix(path, "/dev/fd/") || g_str_has_prefix(path, "/dev/std"))
+        return NULL;
+    if (g_path_is_absolute(path))
+        return g_strdup(path);
+    return folder == AT_FDCWD ? g_strdup_printf("/proc/%d/cwd/%s", task, path)
+                              : g_strdup_printf("/proc/%d/fd/%d/%s", task, folder, path);
+}
+
+static gboolean is_virtual(const char *path)
+{
+    gboolean is_device = path_under(path, "/dev") && !path_under(path, "/dev/shm");
+    return is_device || path_under(path, "/proc") || path_under(path, "/sys");
+}
+
+static Use use_of_write(const char *path, gboolean exists)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (access(exists ? path : folder, W_OK) != 0)
+        return exists ? USE_EXAMINED : USE_MISSING;
+    return exists ? USE_WRITTEN : USE_WRITTEN | USE_CREATED;
+}
+
+static Use use_of_open(const char *path, guint64 flags)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return flags & O_CREAT ? use_of_write(path, FALSE) : USE_MISSING;
+    gboolean fails = (flags & O_CREAT) && (flags & O_EXCL);
+    if (!S_ISREG(status.st_mode) || fails || (flags & O_PATH))
+        return USE_EXAMINED;
+    gboolean reads = (flags & O_ACCMODE) != O_WRONLY && !(flags & O_TRUNC);
+    gboolean writes = (flags & O_ACCMODE) != O_RDONLY;
+    return (reads ? USE_READ : 0) | (writes ? use_of_write(path, TRUE) : 0);
+}
+
+static Access follow(const char *path, Effect effect, guint64 flags)
+{
+    Access found = {.path = path_resolved(path)};
+    gboolean exists = access(found.path, F_OK) == 0;
+    if (effect == EXAMINES)
+        found.use = exists ? USE_EXAMINED : USE_MISSING;
+    else if (effect == EXECUTES)
+        found.use = exists ? USE_READ | USE_EXECUTED : USE_MISSING;
+    else if (effect == OVERWRITES)
+        found.use = use_of_open(found.path, O_WRONLY | O_CREAT);
+    else
+        found.use = use_of_open(found.path, flags);
+    return found;
+}
+
+/* These calls change a folder's entry, and leave alone what a link there leads to. */
+static Access change_entry(const char *path, Effect effect)
+{
+    g_autofree char *trimmed = g_strdup(path);
+    for (gsize end = strlen(trimmed); end > 1 && trimmed[end - 1] == '/'; end--)
+        trimmed[end - 1] = '\0';
+    g_autofree char *parent = g_path_get_dirname(trimmed), *folder = path_resolved(parent);
+    Access found = {.path = g_canonicalize_filename(path_name(trimmed), folder)};
+    struct stat status;
+    gboolean exists = lstat(found.path, &status) == 0;
+    gboolean is_futile = exists ? effect == ADDS : effect == REMOVES;
+    if (is_futile || access(folder, W_OK) != 0)
+        found.use = exists ? USE_EXAMINED : USE_MISSING;
+    else
+        found.use = exists ? USE_WRITTEN : USE_WRITTEN | USE_CREATED;
+    return found;
+}
+
+static Access read_access(GPid task, const Call *call, const uint64_t *arguments, Effect effect)
+{
+    int folder = call->folder == NO_FOLDER ? AT_FDCWD : (int)arguments[call->folder];
+    g_autofree char *path = read_path(task, folder, arguments[call->path]);
+    if (!path)
+        return (Access){0};
+    guint64 flags = arguments[call->path + 1];
+    if (effect == OPENS_HOW)
+        read_memory(task, flags, &flags, sizeof flags);
+    gboolean changes_entry = effect == ADDS || effect == REMOVES || effect == RENAMES;
+    Access found = changes_entry ? change_entry(path, effect) : follow(path, effect, flags);
+    if (is_virtual(found.path))
+        g_clear_pointer(&found.path, g_free);
+    return found;
+}
+
+void syscalls_read(GPid task, Access accesses[MAX_ACCESSES])
+{
+    accesses[0] = accesses[1] = (Access){0};
+    struct __ptrace_syscall_info stop;
+    if (ptrace(PTRACE_GET_SYSCALL_INFO, task, sizeof stop, &stop) < 0 ||
+        stop.seccomp.ret_data >= G_N_ELEMENTS(calls))
+        return;
+    const Call *call = &calls[stop.seccomp.ret_data];
+    if (call->effect != RENAMES) {
+        accesses[0] = read_access(task, call, stop.seccomp.args, call->effect);
+        return;
+    }
+    accesses[0] = read_access(task, call, stop.seccomp.args, REMOVES);
+    accesses[1] = read_access(task, call, stop.seccomp.args + call->path + 1, RENAMES);
+}

@@ -1,0 +1,25 @@
+/* The system calls that name files: the filter that stops a program at them, and what a stopped
+ * call is about to do. */
+#pragma once
+
+#include "footprint.h"
+
+typedef enum {
+    SYSCALLS_ALL,
+    SYSCALLS_NO_STATS, /* fewer stops, for a build */
+} Syscalls;
+
+/* A seccomp filter for launcher_set_filter. Unref it. */
+GBytes *syscalls_filter(Syscalls which, GError **error);
+
+typedef struct {
+    char *path; /* real; NULL in an unused slot */
+    Use use;
+} Access;
+
+enum {
+    MAX_ACCESSES = 2
+};
+
+/* Reads the call at which the filter has stopped a traced task. Free each path. */
+void syscalls_read(GPid task, Access accesses[MAX_ACCESSES]);

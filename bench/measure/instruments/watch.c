@@ -1,0 +1,277 @@
+/* One thread is the tracer, so that the launcher's client can wait for a run as it always does.
+ * Unlike seccomp's notifications, a ptrace stop never makes a system call fail with EINTR. */
+#include "watch.h"
+
+#include "../../paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    guint run; /* that started it */
+    gboolean has_ended;
+    char *last_read; /* the last file that it opened, or tried to */
+} Task;
+
+struct Watch {
+    WatchSettings settings;
+    Launcher *launcher;
+    GPid launcher_pid;
+    GThread *tracer;
+    GAsyncQueue *attached; /* carries the errno of attaching, plus 1 */
+
+    GMutex lock; /* of all that follows */
+    GHashTable *tasks;
+    guint run;
+    GPid program; /* the first process of the run */
+    Footprint *footprint;
+    char *forbidden;
+};
+
+static void task_free(gpointer task)
+{
+    g_free(((Task *)task)->last_read);
+    g_free(task);
+}
+
+/* A new task's first stop can come before its parent's report of it. */
+static Task *task_of(Watch *watch, GPid id)
+{
+    Task *task = g_hash_table_lookup(watch->tasks, GINT_TO_POINTER(id));
+    if (!task) {
+        task = g_new0(Task, 1);
+        task->run = watch->run;
+        g_hash_table_insert(watch->tasks, GINT_TO_POINTER(id), task);
+    }
+    return task;
+}
+
+static void count_what_is_left(Watch *watch)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, watch->tasks);
+    for (gpointer id, value; g_hash_table_iter_next(&each, &id, &value);) {
+        const Task *task = value;
+        if (task->has_ended || GPOINTER_TO_INT(id) == watch->launcher_pid)
+            continue;
+        if (task->run == watch->run)
+            watch->footprint->left_running++;
+        else
+            watch->footprint->survivors++;
+    }
+}
+
+static void on_end(Watch *watch, GPid id)
+{
+    task_of(watch, id)->has_ended = TRUE;
+    if (id == watch->program)
+        count_what_is_left(watch);
+}
+
+static GPid event_subject(GPid id)
+{
+    unsigned long subject = 0;
+    ptrace(PTRACE_GETEVENTMSG, id, NULL, &subject);
+    return (GPid)subject;
+}
+
+static void on_new_task(Watch *watch, GPid parent, int event)
+{
+    GPid id = event_subject(parent);
+    Task *task = task_of(watch, id);
+    if (parent == watch->launcher_pid) {
+        watch->program = id;
+        if (task->has_ended)
+            count_what_is_left(watch);
+        return;
+    }
+    task->run = task_of(watch, parent)->run;
+    if (task->run != watch->run)
+        return;
+    if (event == PTRACE_EVENT_CLONE)
+        watch->footprint->threads++;
+    else
+        watch->footprint->processes++;
+}
+
+static void on_exec(Watch *watch, GPid id)
+{
+    /* A thread that calls exec takes over its process's id, and its own never reports an end. */
+    GPid former = event_subject(id);
+    if (former != id)
+        task_of(watch, former)->has_ended = TRUE;
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", id);
+    g_autofree char *executable = g_file_read_link(link, NULL);
+    if (executable && task_of(watch, id)->run == watch->run)
+        footprint_add(watch->footprint, executable, USE_READ | USE_EXECUTED);
+}
+
+/* Such a .pyc is valid, and its source is read only to be hashed. */
+static gboolean is_hash_based(const char *pyc)
+{
+    guint8 header[8] = {0};
+    int fd = open(pyc, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return FALSE;
+    ssize_t count = read(fd, header, sizeof header);
+    close(fd);
+    return count == sizeof header && (header[4] & 1);
+}
+
+/* Every Python, and pytest too, opens a source straight after its .pyc only to compile it. */
+static gboolean is_about_to_compile(const Task *task, const char *source)
+{
+    if (!task->last_read || !g_str_has_suffix(task->last_read, ".pyc") ||
+        !g_str_has_suffix(source, ".py"))
+        return FALSE;
+    const char *name = path_name(source);
+    gsize stem_and_dot = strlen(name) - strlen("py");
+    return strncmp(path_name(task->last_read), name, stem_and_dot) == 0 &&
+           !is_hash_based(task->last_read);
+}
+
+static void kill_all_tasks(Watch *watch)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, watch->tasks);
+    for (gpointer id, task; g_hash_table_iter_next(&each, &id, &task);)
+        if (!((Task *)task)->has_ended && GPOINTER_TO_INT(id) != watch->launcher_pid)
+            kill(GPOINTER_TO_INT(id), SIGKILL);
+}
+
+static void on_access(Watch *watch, Task *task, Access access)
+{
+    const WatchSettings *settings = &watch->settings;
+    if ((access.use & USE_WRITTEN) && settings->may_write &&
+        !settings->may_write(access.path, watch->footprint, settings->data)) {
+        if (!watch->forbidden)
+            watch->forbidden = g_strdup(access.path);
+        kill_all_tasks(watch); /* the kernel skips the call of a task that is dying */
+        return;
+    }
+    if ((access.use & USE_READ) && is_about_to_compile(task, access.path))
+        access.use |= USE_COMPILED;
+    if (access.use & (USE_READ | USE_MISSING)) {
+        g_free(task->last_read);
+        task->last_read = g_strdup(access.path);
+    }
+    if (task->run == watch->run)
+        footprint_add(watch->footprint, access.path, access.use);
+}
+
+static void on_syscall(Watch *watch, GPid id)
+{
+    Access accesses[MAX_ACCESSES];
+    syscalls_read(id, accesses);
+    for (int i = 0; i < MAX_ACCESSES; i++) {
+        if (accesses[i].path)
+            on_access(watch, task_of(watch, id), accesses[i]);
+        g_free(accesses[i].path);
+    }
+}
+
+static void on_stop(Watch *watch, GPid id, int status)
+{
+    int event = status >> 16, number = WSTOPSIG(status);
+    task_of(watch, id)->has_ended = FALSE; /* its id may be that of one that has ended */
+    if (event == PTRACE_EVENT_SECCOMP)
+        on_syscall(watch, id);
+    else if (event == PTRACE_EVENT_EXEC)
+        on_exec(watch, id);
+    else if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK ||
+             event == PTRACE_EVENT_CLONE)
+        on_new_task(watch, id, event);
+
+    gboolean is_job_control = event == PTRACE_EVENT_STOP && number != SIGTRAP;
+    long signal_to_deliver = event ? 0 : number;
+    ptrace(is_job_control ? PTRACE_LISTEN : PTRACE_CONT, id, NULL, signal_to_deliver);
+}
+
+static gpointer trace(gpointer data)
+{
+    Watch *watch = data;
+    long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEFORK |
+                   PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_EXITKILL;
+    int problem = ptrace(PTRACE_SEIZE, watch->launcher_pid, NULL, options) < 0 ? errno : 0;
+    g_async_queue_push(watch->attached, GINT_TO_POINTER(problem + 1));
+    int status;
+    for (GPid id; (id = waitpid(-1, &status, __WALL | __WNOTHREAD)) > 0;) {
+        g_mutex_lock(&watch->lock);
+        if (WIFSTOPPED(status))
+            on_stop(watch, id, status);
+        else
+            on_end(watch, id);
+        g_mutex_unlock(&watch->lock);
+    }
+    return NULL;
+}
+
+Watch *watch_new(const WatchSettings *settings, GError **error)
+{
+    g_autoptr(GBytes) filter = syscalls_filter(settings->syscalls, error);
+    Launcher *launcher = filter ? launcher_new(settings->streams, error) : NULL;
+    if (!launcher)
+        return NULL;
+    launcher_set_filter(launcher, filter);
+    g_autoptr(Watch) watch = g_new(Watch, 1);
+    *watch = (Watch){
+        .settings = *settings,
+        .launcher = launcher,
+        .launcher_pid = launcher_pid(launcher),
+        .attached = g_async_queue_new(),
+        .tasks = g_hash_table_new_full(NULL, NULL, NULL, task_free),
+        .footprint = footprint_new(),
+    };
+    g_mutex_init(&watch->lock);
+    watch->tracer = g_thread_new("tracer", trace, watch);
+    int problem = GPOINTER_TO_INT(g_async_queue_pop(watch->attached)) - 1;
+    if (problem) {
+        (void)FAIL(error,
+                   "cannot watch what programs do, which a fair comparison needs (ptrace: %s). "
+                   "Run startbench outside any debugger, with kernel.yama.ptrace_scope at most 1; "
+                   "give a container --cap-add SYS_PTRACE",
+                   g_strerror(problem));
+        return NULL;
+    }
+    return g_steal_pointer(&watch);
+}
+
+void watch_free(Watch *watch)
+{
+    launcher_free(watch->launcher);
+    g_mutex_lock(&watch->lock);
+    kill_all_tasks(watch); /* there are some only if the launcher itself was killed */
+    g_mutex_unlock(&watch->lock);
+    g_thread_join(watch->tracer);
+    g_async_queue_unref(watch->attached);
+    g_mutex_clear(&watch->lock);
+    g_hash_table_unref(watch->tasks);
+    footprint_free(watch->footprint);
+    g_free(watch->forbidden);
+    g_free(watch);
+}
+
+Launcher *watch_launcher(const Watch *watch)
+{
+    return watch->launcher;
+}
+
+Footprint *watch_take(Watch *watch)
+{
+    g_mutex_lock(&watch->lock);
+    Footprint *footprint = watch->footprint;
+    watch->footprint = footprint_new();
+    watch->program = 0;
+    watch->run++;
+    g_mutex_unlock(&watch->lock);
+    return footprint;
+}
+
+const char *watch_forbidden(const Watch *watch)
+{
+    return watch->forbidden;
+}

@@ -1,0 +1,71 @@
+#include "observe.h"
+
+#include "../launcher/interrupt.h"
+
+/* `probe` may be NULL. */
+static Observation *run_watched(const Launch *original, Probe *probe, GError **error)
+{
+    g_autoptr(Watch) watch = watch_new(&(WatchSettings){.streams = STREAMS_OBSERVE}, error);
+    if (!watch)
+        return NULL;
+    g_autoptr(Launch) launch = launch_copy(original);
+    if (probe)
+        probe_attach(probe, launch);
+    Launcher *launcher = watch_launcher(watch);
+    LaunchReply reply;
+    g_autoptr(Observation) seen = g_new0(Observation, 1);
+    launcher_run(launcher, launch, &reply, &seen->failure);
+    seen->footprint = watch_take(watch);
+    seen->trace = probe ? probe_collect(probe, &reply, NULL) : NULL;
+    seen->output = launcher_output(launcher);
+    seen->errors = launcher_errors(launcher);
+    if (interrupt_signal()) {
+        (void)FAIL(error, "interrupted");
+        return NULL;
+    }
+    return g_steal_pointer(&seen);
+}
+
+Observation *observe(const Launch *launch, BytecodeWriting bytecode, GError **error)
+{
+    g_autoptr(Probe) probe = probe_new_detailed(bytecode, error);
+    return probe ? run_watched(launch, probe, error) : NULL;
+}
+
+/* Python can take the probe, so a failure that the probe saw is the program's own. */
+static gboolean may_be_our_doing(const Observation *seen)
+{
+    return seen && seen->failure && seen->failure->code != LAUNCH_TIMED_OUT && !seen->trace;
+}
+
+static gboolean works_unwatched(const Launch *original)
+{
+    g_autoptr(Launch) launch = launch_copy(original);
+    g_autoptr(Launcher) launcher = launcher_new(STREAMS_QUIET, NULL);
+    LaunchReply reply;
+    return launcher && launcher_run(launcher, launch, &reply, NULL);
+}
+
+Observation *observe_any(const Launch *launch, BytecodeWriting bytecode, GError **error)
+{
+    g_autoptr(Probe) probe = probe_new_detailed(bytecode, NULL);
+    Observation *seen = run_watched(launch, probe, error);
+    if (probe && may_be_our_doing(seen)) {
+        observation_free(seen);
+        seen = run_watched(launch, NULL, error);
+    }
+    if (may_be_our_doing(seen) && works_unwatched(launch))
+        g_prefix_error(&seen->failure, "fails while it is watched, as sudo and debuggers do (put "
+                                       "them in front of startbench instead): it ");
+    return seen;
+}
+
+void observation_free(Observation *observation)
+{
+    g_clear_error(&observation->failure);
+    footprint_free(observation->footprint);
+    g_clear_pointer(&observation->trace, trace_free);
+    g_string_free(observation->output, TRUE);
+    g_string_free(observation->errors, TRUE);
+    g_free(observation);
+}

@@ -1,0 +1,97 @@
+#include "paths.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *path_under(const char *path, const char *folder)
+{
+    gsize length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+    if (strncmp(path, folder, length) != 0)
+        return NULL;
+    if (path[length] == '/')
+        return path + length + 1;
+    return path[length] ? NULL : "";
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+gboolean path_has_folder(const char *path, const char *name)
+{
+    for (const char *at = path; (at = strstr(at, name)); at++)
+        if ((at == path || at[-1] == '/') && at[strlen(name)] == '/')
+            return TRUE;
+    return FALSE;
+}
+
+char *path_resolved(const char *path)
+{
+    char *real = realpath(path, NULL);
+    if (real)
+        return real;
+    g_autofree char *parent = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    if (g_str_equal(parent, path))
+        return g_strdup(path);
+    g_autofree char *real_parent = path_resolved(parent);
+    return g_path_is_absolute(real_parent) ? g_canonicalize_filename(name, real_parent)
+                                           : g_strdup(path);
+}
+
+gboolean path_is_environment(const char *folder)
+{
+    g_autofree char *venv = g_build_filename(folder, "pyvenv.cfg", NULL);
+    g_autofree char *conda = g_build_filename(folder, "conda-meta", NULL);
+    return g_file_test(venv, G_FILE_TEST_EXISTS) || g_file_test(conda, G_FILE_TEST_EXISTS);
+}
+
+gboolean path_is_bytecode(const char *path)
+{
+    const char *name = path_name(path);
+    return g_str_has_suffix(name, ".pyc") || strstr(name, ".pyc.") ||
+           g_str_equal(name, "__pycache__");
+}
+
+char *path_of_source(const char *path)
+{
+    static const char folder[] = "__pycache__/";
+    const char *name = path_name(path);
+    int parent_length = (int)(name - path) - (int)strlen(folder);
+    if (parent_length < 0 || !g_str_has_prefix(path + parent_length, folder) ||
+        !g_str_has_suffix(name, ".pyc"))
+        return g_strdup(path);
+    return g_strdup_printf("%.*s%.*s.py", parent_length, path, (int)strcspn(name, "."), name);
+}
+
+int compare_strings(gconstpointer left, gconstpointer right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+GHashTable *string_set_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+GPtrArray *string_set_sorted(GHashTable *set)
+{
+    GPtrArray *members = g_ptr_array_sized_new(g_hash_table_size(set));
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, set);
+    for (gpointer member; g_hash_table_iter_next(&each, &member, NULL);)
+        g_ptr_array_add(members, member);
+    g_ptr_array_sort(members, compare_strings);
+    return members;
+}
+
+char *name_some(const GPtrArray *names, guint most)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->len, most); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
+    if (names->len > most)
+        g_string_append_printf(text, " and %u more", names->len - most);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,28 @@
+/* File names as text. Only path_resolved and path_is_environment look at the disk. */
+#pragma once
+
+#include <glib.h>
+
+/* What follows `folder/` in `path`; "" if they are the same, and NULL if `path` is not inside. */
+const char *path_under(const char *path, const char *folder);
+/* The last part of `path`, which it points into. */
+const char *path_name(const char *path);
+/* Whether one of the folders in `path` has this name. */
+gboolean path_has_folder(const char *path, const char *name);
+/* Absolute, and with links followed as far as the path exists. Free it. */
+char *path_resolved(const char *path);
+/* Whether the folder is a venv or a conda environment. */
+gboolean path_is_environment(const char *folder);
+/* Whether it is a .pyc, Python's draft of one, or the folder for them. */
+gboolean path_is_bytecode(const char *path);
+/* The .py that a .pyc in __pycache__ was made from, and any other path as it is. Free it. */
+char *path_of_source(const char *path);
+
+/* For sorting a GPtrArray of strings. */
+int compare_strings(gconstpointer left, gconstpointer right);
+/* A set of strings that it owns. */
+GHashTable *string_set_new(void);
+/* The members of a set, in order. They belong to the set; unref the array. */
+GPtrArray *string_set_sorted(GHashTable *set);
+/* "a, b, c and 4 more", for a message. Free it. */
+char *name_some(const GPtrArray *names, guint most);

@@ -1,0 +1,238 @@
+#include "build.h"
+
+#include "../../paths.h"
+#include "../command.h"
+#include "../tree.h"
+#include "manifests.h"
+#include "relocate.h"
+
+#include <unistd.h>
+
+enum {
+    BUILD_TIMEOUT_S = 7200
+};
+
+typedef struct {
+    const Sides *sides;
+    const Side *side;
+} Guard;
+
+static gboolean is_in_installation(const char *path)
+{
+    if (g_regex_match_simple("/(site|dist)-packages/|/lib(64)?/python3[.0-9]*t?(/|$)", path,
+                             G_REGEX_RAW, 0))
+        return TRUE;
+    static const char *const parts[] = {"bin",        "lib",        "lib64", "include",
+                                        "conda-meta", "pyvenv.cfg", NULL};
+    g_autofree char *folder = g_strdup(path);
+    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
+        *slash = '\0';
+        if (g_strv_contains(parts, slash + 1) && path_is_environment(folder))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean may_write(const char *path, const Footprint *so_far, const void *data)
+{
+    const Guard *guard = data;
+    const Checkout *checkout = guard->sides->checkout;
+    if (path_under(path, guard->side->root) || path_is_bytecode(path))
+        return TRUE;
+    /* Such as the temporary environment in which pip builds a wheel. */
+    if (footprint_has_within(so_far, path, USE_CREATED))
+        return TRUE;
+    gboolean in_checkout = path_under(path, checkout->top) && !path_under(path, checkout->cache);
+    return !in_checkout && !is_in_installation(path);
+}
+
+/* The folder of the Python that a venv was made from, or NULL if `bin` is not a venv's. */
+static char *base_of_venv(const char *bin)
+{
+    g_autofree char *file = g_build_filename(bin, "..", "pyvenv.cfg", NULL);
+    g_autofree char *text = file_text(file);
+    g_autoptr(GRegex) home =
+        g_regex_new("^home\\s*=\\s*(.*\\S)", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(home, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+/* Each venv on PATH gives way to its base, so that `python3 -m venv` makes one of that version. */
+static void deactivate(Launch *launch)
+{
+    static const char *const variables[] = {"VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "CONDA_PREFIX",
+                                            "CONDA_DEFAULT_ENV", "PYENV_VIRTUAL_ENV", "UV_PYTHON"};
+    for (gsize i = 0; i < G_N_ELEMENTS(variables); i++) {
+        const char *value = launch_get(launch, variables[i]);
+        gboolean is_version = value && g_ascii_isdigit(*value); /* UV_PYTHON=3.13 */
+        if (!is_version)
+            launch_set_unrecorded(launch, variables[i], NULL);
+    }
+    const char *list = launch_get(launch, "PATH");
+    g_auto(GStrv) folders = g_strsplit(list ? list : "", ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        char *base = g_path_is_absolute(*folder) ? base_of_venv(*folder) : NULL;
+        if (base) {
+            g_free(*folder);
+            *folder = base;
+        }
+    }
+    g_autofree char *path = g_strjoinv(":", folders);
+    if (list)
+        launch_set_unrecorded(launch, "PATH", path);
+}
+
+static Launch *build_launch(const Sides *sides, const Side *side, GError **error)
+{
+    g_autoptr(Launch) typed = command_parse(sides->request->build, error);
+    if (!typed)
+        return NULL;
+    g_autoptr(Launch) active = relocate(typed, sides->checkout, side);
+    /* A relative path is the side's own, even one such as .venv that the build has yet to make. */
+    for (guint i = 1; typed->arguments[i]; i++)
+        if (!g_path_is_absolute(typed->arguments[i]) && !strstr(typed->arguments[i], "..") &&
+            g_file_test(typed->arguments[i], G_FILE_TEST_EXISTS))
+            launch_splice(active, i, 1, (const char *[]){typed->arguments[i], NULL});
+    Launch *launch = launch_copy(active);
+    deactivate(launch);
+    /* A tool that only the venv has, such as uv or cython, may still be run from there. */
+    if (!launch_resolve(launch, NULL) && launch_resolve(active, NULL))
+        launch_splice(launch, 0, 1, (const char *[]){active->file, NULL});
+    launch_set(launch, "PYTHONDONTWRITEBYTECODE", "1");
+    launch->conditions.timeout_s = BUILD_TIMEOUT_S;
+    return launch;
+}
+
+/* Of several, the one that holds the command's program, and of those the outermost. */
+static char *find_venv(const Sides *sides, const Side *side)
+{
+    g_autoptr(GPtrArray) made = footprint_paths(side->build, USE_CREATED);
+    const char *program = path_name(sides->request->command->arguments[0]);
+    char *best = NULL;
+    gboolean best_has_program = FALSE;
+    FOR_EACH (const char, path, made) {
+        if (!path_under(path, side->root) || !g_file_test(path, G_FILE_TEST_IS_DIR) ||
+            !path_is_environment(path))
+            continue;
+        g_autofree char *file = g_build_filename(path, "bin", program, NULL);
+        gboolean has_program = access(file, X_OK) == 0;
+        gboolean is_shorter = !best || strlen(path) < strlen(best);
+        if (has_program == best_has_program ? is_shorter : has_program) {
+            g_free(best);
+            best = g_strdup(path);
+            best_has_program = has_program;
+        }
+    }
+    return best;
+}
+
+/* As a generator does that imports the project through an editable install. */
+static gboolean refuse_reading_changes(const Sides *sides, const Side *side, GError **error)
+{
+    g_autoptr(GPtrArray) read = footprint_paths(side->build, USE_READ);
+    FOR_EACH (const char, path, read) {
+        g_autofree char *source = path_of_source(path);
+        const char *own = checkout_own_path(sides->checkout, source);
+        if (own && sides_differ_in(sides, own))
+            return FAIL(error,
+                        SAME_CODE ": in %s, --build read %s from the "
+                        "working tree. Have it use relative paths, and put the side's own package "
+                        "first, as with PYTHONPATH=src",
+                        side->label, own);
+    }
+    return TRUE;
+}
+
+gboolean build_side(const Sides *sides, Side *side, GError **error)
+{
+    g_autoptr(Launch) launch = build_launch(sides, side, error);
+    Guard guard = {.sides = sides, .side = side};
+    WatchSettings settings = {.syscalls = SYSCALLS_NO_STATS, .may_write = may_write, .data = &guard};
+    g_autoptr(Watch) watch = launch ? watch_new(&settings, error) : NULL;
+    if (!watch)
+        return FALSE;
+    g_autofree char *step = g_strconcat("building ", side->label, NULL);
+    sides->request->announce(step);
+    g_autoptr(GError) failure = NULL;
+    launcher_run(watch_launcher(watch), launch, &(LaunchReply){0}, &failure);
+    footprint_free(side->build);
+    side->build = watch_take(watch);
+
+    g_autofree char *recipe = build_recipe(sides, NULL);
+    if (watch_forbidden(watch))
+        return FAIL(error,
+                    "in %s, --build was stopped before it could write %s: it may change no Python "
+                    "installation and nothing in your checkout. Give each side a venv:\n%s",
+                    side->label, watch_forbidden(watch), recipe);
+    if (failure)
+        return FAIL(error,
+                    "in %s, --build %s\nA build runs with no venv active, and without what git "
+                    "ignores. Each side can make its own:\n%s",
+                    side->label, failure->message, recipe);
+    side->venv = find_venv(sides, side);
+    return refuse_reading_changes(sides, side, error);
+}
+
+/* A path for a command that runs in the current folder. */
+static char *from_here(const Checkout *checkout, const char *file)
+{
+    const char *below = *checkout->here ? path_under(file, checkout->here) : file;
+    if (below)
+        return g_strdup(*below ? below : ".");
+    g_auto(GStrv) levels = g_strsplit(checkout->here, "/", -1);
+    GString *path = g_string_new(NULL);
+    for (char **level = levels; *level; level++)
+        g_string_append(path, "../");
+    return g_string_free(g_string_append(path, file), FALSE);
+}
+
+static char *install_step(const Sides *sides, const char *manifest)
+{
+    static const char *const by_lock_file[][2] = {
+        {"uv.lock", "uv sync"},
+        {"poetry.lock", "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install"},
+        {"pdm.lock", "pdm sync"},
+        {"Pipfile.lock", "PIPENV_VENV_IN_PROJECT=1 pipenv sync"},
+        {"pixi.lock", "pixi install"},
+        {"environment.yml", "conda env create -p ./.venv -f environment.yml"},
+    };
+    for (gsize i = 0; manifest && i < G_N_ELEMENTS(by_lock_file); i++)
+        if (g_str_equal(path_name(manifest), by_lock_file[i][0]))
+            return g_strdup(by_lock_file[i][1]);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, ".venv/bin/pip", "install", NULL);
+    gboolean is_list = manifest && g_str_has_suffix(manifest, ".txt");
+    g_autofree char *list = is_list ? from_here(sides->checkout, manifest) : NULL;
+    if (list)
+        g_strv_builder_add_many(words, "-r", list, NULL);
+    g_autoptr(GHashTable) projects = manifests_project_names(sides);
+    g_autofree char *top = from_here(sides->checkout, "");
+    if (!list || g_hash_table_size(projects))
+        g_strv_builder_add(words, top);
+    g_auto(GStrv) install = g_strv_builder_end(words);
+    g_autofree char *joined = command_join((const char **)install);
+    g_autofree char *script = g_strconcat("python3 -m venv .venv && ", joined, NULL);
+    return command_join((const char *[]){"sh", "-c", script, NULL});
+}
+
+/* A bare name is looked for in the side's venv first. */
+static char *command_for_own_venv(const Sides *sides)
+{
+    g_autoptr(Launch) launch = launch_copy(sides->request->command);
+    g_autofree char *name = g_strdup(path_name(launch->arguments[0]));
+    g_autofree char *folder = g_path_get_dirname(launch->arguments[0]);
+    if (g_str_equal(path_name(folder), "bin") &&
+        !g_hash_table_contains(sides->new.files, launch->arguments[0]))
+        launch_splice(launch, 0, 1, (const char *[]){name, NULL});
+    launch_splice(launch, 0, 0, (const char **)launch->recorded);
+    return command_join((const char **)launch->arguments);
+}
+
+char *build_recipe(const Sides *sides, const char *manifest)
+{
+    const char *typed = sides->request->build;
+    g_autofree char *build = sides->new.venv ? g_strdup(typed) : install_step(sides, manifest);
+    g_autofree char *command = command_for_own_venv(sides);
+    return command_join((const char *[]){"startbench", "check", "--base", sides->request->revision,
+                                         "--build", build, command, NULL});
+}

@@ -1,0 +1,217 @@
+#include "checkout.h"
+
+#include "../../paths.h"
+#include "git.h"
+#include "../tree.h"
+
+#include <stdio.h>
+
+#define SUBMODULE_MODE "160000"
+
+static gboolean is_environment(const Checkout *checkout, const char *folder)
+{
+    gpointer known;
+    if (!g_hash_table_lookup_extended(checkout->is_environment, folder, NULL, &known)) {
+        known = GINT_TO_POINTER(path_is_environment(folder));
+        g_hash_table_insert(checkout->is_environment, g_strdup(folder), known);
+    }
+    return GPOINTER_TO_INT(known);
+}
+
+const char *checkout_own_path(const Checkout *checkout, const char *path)
+{
+    const char *relative = path_under(path, checkout->top);
+    gboolean cache_is_inside = path_under(checkout->cache, checkout->top) != NULL;
+    if (!relative || (cache_is_inside && path_under(path, checkout->cache)))
+        return NULL;
+    g_autofree char *folder = g_strdup(path);
+    for (char *end = folder + strlen(folder); end > folder + strlen(checkout->top);
+         end = strrchr(folder, '/')) {
+        *end = '\0';
+        if (is_environment(checkout, folder))
+            return NULL;
+    }
+    return relative;
+}
+
+static gboolean is_repository(const char *folder)
+{
+    g_autofree char *marker = g_build_filename(folder, ".git", NULL);
+    return !g_file_test(folder, G_FILE_TEST_IS_SYMLINK) && g_file_test(marker, G_FILE_TEST_EXISTS);
+}
+
+static gboolean list_ignored_modules(Checkout *checkout, const char *repository, GError **error)
+{
+    const char *question[] = {"ls-files", "-z",   "--others", "--ignored", "--exclude-standard",
+                              "*.py",     "*.so", NULL};
+    g_autoptr(GPtrArray) names = git_list(repository, question, error);
+    if (!names)
+        return FALSE;
+    FOR_EACH (const char, name, names) {
+        if (path_has_folder(name, "site-packages") || *name == '.' || g_str_has_suffix(name, "/"))
+            continue;
+        g_autofree char *path = g_build_filename(repository, name, NULL);
+        const char *own = checkout_own_path(checkout, path);
+        if (own)
+            g_ptr_array_add(checkout->modules, g_strdup(own));
+    }
+    return TRUE;
+}
+
+static gboolean list_files(Checkout *checkout, const char *repository, GError **error)
+{
+    const char *question[] = {"ls-files", "-z", "--cached", "--others", "--exclude-standard", NULL};
+    g_autoptr(GPtrArray) names = git_list(repository, question, error);
+    if (!names)
+        return FALSE;
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_canonicalize_filename(name, repository);
+        g_autofree char *folder = g_path_get_dirname(path);
+        if (!checkout_own_path(checkout, folder) || path_has_folder(name, "__pycache__"))
+            continue;
+        const char *own = path_under(path, checkout->top);
+        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK | G_FILE_TEST_IS_REGULAR)) {
+            g_hash_table_add(checkout->files, g_strdup(own));
+        } else if (is_repository(path)) {
+            g_ptr_array_add(checkout->nested, g_strdup(own));
+            if (!list_files(checkout, path, error))
+                return FALSE;
+        }
+    }
+    return list_ignored_modules(checkout, repository, error);
+}
+
+Checkout *checkout_open(const char *cache, GError **error)
+{
+    char *top = git_find_top(error);
+    if (!top)
+        return NULL;
+    g_autofree char *here = path_resolved(".");
+    const char *inside = path_under(here, top);
+    g_autoptr(Checkout) checkout = g_new(Checkout, 1);
+    *checkout = (Checkout){
+        .top = top,
+        .here = g_strdup(inside ? inside : ""),
+        .cache = path_resolved(cache),
+        .files = string_set_new(),
+        .nested = g_ptr_array_new_with_free_func(g_free),
+        .modules = g_ptr_array_new_with_free_func(g_free),
+        .is_environment = string_set_new(),
+    };
+    return list_files(checkout, top, error) ? g_steal_pointer(&checkout) : NULL;
+}
+
+void checkout_free(Checkout *checkout)
+{
+    g_free(checkout->top);
+    g_free(checkout->here);
+    g_free(checkout->cache);
+    g_hash_table_unref(checkout->files);
+    g_ptr_array_unref(checkout->nested);
+    g_ptr_array_unref(checkout->modules);
+    g_hash_table_unref(checkout->is_environment);
+    g_free(checkout);
+}
+
+/* A link into the project must lead into the copy, and any other to where the original leads. */
+static gboolean retarget_link(const Checkout *checkout, const char *path, const char *root,
+                              GError **error)
+{
+    g_autofree char *link = g_build_filename(root, path, NULL);
+    g_autofree char *target = g_file_read_link(link, NULL);
+    if (!target)
+        return TRUE;
+    g_autofree char *original = g_build_filename(checkout->top, path, NULL);
+    g_autofree char *folder = g_path_get_dirname(original);
+    g_autofree char *absolute = g_canonicalize_filename(target, folder);
+    const char *own = checkout_own_path(checkout, absolute);
+    g_autofree char *moved = own ? g_build_filename(root, own, NULL) : g_strdup(absolute);
+    g_autofree char *copy_folder = g_path_get_dirname(link);
+    g_autofree char *as_it_is = g_canonicalize_filename(target, copy_folder);
+    return g_str_equal(moved, as_it_is) ? TRUE : tree_link(moved, link, error);
+}
+
+gboolean checkout_copy_path(const Checkout *checkout, const char *path, const char *root,
+                            GError **error)
+{
+    g_autofree char *from = g_build_filename(checkout->top, path, NULL);
+    g_autofree char *to = g_build_filename(root, path, NULL);
+    return tree_copy(from, to, error) && retarget_link(checkout, path, root, error);
+}
+
+GHashTable *checkout_copy_working_tree(const Checkout *checkout, const char *root, GError **error)
+{
+    g_autoptr(GPtrArray) files = string_set_sorted(checkout->files);
+    FOR_EACH (const char, file, files)
+        if (!checkout_copy_path(checkout, file, root, error))
+            return NULL;
+    FOR_EACH (const char, folder, checkout->nested) {
+        g_autofree char *from = g_build_filename(checkout->top, folder, NULL);
+        g_autofree char *to = g_build_filename(root, folder, NULL);
+        if (!git_copy_state(from, to, error))
+            return NULL;
+    }
+    return git_copy_state(checkout->top, root, error) ? g_hash_table_ref(checkout->files) : NULL;
+}
+
+typedef struct {
+    const Checkout *checkout;
+    const char *root;
+    GHashTable *files;
+} CommitCopy;
+
+static gboolean copy_commit(const CommitCopy *copy, const char *folder, const char *commit,
+                            GError **error);
+
+static gboolean copy_submodule(const CommitCopy *copy, const char *folder, const char *commit,
+                               GError **error)
+{
+    g_autofree char *repository = g_build_filename(copy->checkout->top, folder, NULL);
+    if (!is_repository(repository)) /* not initialized, so the working tree does without it too */
+        return TRUE;
+    g_autofree char *found = git_find_commit(repository, commit, NULL);
+    if (!found)
+        return FAIL(error,
+                    "the submodule %s lacks the base's commit, as a shallow one does. Fetch it: "
+                    "git -C %s fetch origin %s",
+                    folder, folder, commit);
+    return copy_commit(copy, folder, commit, error);
+}
+
+static gboolean copy_commit(const CommitCopy *copy, const char *folder, const char *commit,
+                            GError **error)
+{
+    g_autofree char *repository = g_build_filename(copy->checkout->top, folder, NULL);
+    g_autofree char *to = g_build_filename(copy->root, folder, NULL);
+    if (!git_copy_commit(repository, commit, to, error))
+        return FALSE;
+    g_autoptr(GPtrArray) entries =
+        git_list(to, (const char *[]){"ls-files", "--stage", "-z", NULL}, error);
+    if (!entries)
+        return FALSE;
+    FOR_EACH (const char, entry, entries) { /* "MODE HASH STAGE\tNAME" */
+        g_autofree char *path = g_build_filename(folder, strchr(entry, '\t') + 1, NULL);
+        if (g_str_has_prefix(entry, SUBMODULE_MODE)) {
+            const char *hash = strchr(entry, ' ') + 1;
+            g_autofree char *wanted = g_strndup(hash, strcspn(hash, " "));
+            if (!copy_submodule(copy, path, wanted, error))
+                return FALSE;
+        } else if (path_has_folder(path, "__pycache__")) {
+            g_autofree char *stale = g_build_filename(copy->root, path, NULL);
+            remove(stale); /* the working tree's copy has none either */
+        } else if (retarget_link(copy->checkout, path, copy->root, error)) {
+            g_hash_table_add(copy->files, g_steal_pointer(&path));
+        } else {
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+GHashTable *checkout_copy_commit(const Checkout *checkout, const char *commit, const char *root,
+                                 GError **error)
+{
+    g_autoptr(GHashTable) files = string_set_new();
+    CommitCopy copy = {.checkout = checkout, .root = root, .files = files};
+    return copy_commit(&copy, "", commit, error) ? g_steal_pointer(&files) : NULL;
+}

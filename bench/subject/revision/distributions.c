@@ -1,0 +1,199 @@
+#include "distributions.h"
+
+#include "../../json.h"
+#include "../../paths.h"
+#include "../tree.h"
+#include "manifests.h"
+
+static gboolean has_file(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* The length of the path up to its last site-packages or dist-packages, or 0. */
+static gsize site_length(const char *path)
+{
+    const char *site = g_strrstr(path, "/site-packages/");
+    if (!site)
+        site = g_strrstr(path, "/dist-packages/");
+    return site ? site - path + strlen("/site-packages") : 0;
+}
+
+gboolean is_standard_library(const char *path)
+{
+    if (site_length(path))
+        return FALSE;
+    g_autofree char *folder = g_strdup(path);
+    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
+        *slash = '\0';
+        const char *name = path_name(folder);
+        if ((g_str_has_prefix(name, "python") || g_str_equal(name, "Lib")) &&
+            has_file(folder, "os.py"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void module_file_free(gpointer data)
+{
+    ModuleFile *module = data;
+    g_free(module->path);
+    g_free(module->root);
+    g_free(module->spelled);
+    g_free(module);
+}
+
+static void add_module(GPtrArray *modules, const char *spelled, gsize root_length)
+{
+    g_autofree char *root = g_strndup(spelled, root_length), *path = path_resolved(spelled);
+    if (is_standard_library(path))
+        return;
+    ModuleFile *module = g_new(ModuleFile, 1);
+    *module = (ModuleFile){
+        .path = g_steal_pointer(&path), .root = path_resolved(root), .spelled = g_strdup(spelled)};
+    module->tail = module->spelled + root_length + 1;
+    g_ptr_array_add(modules, module);
+}
+
+/* Its name tells how deep a module lies, even in a namespace package. */
+static void add_arrival(GPtrArray *modules, const Arrival *arrival)
+{
+    if (!g_path_is_absolute(arrival->file) || g_str_equal(arrival->how, "zip"))
+        return;
+    guint depth = g_str_has_prefix(path_name(arrival->file), "__init__.") ? 2 : 1;
+    for (const char *at = arrival->name; *at; at++)
+        depth += *at == '.';
+    const char *slash = arrival->file + strlen(arrival->file);
+    for (; depth && slash; depth--)
+        slash = memrchr(arrival->file, '/', slash - arrival->file);
+    if (slash)
+        add_module(modules, arrival->file, slash - arrival->file);
+}
+
+/* For a Python that the probe cannot enter. */
+static void add_read_file(GPtrArray *modules, const char *path)
+{
+    g_autofree char *source = path_of_source(path);
+    gsize site = site_length(source);
+    if (!g_str_has_suffix(source, ".py") && !(site && g_str_has_suffix(source, ".so")))
+        return;
+    g_autofree char *root = g_path_get_dirname(source);
+    while (has_file(root, "__init__.py") && strrchr(root, '/') > root)
+        *strrchr(root, '/') = '\0';
+    add_module(modules, source, site ? site : strlen(root));
+}
+
+GPtrArray *run_modules(const Observation *run)
+{
+    GPtrArray *modules = g_ptr_array_new_with_free_func(module_file_free);
+    if (run->trace) {
+        FOR_EACH (const Arrival, arrival, run->trace->arrivals)
+            add_arrival(modules, arrival);
+    } else {
+        g_autoptr(GPtrArray) read = footprint_paths(run->footprint, USE_READ);
+        FOR_EACH (const char, path, read)
+            add_read_file(modules, path);
+    }
+    return modules;
+}
+
+static void distribution_free(gpointer data)
+{
+    Distribution *distribution = data;
+    g_free(distribution->name);
+    g_free(distribution->folder);
+    g_free(distribution->metadata);
+    g_free(distribution);
+}
+
+static void add_distributions(GPtrArray *distributions, const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
+        const char *suffix = strrchr(entry, '.');
+        if (g_strcmp0(suffix, ".dist-info") != 0 && g_strcmp0(suffix, ".egg-info") != 0)
+            continue;
+        g_autofree char *name = g_strndup(entry, MIN(strcspn(entry, "-"), (gsize)(suffix - entry)));
+        Distribution distribution = {
+            .name = normalized_name(name),
+            .folder = g_strdup(folder),
+            .metadata = g_build_filename(folder, entry, NULL),
+        };
+        g_ptr_array_add(distributions, g_memdup2(&distribution, sizeof distribution));
+    }
+}
+
+GPtrArray *run_distributions(const Observation *run)
+{
+    g_autoptr(GHashTable) folders = string_set_new();
+    g_autoptr(GPtrArray) modules = run_modules(run);
+    FOR_EACH (const ModuleFile, module, modules)
+        g_hash_table_add(folders, g_strdup(module->root));
+    g_autoptr(GPtrArray) seen = footprint_paths(run->footprint, USE_READ | USE_EXAMINED);
+    FOR_EACH (const char, path, seen) {
+        g_autofree char *as_folder = g_strconcat(path, "/", NULL);
+        if (site_length(as_folder))
+            g_hash_table_add(folders, g_strndup(path, site_length(as_folder)));
+    }
+    GPtrArray *distributions = g_ptr_array_new_with_free_func(distribution_free);
+    g_autoptr(GPtrArray) sorted = string_set_sorted(folders);
+    FOR_EACH (const char, folder, sorted)
+        add_distributions(distributions, folder);
+    return distributions;
+}
+
+static char *metadata_text(const Distribution *distribution, const char *name)
+{
+    g_autofree char *path = g_build_filename(distribution->metadata, name, NULL);
+    return file_text(path);
+}
+
+/* Debian's packages have no RECORD. */
+static void add_by_top_level(const Distribution *distribution, const Observation *run,
+                             GPtrArray *files)
+{
+    g_autofree char *listed = metadata_text(distribution, "top_level.txt");
+    g_autofree char *own_name = g_strdelimit(g_strdup(distribution->name), "-", '_');
+    g_auto(GStrv) packages = g_strsplit_set(*listed ? listed : own_name, "\r\n", -1);
+    g_autoptr(GPtrArray) modules = run_modules(run);
+    FOR_EACH (const ModuleFile, module, modules) {
+        g_autofree char *package = g_strndup(module->tail, strcspn(module->tail, "/."));
+        if (g_str_equal(module->root, distribution->folder) &&
+            g_strv_contains((const char **)packages, package))
+            g_ptr_array_add(files, g_strdup(module->path));
+    }
+}
+
+GPtrArray *distribution_loaded_files(const Distribution *distribution, const Observation *run)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *record = metadata_text(distribution, "RECORD");
+    if (!*record)
+        add_by_top_level(distribution, run, files);
+    for (char *rest = record, *line; (line = strsep(&rest, "\n"));) { /* "PATH,HASH,SIZE" */
+        line[strcspn(line, ",")] = '\0';
+        g_autofree char *named = g_canonicalize_filename(line, distribution->folder);
+        g_autofree char *path = path_resolved(named);
+        if (!path_under(named, distribution->metadata) && !path_is_bytecode(path) &&
+            run_loaded(run, path))
+            g_ptr_array_add(files, g_steal_pointer(&path));
+    }
+    return files;
+}
+
+/* The folder or file that PEP 610's direct_url.json names, or NULL. */
+static char *local_origin(const Distribution *distribution)
+{
+    g_autofree char *text = metadata_text(distribution, "direct_url.json");
+    g_autoptr(json_t) origin = json_loads(text, 0, NULL);
+    const char *url = json_text_at(origin, "url");
+    return url ? g_filename_from_uri(url, NULL, NULL) : NULL;
+}
+
+gboolean distribution_is_from(const Distribution *distribution, const char *folder)
+{
+    g_autofree char *origin = local_origin(distribution);
+    g_autofree char *real = origin ? path_resolved(origin) : NULL;
+    return real && path_under(real, folder);
+}

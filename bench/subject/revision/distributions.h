@@ -1,0 +1,31 @@
+/* The installed distributions that a run had within reach, and which of them it loaded. */
+#pragma once
+
+#include "sides.h"
+
+typedef struct {
+    char *name;     /* normalized */
+    char *folder;   /* such as site-packages */
+    char *metadata; /* its .dist-info or .egg-info */
+} Distribution;
+
+/* A module that a run loaded from a file. */
+typedef struct {
+    char *path;       /* real */
+    char *root;       /* the entry of sys.path that found it */
+    const char *tail; /* the rest of the path, as the module's name spells it */
+    char *spelled;    /* holds `tail` */
+} ModuleFile;
+
+/* ModuleFile for all but the standard library's. Unref it. */
+GPtrArray *run_modules(const Observation *run);
+/* Distribution for each one in a folder that the run imported from. Unref it. */
+GPtrArray *run_distributions(const Observation *run);
+
+/* The real paths of the distribution's files that the run loaded, without its metadata. Unref it. */
+GPtrArray *distribution_loaded_files(const Distribution *distribution, const Observation *run);
+/* Whether it was installed from inside this folder. */
+gboolean distribution_is_from(const Distribution *distribution, const char *folder);
+
+/* Whether the file belongs to a Python installation's standard library. */
+gboolean is_standard_library(const char *path);

@@ -1,0 +1,191 @@
+#include "git.h"
+
+#include "../../launcher/launcher.h"
+#include "../../paths.h"
+#include "../tree.h"
+
+/* A split index would be written into the repository, and a sparse one would leave files out. */
+static const char *const plain_settings[] = {
+    "-c", "core.splitIndex=false",    "-c", "core.sparseCheckout=false",
+    "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
+    NULL,
+};
+
+void git_forget_hook_variables(Launch *launch)
+{
+    static GStrv names;
+    if (!names) {
+        g_autoptr(Launch) ask =
+            launch_new((const char *[]){"git", "rev-parse", "--local-env-vars", NULL});
+        g_autoptr(GString) listed = launch_for_output(ask, STREAMS_CAPTURE, NULL);
+        names = g_strsplit(listed ? g_strchomp(listed->str) : "", "\n", -1);
+    }
+    for (char **name = names; *name; name++)
+        if (!g_str_has_prefix(*name, "GIT_CONFIG"))
+            launch_set_unrecorded(launch, *name, NULL);
+}
+
+static Launch *git_launch(const char *folder, const char *const *arguments)
+{
+    Launch *launch = launch_new((const char *[]){"git", NULL});
+    launch_splice(launch, 1, 0, arguments);
+    launch_splice(launch, 1, 0, plain_settings);
+    launch_set_directory(launch, folder);
+    launch_set(launch, "GIT_OPTIONAL_LOCKS", "0");
+    git_forget_hook_variables(launch);
+    return launch;
+}
+
+static GString *git_output(const char *folder, const char *const *arguments, GError **error)
+{
+    g_autoptr(Launch) launch = git_launch(folder, arguments);
+    return launch_for_output(launch, STREAMS_CAPTURE, error);
+}
+
+static gboolean succeeds(Launch *launch, GError **error)
+{
+    g_autoptr(GString) output = launch_for_output(launch, STREAMS_CAPTURE, error);
+    return output != NULL;
+}
+
+char *git_ask(const char *folder, const char *const *arguments, GError **error)
+{
+    GString *output = git_output(folder, arguments, error);
+    if (!output)
+        return NULL;
+    if (g_str_has_suffix(output->str, "\n"))
+        g_string_truncate(output, output->len - 1);
+    return g_string_free(output, FALSE);
+}
+
+GPtrArray *git_list(const char *folder, const char *const *arguments, GError **error)
+{
+    g_autoptr(GString) output = git_output(folder, arguments, error);
+    if (!output)
+        return NULL;
+    GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
+    for (gsize at = 0; at < output->len; at += strlen(output->str + at) + 1)
+        g_ptr_array_add(items, g_strdup(output->str + at));
+    return items;
+}
+
+char *git_find_top(GError **error)
+{
+    g_autofree char *git = g_find_program_in_path("git"), *here = g_get_current_dir();
+    if (!git) {
+        (void)FAIL(error, "--base needs git: install it");
+        return NULL;
+    }
+    char *top = git_ask(here, (const char *[]){"rev-parse", "--show-toplevel", NULL}, error);
+    if (!top)
+        g_prefix_error(error, "--base must be run inside a git working tree: ");
+    return top;
+}
+
+char *git_find_commit(const char *top, const char *revision, GError **error)
+{
+    g_autofree char *peeled = g_strconcat(revision, "^{commit}", NULL);
+    const char *question[] = {"rev-parse", "--verify", "--end-of-options", peeled, NULL};
+    char *commit = git_ask(top, question, NULL);
+    if (!commit)
+        (void)FAIL(error, "git has no revision %s here; in a shallow clone, fetch it first",
+                   revision);
+    return commit;
+}
+
+static gboolean write_part(const char *copy, const char *name, const char *text, GError **error)
+{
+    g_autofree char *path = g_build_filename(copy, ".git", name, NULL);
+    g_autofree char *line = g_strconcat(text, *text ? "\n" : "", NULL);
+    return tree_write(path, line, -1, error);
+}
+
+static gboolean copy_part(const char *store, const char *name, const char *copy, GError **error)
+{
+    g_autofree char *path = g_build_filename(store, name, NULL), *text = file_text(path);
+    return *text ? write_part(copy, name, g_strchomp(text), error) : TRUE;
+}
+
+static char *configuration(const char *store, const char *commit)
+{
+    g_autoptr(GString) quoted = g_string_new(store);
+    g_string_replace(quoted, "\\", "\\\\", 0);
+    g_string_replace(quoted, "\"", "\\\"", 0);
+    enum {
+        SHA256_DIGITS = 64
+    };
+    return g_strdup_printf("[include]\npath = \"%s/config\"\n"
+                           "[extensions]\nobjectFormat = %s\n"
+                           "[core]\nrepositoryFormatVersion = 1\nbare = false\n"
+                           "sparseCheckout = false\nfsmonitor = false\nhooksPath = /dev/null",
+                           quoted->str, strlen(commit) == SHA256_DIGITS ? "sha256" : "sha1");
+}
+
+/* Both sides are on a branch of the user's name for it, each at its own commit. */
+static gboolean write_head(const char *top, const char *commit, const char *copy, GError **error)
+{
+    g_autofree char *branch = git_ask(top, (const char *[]){"symbolic-ref", "HEAD", NULL}, NULL);
+    if (!branch)
+        return write_part(copy, "HEAD", commit, error);
+    g_autofree char *pointer = g_strconcat("ref: ", branch, NULL);
+    return write_part(copy, "HEAD", pointer, error) && write_part(copy, branch, commit, error);
+}
+
+/* The layout is that of gitrepository-layout(5). `git clone --shared` would copy all objects of a
+ * shallow clone, and lose its remote branches and settings. */
+static gboolean make_repository(const char *top, const char *commit, const char *copy,
+                                GError **error)
+{
+    const char *list_refs[] = {"for-each-ref", "--format=%(objectname) %(refname)", NULL};
+    g_autofree char *common =
+        git_ask(top, (const char *[]){"rev-parse", "--git-common-dir", NULL}, error);
+    g_autofree char *refs = common ? git_ask(top, list_refs, error) : NULL;
+    if (!refs)
+        return FALSE;
+    g_autofree char *store = g_canonicalize_filename(common, top);
+    g_autofree char *objects = g_build_filename(store, "objects", NULL);
+    g_autofree char *settings = configuration(store, commit);
+    g_autofree char *ref_folder = g_build_filename(copy, ".git", "refs", NULL);
+    g_mkdir_with_parents(ref_folder, 0777);
+    return write_part(copy, "config", settings, error) &&
+           write_part(copy, "objects/info/alternates", objects, error) &&
+           write_part(copy, "packed-refs", refs, error) &&
+           copy_part(store, "shallow", copy, error) &&
+           copy_part(store, "info/exclude", copy, error) && write_head(top, commit, copy, error);
+}
+
+/* The user's repository does the checkout, since only it has the keys and stores of its filters. */
+gboolean git_copy_commit(const char *top, const char *commit, const char *copy, GError **error)
+{
+    if (!make_repository(top, commit, copy, error))
+        return FALSE;
+    g_autofree char *index = g_build_filename(copy, ".git", "index", NULL);
+    g_autoptr(Launch) check_out =
+        git_launch(top, (const char *[]){"read-tree", "--reset", "-u", "--no-recurse-submodules",
+                                         commit, NULL});
+    launch_set(check_out, "GIT_INDEX_FILE", index);
+    launch_set(check_out, "GIT_WORK_TREE", copy);
+    return succeeds(check_out, error);
+}
+
+gboolean git_copy_state(const char *top, const char *copy, GError **error)
+{
+    g_autofree char *commit = git_find_commit(top, "HEAD", NULL);
+    if (!commit) /* a repository with no commit has nothing to tell */
+        return TRUE;
+    g_autofree char *listing = g_build_filename(copy, ".git", "listing", NULL);
+    g_autoptr(GString) entries =
+        git_output(top, (const char *[]){"ls-files", "--stage", "-z", NULL}, error);
+    if (!entries || !make_repository(top, commit, copy, error) ||
+        !tree_write(listing, entries->str, (gssize)entries->len, error))
+        return FALSE;
+    g_autoptr(Launch) fill =
+        git_launch(copy, (const char *[]){"update-index", "-z", "--index-info", NULL});
+    fill->conditions.input = listing;
+    if (!succeeds(fill, error))
+        return FALSE;
+    /* Otherwise git would take every file for changed, and be slower here than in the base. */
+    g_free(git_ask(copy, (const char *[]){"update-index", "-q", "--unmerged", "--refresh", NULL},
+                   NULL));
+    return TRUE;
+}

@@ -1,0 +1,192 @@
+#include "ignored.h"
+
+#include "../../paths.h"
+#include "../command.h"
+#include "../tree.h"
+
+enum {
+    MAX_VERSION_FILE_BYTES = 4096
+};
+
+static gboolean exists_in(const Side *side, const char *file)
+{
+    g_autofree char *path = side_path(side, file);
+    return g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
+}
+
+/* It calls nothing, loops over nothing and imports only types, so no version of it can be slow. */
+static gboolean only_states_version(const Checkout *checkout, const char *file)
+{
+    if (!strstr(path_name(file), "version") || !g_str_has_suffix(file, ".py"))
+        return FALSE;
+    g_autofree char *path = g_build_filename(checkout->top, file, NULL), *text = file_text(path);
+    static const char work[] =
+        "(?:#.*|\"\"\"[\\s\\S]*?\"\"\"|'.*?'|\".*?\"|from (?:typing|__future__) import)(*SKIP)(*FAIL)"
+        "|[\\w\\])] *\\(|\\*|\\b(?:import|for|while|def|class)\\b";
+    return strlen(text) <= MAX_VERSION_FILE_BYTES &&
+           !g_regex_match_simple(work, text, G_REGEX_RAW, 0);
+}
+
+gboolean ignored_copy_version_files(Sides *sides, GError **error)
+{
+    FOR_EACH (const char, file, sides->checkout->modules) {
+        if (!only_states_version(sides->checkout, file))
+            continue;
+        g_autofree char *folder = g_path_get_dirname(file);
+        FOR_EACH_SIDE (side, sides)
+            if (exists_in(side, folder) && !exists_in(side, file) &&
+                !checkout_copy_path(sides->checkout, file, side->root, error))
+                return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean ignored_lend_modules(Sides *sides, GError **error)
+{
+    FOR_EACH (const char, file, sides->checkout->modules) {
+        /* What a build made on one side alone is part of the change. */
+        gboolean is_tracked_in_base = g_hash_table_contains(sides->old.files, file);
+        if (exists_in(&sides->new, file) || (exists_in(&sides->old, file) && !is_tracked_in_base))
+            continue;
+        /* Where the base has its own, the working tree's is the new side's own. */
+        if (!is_tracked_in_base)
+            g_hash_table_add(sides->borrowed, g_strdup(file));
+        FOR_EACH_SIDE (side, sides)
+            if (!exists_in(side, file) &&
+                !checkout_copy_path(sides->checkout, file, side->root, error))
+                return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean is_in_cache_folder(const Checkout *checkout, const char *file)
+{
+    g_autofree char *folder = g_strdup(file);
+    for (char *end = folder + strlen(folder); end; end = strrchr(folder, '/')) {
+        *end = '\0';
+        g_autofree char *tag = g_build_filename(checkout->top, folder, "CACHEDIR.TAG", NULL);
+        if (*path_name(folder) == '.' && g_file_test(tag, G_FILE_TEST_EXISTS))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Whether a file of the working tree is an ignored one that a change could have altered. */
+static gboolean could_hide_change(const Sides *sides, const char *file)
+{
+    g_autofree char *as_folder = g_strconcat(file, "/", NULL);
+    if (sides_have(sides, file) || sides_share(sides, file) || path_is_bytecode(file))
+        return FALSE;
+    if (path_has_folder(as_folder, ".git") || strstr(as_folder, ".egg-info/"))
+        return FALSE;
+    return !is_in_cache_folder(sides->checkout, file);
+}
+
+/* The paths, relative to the top, that the run missed in its side and the working tree has. */
+static GPtrArray *missed_files(const Sides *sides, const Side *side)
+{
+    GPtrArray *files = g_ptr_array_new();
+    const Footprint *footprint = side->last_run->footprint;
+    g_autoptr(GPtrArray) missing = footprint_paths(footprint, USE_MISSING);
+    FOR_EACH (const char, path, missing) {
+        const char *file = path_under(path, side->root);
+        /* What the program then makes for itself is its own, and what one side has is a change. */
+        if (!file || exists_in(&sides->old, file) || exists_in(&sides->new, file) ||
+            footprint_has_within(footprint, path, USE_WRITTEN))
+            continue;
+        g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
+        if (g_file_test(original, G_FILE_TEST_EXISTS) && could_hide_change(sides, file))
+            g_ptr_array_add(files, (char *)file);
+    }
+    return files;
+}
+
+static gboolean supply_dot_files(const Sides *sides, const Side *side, gboolean *supplied,
+                                 GError **error)
+{
+    g_autoptr(GPtrArray) files = missed_files(sides, side);
+    FOR_EACH (const char, file, files) {
+        g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
+        if (*path_name(file) != '.' || !g_file_test(original, G_FILE_TEST_IS_REGULAR))
+            continue;
+        FOR_EACH_SIDE (each, sides)
+            if (!checkout_copy_path(sides->checkout, file, each->root, error))
+                return FALSE;
+        *supplied = TRUE;
+    }
+    return TRUE;
+}
+
+static gboolean supply_siblings(const Sides *sides, const Side *side, gboolean *supplied,
+                                GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(side->root);
+    g_autofree char *real_parent = g_path_get_dirname(sides->checkout->top);
+    g_autoptr(GPtrArray) missing = footprint_paths(side->last_run->footprint, USE_MISSING);
+    FOR_EACH (const char, path, missing) {
+        const char *beside = path_under(path, parent);
+        if (!beside)
+            continue;
+        g_autofree char *name = g_strndup(beside, strcspn(beside, "/"));
+        g_autofree char *link = g_build_filename(parent, name, NULL);
+        g_autofree char *original = g_build_filename(real_parent, name, NULL);
+        if (g_file_test(link, G_FILE_TEST_EXISTS) || !g_file_test(original, G_FILE_TEST_EXISTS))
+            continue;
+        if (!tree_link(original, link, error))
+            return FALSE;
+        *supplied = TRUE;
+    }
+    return TRUE;
+}
+
+gboolean ignored_supply(const Sides *sides, const Side *side, gboolean *supplied, GError **error)
+{
+    return supply_dot_files(sides, side, supplied, error) &&
+           supply_siblings(sides, side, supplied, error);
+}
+
+char *ignored_missed(const Sides *sides, const Side *side)
+{
+    g_autoptr(GPtrArray) files = missed_files(sides, side);
+    return files->len ? name_some(files, 5) : NULL;
+}
+
+static GHashTable *wanted_files(const Sides *sides, const Side *side)
+{
+    GHashTable *wanted = string_set_new();
+    g_autoptr(GPtrArray) missed = missed_files(sides, side);
+    FOR_EACH (const char, file, missed) {
+        g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
+        if (checkout_own_path(sides->checkout, original))
+            g_hash_table_add(wanted, g_strdup(file));
+    }
+    g_autoptr(GPtrArray) read = footprint_paths(side->last_run->footprint, USE_READ);
+    FOR_EACH (const char, path, read) {
+        g_autofree char *source = path_of_source(path);
+        const char *in_side = path_under(source, side->root);
+        const char *in_tree = checkout_own_path(sides->checkout, source);
+        if (in_side && g_hash_table_contains(sides->borrowed, in_side))
+            g_hash_table_add(wanted, g_strdup(in_side));
+        else if (in_tree && could_hide_change(sides, in_tree))
+            g_hash_table_add(wanted, g_strdup(in_tree));
+    }
+    return wanted;
+}
+
+gboolean ignored_check(const Sides *sides, const Side *side, GError **error)
+{
+    g_autoptr(GHashTable) wanted = wanted_files(sides, side);
+    g_autoptr(GPtrArray) files = string_set_sorted(wanted);
+    if (!files->len)
+        return TRUE;
+    g_autofree char *names = name_some(files, 5);
+    g_autofree char *first = g_build_filename(sides->checkout->top, files->pdata[0], NULL);
+    const char *typed = *sides->checkout->here ? first : files->pdata[0];
+    g_autofree char *option = command_join((const char *[]){"--share", typed, NULL});
+    return FAIL(error,
+                "the command reads %s, which git ignores%s, so %s has no version of its own and "
+                "both sides would run the same code. Give --build a command that generates it; or, "
+                "if no change can alter it, give both sides yours with %s",
+                names, sides->request->build ? " and --build does not make" : "",
+                sides->request->revision, option);
+}

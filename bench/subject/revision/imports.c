@@ -1,0 +1,155 @@
+#include "imports.h"
+
+#include "../../paths.h"
+#include "../tree.h"
+#include "build.h"
+#include "distributions.h"
+
+static gboolean is_vendored(const char *file)
+{
+    return path_has_folder(file, "vendor") || path_has_folder(file, "_vendor") ||
+           path_has_folder(file, "third_party");
+}
+
+static gboolean has_changed_within(const Sides *sides, const char *folder)
+{
+    FOR_EACH (const char, file, sides->changed)
+        if (path_under(file, folder))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean has_content_of(const Sides *sides, const char *file, const char *path)
+{
+    g_autoptr(GBytes) loaded = file_bytes(path);
+    if (!loaded || !g_bytes_get_size(loaded))
+        return FALSE;
+    FOR_EACH_SIDE (side, sides) {
+        g_autofree char *own_path = side_path(side, file);
+        g_autoptr(GBytes) own = file_bytes(own_path);
+        if (own && g_bytes_equal(own, loaded))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Among samples and vendored code, a module of the same name need not be the one that was loaded. */
+static gboolean stands_for(const Sides *sides, const char *folder, const char *file,
+                           const ModuleFile *module)
+{
+    g_autofree char *marker = g_build_filename(folder, "__init__.py", NULL);
+    if (*folder && sides_have(sides, marker))
+        return FALSE;
+    g_autofree char *as_folder = g_strconcat(folder, "/", NULL);
+    if (checkout_own_path(sides->checkout, module->path))
+        return TRUE;
+    if (is_vendored(as_folder))
+        return has_changed_within(sides, folder);
+    if (is_sample_material(as_folder))
+        return sides_differ_in(sides, file) && has_content_of(sides, file, module->path);
+    return TRUE;
+}
+
+/* The folder in which the project has this module too, or NULL. Free it. */
+static char *twin_folder(const Sides *sides, const ModuleFile *module)
+{
+    /* A compiled module's twin is the source that mypyc or Cython made it from. */
+    const char *name = path_name(module->tail);
+    int stem_end = (int)(name - module->tail + strcspn(name, "."));
+    g_autofree char *tail = g_strdup_printf("%.*s.py", stem_end, module->tail);
+    const char *own = checkout_own_path(sides->checkout, module->path);
+    FOR_EACH (const char, file, sides_named(sides, path_name(tail))) {
+        gssize length = (gssize)strlen(file) - (gssize)strlen(tail);
+        if (!g_str_has_suffix(file, tail) || (length && file[length - 1] != '/'))
+            continue;
+        g_autofree char *folder = g_strndup(file, MAX(length - 1, 0));
+        gboolean is_another = own && sides_have(sides, own) && !g_str_equal(own, file);
+        if (!is_another && stands_for(sides, folder, file, module))
+            return g_steal_pointer(&folder);
+    }
+    return NULL;
+}
+
+static gboolean is_elsewhere(const Side *side, const ModuleFile *module)
+{
+    return !side_owns(side, module->path) && !path_under(module->spelled, side->root);
+}
+
+gboolean imports_redirect(const Sides *sides, Side *side)
+{
+    gboolean added = FALSE;
+    g_autoptr(GPtrArray) modules = run_modules(side->last_run);
+    FOR_EACH (const ModuleFile, module, modules) {
+        g_autofree char *folder = is_elsewhere(side, module) ? twin_folder(sides, module) : NULL;
+        if (!folder)
+            continue;
+        g_autofree char *entry = side_path(side, folder);
+        const char *list = g_environ_getenv(side->launch->recorded, "PYTHONPATH");
+        g_auto(GStrv) entries = g_strsplit(list ? list : "", ":", -1);
+        if (!g_strv_contains((const char **)entries, entry)) {
+            launch_prepend(side->launch, "PYTHONPATH", entry);
+            added = TRUE;
+        }
+    }
+    return added;
+}
+
+static gboolean refuse_strays(const Sides *sides, const Side *side, GError **error)
+{
+    g_autoptr(GPtrArray) modules = run_modules(side->last_run), strays = g_ptr_array_new();
+    FOR_EACH (const ModuleFile, module, modules) {
+        g_autofree char *folder = is_elsewhere(side, module) ? twin_folder(sides, module) : NULL;
+        if (folder)
+            g_ptr_array_add(strays, (char *)module->tail);
+    }
+    if (!strays->len)
+        return TRUE;
+    g_autofree char *names = name_some(strays, 5), *recipe = build_recipe(sides, NULL);
+    return FAIL(error,
+                SAME_CODE ": in %s, %s would still come from the working "
+                "tree or an installed copy. Use relative paths, drop -I and -E so that PYTHONPATH "
+                "can redirect imports, or give each side a venv:\n%s",
+                side->label, names, recipe);
+}
+
+static gboolean loads_extension(const GPtrArray *modules, const char *tail)
+{
+    FOR_EACH (const ModuleFile, module, modules)
+        if (g_str_equal(module->tail, tail))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean shares_package(const ModuleFile *one, const ModuleFile *other)
+{
+    gsize length = strcspn(one->tail, "/.");
+    return length == strcspn(other->tail, "/.") && strncmp(one->tail, other->tail, length) == 0;
+}
+
+/* A package often falls back on pure Python in silence, and the change may be in what it lost. */
+static gboolean refuse_lost_extensions(const Sides *sides, const Side *side, GError **error)
+{
+    g_autoptr(GPtrArray) before = run_modules(side->first_run);
+    g_autoptr(GPtrArray) after = run_modules(side->last_run);
+    FOR_EACH (const ModuleFile, extension, before) {
+        if (!g_str_has_suffix(extension->tail, ".so") || loads_extension(after, extension->tail))
+            continue;
+        FOR_EACH (const ModuleFile, module, before) {
+            g_autofree char *folder =
+                shares_package(extension, module) ? twin_folder(sides, module) : NULL;
+            if (!folder)
+                continue;
+            g_autofree char *recipe = build_recipe(sides, NULL);
+            return FAIL(error,
+                        "the command loads %s, which is compiled from the project and which a copy "
+                        "of the sources lacks. Build it in each side:\n%s",
+                        extension->path, recipe);
+        }
+    }
+    return TRUE;
+}
+
+gboolean imports_check(const Sides *sides, const Side *side, GError **error)
+{
+    return refuse_strays(sides, side, error) && refuse_lost_extensions(sides, side, error);
+}

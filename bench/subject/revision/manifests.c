@@ -1,0 +1,145 @@
+#include "manifests.h"
+
+#include "../../paths.h"
+#include "../tree.h"
+
+static const GRegexCompileFlags FLAGS = G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_MULTILINE;
+
+static gboolean matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, FLAGS, 0);
+}
+
+static char *replaced(const char *pattern, const char *text, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, FLAGS, 0, NULL);
+    char *changed = g_regex_replace_literal(regex, text, -1, 0, replacement, 0, NULL);
+    return changed ? changed : g_strdup(text);
+}
+
+/* Adds the first group of each match to the set. */
+static void collect(const char *pattern, const char *text, GHashTable *found)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, FLAGS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *group = g_match_info_fetch(match, 1);
+        g_hash_table_add(found, replaced("[\\s'\",\\\\]+", group, ""));
+    }
+}
+
+char *normalized_name(const char *name)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return replaced("[-_.]+", lower, "-");
+}
+
+GHashTable *manifests_project_names(const Sides *sides)
+{
+    static const char *const manifests[] = {"pyproject.toml", "setup.cfg", "setup.py",
+                                            "Cargo.toml"};
+    static const char *const patterns[] = {
+        "^\\[(?:project|tool\\.poetry|metadata|package)\\]\\s*\\n(?:[^\\[\\n].*\\n|\\n)*?"
+        "name\\s*=\\s*['\"]?([\\w.-]+)",
+        "\\bsetup\\([\\s\\S]*?\\bname\\s*=\\s*['\"]([\\w.-]+)",
+    };
+    g_autoptr(GHashTable) spelled = string_set_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(manifests); i++) {
+        FOR_EACH (const char, file, sides_named(sides, manifests[i])) {
+            g_autofree char *path = side_path(&sides->new, file), *text = file_text(path);
+            for (gsize j = 0; j < G_N_ELEMENTS(patterns) && !is_sample_material(file); j++)
+                collect(patterns[j], text, spelled);
+        }
+    }
+    GHashTable *names = string_set_new();
+    g_autoptr(GPtrArray) each = string_set_sorted(spelled);
+    FOR_EACH (const char, name, each)
+        g_hash_table_add(names, normalized_name(name));
+    return names;
+}
+
+gboolean is_prose(const char *file)
+{
+    return matches("\\.(md|rst|adoc|html|po)$|^(readme|change|news|history|licen[cs]e|authors)",
+                   path_name(file));
+}
+
+gboolean may_be_manifest(const char *file)
+{
+    if (g_str_equal(path_name(file), "setup.py"))
+        return TRUE;
+    if (is_prose(file) || is_sample_material(file))
+        return FALSE;
+    return !matches("\\.(pyi?|ipynb|[ch]|cc|cpp|rs|js|ts)$|^\\.pre-commit", path_name(file));
+}
+
+/* In these a bare name is a requirement. In any other file it takes a version to be one. */
+static gboolean lists_requirements(const char *file)
+{
+    return matches("requirements|constraints|(^|/)(pyproject\\.toml|setup\\.(py|cfg)|pipfile|"
+                   "environment\\.ya?ml|pixi\\.toml)$|lock(\\.[\\w.]+)?$",
+                   file);
+}
+
+/* What builds a wheel is not installed with it, and comments say nothing. */
+static char *without_asides(const char *text)
+{
+    g_autofree char *plain = replaced("^\\xEF\\xBB\\xBF|\\r|(^|[ \\t])#.*$", text, "");
+    return replaced("^\\[build-system\\].*\\n([^\\[\\n].*\\n|\\n)*", plain, "");
+}
+
+static char *joined(GHashTable *statements)
+{
+    g_autoptr(GPtrArray) sorted = string_set_sorted(statements);
+    g_ptr_array_add(sorted, NULL);
+    return g_strjoinv("\n", (char **)sorted->pdata);
+}
+
+char *manifest_statements(const char *file, const char *text, const char *name)
+{
+    /* @ stands for the name, in any of its spellings. */
+    static const char *const versioned[] = {
+        /* name==1.0, name[extra]>=1,<2 ; marker, name=1.0=build, name @ URL */
+        "(?<![\\w./-])(@(?:\\[[^\\]]*\\])?[ \\t(]*(?:[=<>!~]=?[ \\t]*\\d|===|\\x40 )[^'\"\\n\\\\]*)",
+        /* A key of TOML, JSON or INI, with the lines that are indented under it */
+        "^(([ \\t]*+)['\"]?@['\"]?[ \\t]*(?:=(?!=)|:[ \\t]*\\{).*(?:\\n\\2[ \\t]+\\S.*)*)",
+        /* A package of a lock file, up to its list of files or dependencies */
+        "^[ \\t-]*(name[ \\t]*[=:][ \\t]*['\"]?@['\"]?$"
+        "(?:\\n[ \\t]*(?:version|source|url|vcs|rev|ref|git)\\w*[ \\t]*[=:].*)+)",
+        /* A URL of a package or a repository */
+        "^(.*(?:://|egg=)(?:\\S*/)?@(?:-\\d|\\.git|\\x40|/archive|$)\\S*)",
+    };
+    static const char bare[] = "(?:^[ \\t-]*|[\\[,][ \\t]*(?=['\"]))['\"]?(@(?:\\[[^\\]]*\\])?)"
+                               "(?=['\";]|[ \\t]*$)";
+    g_autofree char *plain = without_asides(text), *normal = normalized_name(name);
+    g_autofree char *escaped = g_regex_escape_string(normal, -1);
+    g_autofree char *spellings = replaced("\\\\?-", escaped, "[-_.]+");
+    g_autoptr(GHashTable) statements = string_set_new();
+    guint count = G_N_ELEMENTS(versioned) + lists_requirements(file);
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *pattern =
+            replaced("@", i < G_N_ELEMENTS(versioned) ? versioned[i] : bare, spellings);
+        collect(pattern, plain, statements);
+    }
+    return joined(statements);
+}
+
+char *manifest_script(const char *text, const char *name)
+{
+    g_autofree char *plain = without_asides(text), *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = replaced(
+        "@", "(?<![\\w.-])@['\"]?[ \\t]*=[ \\t]*(?:\\{[^}]*?)?['\"]?([\\w.]+ ?: ?[\\w.]+)", escaped);
+    g_autoptr(GHashTable) statements = string_set_new();
+    collect(pattern, plain, statements);
+    return joined(statements);
+}
+
+char *manifest_entry_points(const char *text)
+{
+    g_autofree char *plain = without_asides(text);
+    g_autoptr(GHashTable) statements = string_set_new();
+    collect("^(\\[.*(?:entry.points|poetry\\.plugins).*\\](?:\\n(?!\\[).*)*)", plain, statements);
+    collect("\\b(entry_points\\s*=\\s*\\{[^}]*)", plain, statements);
+    return joined(statements);
+}

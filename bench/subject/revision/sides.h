@@ -1,0 +1,63 @@
+/* The two copies that `--base` measures, and how they differ. Paths in sets and lists are relative
+ * to a side's root. */
+#pragma once
+
+#include "../../measure/observe.h"
+#include "checkout.h"
+
+#define SAME_CODE "both sides would run the same code"
+
+typedef struct {
+    const char *label; /* for messages */
+    char *root;
+    GHashTable *files;
+    Launch *launch;   /* the command, as it runs in this side */
+    Footprint *build; /* what --build did; empty without one */
+    char *venv;       /* the one that --build made inside, or NULL */
+    Observation *first_run, *last_run; /* before and after its imports were redirected */
+} Side;
+
+typedef struct {
+    const char *revision;
+    const char *build;         /* or NULL */
+    const char *const *shared; /* --share; or NULL */
+    const Launch *command;     /* as it runs in the user's own tree */
+    void (*announce)(const char *step);
+} RevisionRequest;
+
+typedef struct {
+    const RevisionRequest *request;
+    Checkout *checkout;
+    Side old, new;
+    GPtrArray *changed;  /* files that differ, or that one side lacks; in order */
+    GHashTable *by_name; /* for each file name, a GPtrArray of both sides' files, shortest first */
+    GHashTable *borrowed; /* ignored files that both have from the working tree, unvouched for */
+    GPtrArray *shared;    /* what the user has vouched for with --share */
+} Sides;
+
+/* Declares `side` as the old side, then the new. */
+#define FOR_EACH_SIDE(side, sides)                                                                 \
+    for (__typeof__(&(sides)->old)(side) = &(sides)->old; (side);                                  \
+         (side) = (side) == &(sides)->old ? &(sides)->new : NULL)
+
+/* Copies the commit and the working tree into `scratch`. `sides` must start zeroed. */
+gboolean sides_copy(Sides *sides, const char *commit, const char *scratch, GError **error);
+void sides_clear(Sides *sides);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sides, sides_clear)
+
+gboolean sides_have(const Sides *sides, const char *file);
+gboolean sides_differ_in(const Sides *sides, const char *file);
+gboolean sides_share(const Sides *sides, const char *file);
+/* Whether the command read the file in either side. */
+gboolean sides_read(const Sides *sides, const char *file);
+/* The files of this name, shortest path first; perhaps none. They belong to `sides`. */
+const GPtrArray *sides_named(const Sides *sides, const char *name);
+/* Whether the file lies among tests, docs or examples, where any name may be someone else's. */
+gboolean is_sample_material(const char *file);
+
+/* Free it. */
+char *side_path(const Side *side, const char *file);
+/* Whether a real path is inside the side, or was made by its build. */
+gboolean side_owns(const Side *side, const char *path);
+/* Whether the run read this file, or the bytecode that stands for it. */
+gboolean run_loaded(const Observation *run, const char *path);
