@@ -3,7 +3,6 @@
 #pragma once
 
 #include <glib.h>
-#include <jansson.h>
 
 #define STARTBENCH_VERSION "0.1.0"
 
@@ -20,26 +19,3 @@
          (item = *item##_at, TRUE);                                                                \
          item##_at++)
 // NOLINTEND(bugprone-macro-parentheses)
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
-
-/* A new JSON string of any bytes: what is not UTF-8 is replaced. */
-static inline json_t *json_text(const char *bytes)
-{
-    g_autofree char *valid = g_utf8_make_valid(bytes, -1);
-    return json_string(valid);
-}
-
-static inline json_t *json_text_array(const char *const *texts)
-{
-    json_t *array = json_array();
-    for (; texts && *texts; texts++)
-        json_array_append_new(array, json_text(*texts));
-    return array;
-}
-
-/* object[key] if it is a string, else NULL. */
-static inline const char *json_text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}

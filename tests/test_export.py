@@ -352,7 +352,7 @@ def test_markdown_of_a_matrix(export, matrix):
     page = rendered(export("markdown", matrix))
     verdict, failed, skipped = (text_of(item).strip() for item in page[0])
     assert verdict.startswith("On cli with 3.13.1, frozen takes 20.0% less time than pyc")
-    assert failed == "Failed: 3.13.1/cli/source: it crashed\nTraceback: <boom>"
+    assert failed == "Failed: 3.13.1/cli/source: it crashed"
     assert skipped == "Skipped: 3.13.1/cli/deepfreeze: no headers"
     (comparison,), arms = map(cells_of, page.iter("table"))
     assert comparison[:3] == ["3.13.1/cli/frozen", "3.13.1/cli/pyc", "time"]

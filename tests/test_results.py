@@ -151,3 +151,21 @@ def test_arms_of_one_name_are_matched_across_files_in_order(sanitized, tmp_path)
     path = write_result(tmp_path / "r.json", [command("same", 100), command("same", 300)])
     comparisons = sanitized.json("show", path, path)["comparisons"]
     assert [each["ratio"] for each in comparisons if each["by"] == "file"] == [1, 1]
+
+
+@pytest.mark.parametrize("stored", [False, True], ids=["measured now", "in a stored reason"])
+def test_what_a_program_printed_reaches_only_stderr(sanitized, tmp_path, stored):
+    path = tmp_path / "r.json"
+    if stored:
+        reason = "the program exited with status 1; its stderr ends:\nhunter2"
+        write_result(path, [command("a"), {"name": "b", "status": "failed", "reason": reason}])
+    else:
+        (tmp_path / "leak.sh").write_text("echo hunter2 >&2; exit 1")
+        done = sanitized("compare", "-o", path, "--rounds", 2, "true", "sh leak.sh", status=2)
+        assert "hunter2" in done.stderr and "hunter2" not in done.stdout + path.read_text()
+    for arguments in ["show"], ["show", "--json"], ["export", "--format", "markdown"]:
+        text = sanitized(*arguments, path).stdout
+        assert "exited with status 1" in text
+        assert "hunter2" not in text and "stderr ends" not in text
+    sanitized("dashboard", "-o", "site", path)
+    assert "hunter2" not in (tmp_path / "site" / "index.html").read_text()

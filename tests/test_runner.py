@@ -10,13 +10,14 @@ from support import SYSTEM_PYTHON, arms_by, processes_mentioning, wait_until
 
 PYTHON = f"{SYSTEM_PYTHON} -I -S"
 MISDEEDS = {
-    "crash": (
-        "os.write(2, b'last words'); os.abort()",
-        "signal 6 (Aborted); its stderr ends:\nlast",
+    "crash": ("os.write(2, b'last words'); os.abort()", "signal 6 (Aborted)", "last words"),
+    "status": ("sys.exit('no such flag')", "exited with status 1", "no such flag"),
+    "hang": ("os.fork() or os.setsid(); time.sleep(999)", "within 2 s (see --timeout)", ""),
+    "flood": (
+        "while True: os.write(1, b'x' * 9999); os.write(2, b'y\\n' * 9999)",
+        "within 2 s (see --timeout)",
+        "y\n  y",
     ),
-    "status": ("sys.exit('no such flag')", "exited with status 1; its stderr ends:\nno such flag"),
-    "hang": ("os.fork() or os.setsid(); time.sleep(999)", "did not end within 2 s"),
-    "flood": ("while True: os.write(1, b'x' * 9999); os.write(2, b'y\\n' * 9999)", "y\ny"),
 }
 
 
@@ -34,12 +35,14 @@ def write_program(folder, body, good_runs=0):
 @pytest.mark.parametrize("good_runs", [0, 4], ids=["in the proof", "in a sample"])
 @pytest.mark.parametrize("misdeed", MISDEEDS)
 def test_a_misbehaving_program_fails_its_arm(sanitized, tmp_path, misdeed, good_runs):
-    body, reason = MISDEEDS[misdeed]
+    body, reason, output = MISDEEDS[misdeed]
     program = write_program(tmp_path, body, good_runs)
     options = ["-p", SYSTEM_PYTHON, "-s", "stock", "--timeout", 2, program]
-    (arm,) = sanitized.result("run", *options, rounds=9, status=2)["arms"]
+    done = sanitized("run", "-o", "result.json", "--rounds", 9, *options, status=2)
+    (arm,) = json.loads((tmp_path / "result.json").read_text())["arms"]
     assert arm["status"] == "failed" and "samples" not in arm
-    assert reason in arm["reason"] and len(arm["reason"]) < 2200
+    assert arm["reason"].endswith(reason)
+    assert output in done.stderr and len(done.stderr) < 4000
     assert not processes_mentioning(program)
 
 

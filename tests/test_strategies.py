@@ -116,7 +116,7 @@ def test_the_proof_catches_a_module_missing_from_a_table(python, monkeypatch, st
 @pytest.mark.parametrize(
     ("program", "difference"),
     [
-        ("print('driver' if sys.pycache_prefix else 'real')", "stdout line 1 is 'driver'"),
+        ("print('driver' if sys.pycache_prefix else 'real')", "stdout line 1 differs"),
         ("sys.pycache_prefix and __import__('keyword')", "loaded keyword"),
         ("sys.exit(3 if sys.pycache_prefix else 0)", "exited with status 3"),
     ],

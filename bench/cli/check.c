@@ -80,7 +80,10 @@ static ExitStatus check(const Options *typed, GError **error)
     if (!result)
         return EXIT_ERROR;
 
-    json_object_set(result->facts, "gates", gates);
+    const char *metric;
+    json_t *limit;
+    json_object_foreach (gates, metric, limit)
+        result_set_gate(result, metric, json_number_value(limit));
     measuring_sample(&measuring, result, DEFAULT_BUDGET_S);
     if (json_object_get(gates, METRIC_SIMULATED))
         simulate(result, &measuring.settings);

@@ -1,6 +1,7 @@
 /* The command line: the only part of startbench that prints or exits. */
 #pragma once
 
+#include "../json.h"
 #include "../report/terminal.h"
 
 typedef enum {
@@ -93,6 +94,8 @@ void print_message(const char *kind, const char *text);
 void print_warnings(const Result *result);
 /* For output that programs read, where an arm without figures would go unremarked. */
 void print_missing_arms(const Result *result);
+/* Quotes what failed programs printed. Call it after their failures have been reported. */
+void print_failed_output(const Result *result);
 void print_progress(const char *scenario, guint round, double share);
 void print_progress_end(void);
 gboolean view_from_options(const Options *options, View *view, GError **error);

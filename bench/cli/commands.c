@@ -49,15 +49,12 @@ gboolean commands_name(Result *result, const Options *options, GError **error)
     guint named = options->names ? g_strv_length(options->names) : 0;
     if (named > result->arms->len)
         return FAIL(error, "there are %u names for %u commands", named, result->arms->len);
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(UniqueNames) unique = unique_names_new(" #");
     for (guint i = 0; i < result->arms->len; i++) {
         Arm *arm = result->arms->pdata[i];
         g_autofree char *name = g_utf8_make_valid(i < named ? options->names[i] : arm->name, -1);
-        for (guint number = 1; number == 1 || g_hash_table_contains(taken, arm->name); number++) {
-            g_free(arm->name);
-            arm->name = number == 1 ? g_strdup(name) : g_strdup_printf("%s #%u", name, number);
-        }
-        g_hash_table_add(taken, arm->name);
+        g_free(arm->name);
+        arm->name = unique_names_claim(unique, name);
     }
     return TRUE;
 }

@@ -31,14 +31,13 @@ static void examine_tools(json_t *findings)
 
 static void examine_trial(const Result *trial, json_t *findings)
 {
-    const char *obstacle =
-        json_text_at(json_object_get(trial->facts, "unavailable"), "instructions");
-    const char *scope = json_text_at(json_object_get(trial->facts, "counters"), "instructions");
+    const char *obstacle = texts_get(trial->unavailable, "instructions");
+    const char *scope = texts_get(trial->counters, "instructions");
     add(findings, "counters", !obstacle,
         obstacle ? g_strdup_printf("%s: gate on " METRIC_SIMULATED " instead", obstacle)
                  : g_strdup_printf("hardware counters work, in %s scope", scope));
-    const json_t *sampling = json_object_get(json_object_get(trial->facts, "sampling"), "commands");
-    gboolean pinned = json_is_true(json_object_get(sampling, "pinned"));
+    const Sampling *sampling = result_sampling(trial, NULL);
+    gboolean pinned = sampling && sampling->pinned;
     add(findings, "pinning", pinned,
         g_strdup(pinned ? "works" : "is refused, which widens intervals: allow sched_setaffinity"));
 

@@ -60,12 +60,12 @@ void measuring_clear(Measuring *measuring)
 
 static void describe(const Measuring *measuring, Result *result)
 {
-    json_object_set_new(result->facts, "verb", json_string(measuring->verb));
+    result->verb = g_strdup(measuring->verb);
     if (measuring->saves)
         host_describe(result);
     for (char **label = measuring->options->labels; label && *label; label++) {
         g_auto(GStrv) parts = g_strsplit(*label, "=", 2);
-        result_set_fact(result, "labels", parts[0], json_text(parts[1]));
+        texts_set(result->labels, parts[0], parts[1]);
     }
 }
 

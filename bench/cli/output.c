@@ -108,7 +108,7 @@ static char *write_new(const char *folder, const char *verb, const char *text, G
 gboolean output_save(const Result *result, const char *path, GError **error)
 {
     g_autofree char *text = result_to_text(result), *folder = path ? NULL : default_folder();
-    const char *verb = json_text_at(result->facts, "verb");
+    const char *verb = result->verb;
     g_autofree char *saved = folder                       ? write_new(folder, verb, text, error)
                              : replace(path, text, error) ? g_strdup(path)
                                                           : NULL;

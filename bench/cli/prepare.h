@@ -1,7 +1,7 @@
 /* Calls scripts/prepare, which finds interpreters and builds and proves drivers. */
 #pragma once
 
-#include "../common.h"
+#include "../result/read.h"
 
 /* Steals `request`, to which it adds the cache and the probe. Returns the answer; decref it.
  * The cache stays locked against trimming until cache_release. */

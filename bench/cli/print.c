@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 enum {
+    NAME_WIDTH = 60,
     BAR_WIDTH = 30,
     BAR_INTERVAL_US = 100000,
 };
@@ -63,6 +64,20 @@ void print_warnings(const Result *result)
 void print_missing_arms(const Result *result)
 {
     print_notes(result, sentences_of_missing_arms);
+    print_failed_output(result);
+}
+
+void print_failed_output(const Result *result)
+{
+    /* The arms of a matrix often fail alike. */
+    g_autoptr(GHashTable) quoted = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Arm, arm, result->arms) {
+        if (!arm->output || !g_hash_table_add(quoted, arm->output))
+            continue;
+        g_autofree char *name = text_shortened(arm->name, NAME_WIDTH);
+        g_autofree char *text = g_strdup_printf("from %s:\n%s", name, arm->output);
+        print_message("output", text);
+    }
 }
 
 static gboolean is_capable_terminal(int fd)
@@ -115,5 +130,6 @@ void print_result(const Result *result, const Options *options, const View *view
         g_autoptr(GString) text = g_string_new(NULL);
         terminal_render(result, view, text);
         print_data(text);
+        print_failed_output(result);
     }
 }

@@ -60,6 +60,7 @@ static void print_tables(const char *path, const Result *result, First first, co
     }
     print_warnings(result);
     print_data(text);
+    print_failed_output(result);
 }
 
 static ExitStatus show(const Options *options, GError **error)

@@ -1,10 +1,10 @@
 #include "why.h"
 
+#include "../analysis/modules.h"
+#include "../analysis/summary.h"
+#include "../analysis/why.h"
 #include "../measure/functions.h"
 #include "../measure/interrupt.h"
-#include "../stats/modules.h"
-#include "../stats/summary.h"
-#include "../stats/why.h"
 #include "cache.h"
 #include "commands.h"
 
@@ -24,7 +24,7 @@ static void measure_functions(const Measuring *measuring, Result *result)
     g_autofree char *file = scratch ? g_build_filename(scratch, "perf.data", NULL) : NULL;
     gint64 wall_ns = (gint64)arm_level(result->arms->pdata[0], METRIC_WALL).value;
     if (!file || !functions_measure(result, &measuring->settings, wall_ns, file, &error))
-        result_add_note(result, "There is no breakdown by C function: %s.", error->message);
+        result_add_finding(result, FINDING_NO_FUNCTIONS, error->message);
     print_progress_end();
 }
 
@@ -44,8 +44,8 @@ void why_add_profiles(Measuring *measuring, Result *result)
     rounds_run(measuring->rounds, again);
     print_progress_end();
     for (guint i = 0; i < again->arms->len && !result_has_failure(again); i++)
-        json_object_update(((Arm *)result->arms->pdata[i])->facts,
-                           ((Arm *)again->arms->pdata[i])->facts);
+        ((Arm *)result->arms->pdata[i])->profile =
+            g_steal_pointer(&((Arm *)again->arms->pdata[i])->profile);
 }
 
 static ExitStatus why(const Options *options, GError **error)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 struct ColdFiles {
-    json_t *paths;
+    GPtrArray *paths;
 };
 
 typedef struct {
@@ -53,18 +53,17 @@ static void try_out(const char *path, Trial *trial)
 
 ColdFiles *cold_files_take(Result *result, Arm *arm, GError **error)
 {
-    g_autoptr(json_t) listed = json_incref(json_object_get(arm->facts, "cold_files"));
-    g_autoptr(json_t) paths = json_array();
-    json_object_del(arm->facts, "cold_files");
+    g_auto(GStrv) listed = g_steal_pointer(&arm->cold_files);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     /* What startbench itself has mapped, such as libc, no running system is ever without. */
     g_autofree char *own = NULL;
     g_file_get_contents("/proc/self/maps", &own, NULL, NULL);
     Trial trial = {0};
-    for (size_t i = 0; i < json_array_size(listed); i++) {
-        const char *path = json_string_value(json_array_get(listed, i));
+    for (char **each = listed; *each; each++) {
+        const char *path = *each;
         g_autofree char *line_end = g_strconcat(" ", path, "\n", NULL);
         if (!own || !strstr(own, line_end)) {
-            json_array_append(paths, json_array_get(listed, i));
+            g_ptr_array_add(paths, g_strdup(path));
             try_out(path, &trial);
         }
     }
@@ -76,27 +75,22 @@ ColdFiles *cold_files_take(Result *result, Arm *arm, GError **error)
         return NULL;
     }
     if (trial.unconfirmed)
-        result_add_note(result,
-                        "The kernel does not say which pages of another user's files are "
-                        "cached, so their eviction is confirmed only by each sample's " METRIC_READ
-                        ".");
-    json_object_set_new(arm->facts, "cold",
-                        json_pack("{si sI sI}", "files", (int)json_array_size(paths), "bytes",
-                                  (json_int_t)trial.bytes, "stuck_bytes",
-                                  (json_int_t)trial.stuck_bytes));
+        result_add_finding(result, FINDING_EVICTION_UNCONFIRMED);
+    arm->cold =
+        (Eviction){.files = paths->len, .bytes = trial.bytes, .stuck_bytes = trial.stuck_bytes};
     return g_memdup2(&(ColdFiles){g_steal_pointer(&paths)}, sizeof(ColdFiles));
 }
 
 void cold_files_free(ColdFiles *files)
 {
-    json_decref(files->paths);
+    g_ptr_array_unref(files->paths);
     g_free(files);
 }
 
 void cold_files_evict(const ColdFiles *files)
 {
-    for (size_t i = 0; i < json_array_size(files->paths); i++) {
-        int fd = open(json_string_value(json_array_get(files->paths, i)), O_RDONLY | O_CLOEXEC);
+    FOR_EACH (const char, path, files->paths) {
+        int fd = open(path, O_RDONLY | O_CLOEXEC);
         if (fd >= 0) {
             posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
             close(fd);

@@ -159,14 +159,14 @@ void counters_describe(const Counters *counters, Result *result)
     for (int i = 0; i < counters->count; i++) {
         const Counter *counter = &counters->each[i];
         if (counter->unavailable) {
-            result_set_fact(result, "unavailable", counter->name, json_text(counter->unavailable));
+            texts_set(result->unavailable, counter->name, counter->unavailable);
             FOR_EACH (Arm, arm, result->arms)
                 arm_drop_metric(arm, counter->name);
         } else {
             const char *scope = counter->attr.exclude_kernel ? "user"
                                 : counter->attr.exclude_user ? "kernel"
                                                              : "user+kernel";
-            result_set_fact(result, "counters", counter->name, json_string(scope));
+            texts_set(result->counters, counter->name, scope);
         }
     }
 }

@@ -3,7 +3,6 @@
 #include "groups.h"
 #include "interrupt.h"
 #include "perf.h"
-#include "profile.h"
 
 enum {
     ROUNDS = 32,
@@ -25,15 +24,10 @@ typedef struct {
     guint next; /* the first start that has not ended by the current sample */
     guint rounds, starts_a_round;
     gint64 period_ns;
-    /* Per arm: {group: {function: count}} and {group: [count of each round]}. */
-    json_t *functions, *groups;
+    /* The groups of their profiles hold counts of samples, until `store` makes times of them. */
+    GPtrArray *arms;
     GHashTable *group_of; /* by "function file" */
 } Tally;
-
-static void increment(json_t *number)
-{
-    json_integer_set(number, json_integer_value(number) + 1);
-}
 
 static void count_sample(gint64 ns, const char *symbol, const char *file, void *data)
 {
@@ -51,14 +45,10 @@ static void count_sample(gint64 ns, const char *symbol, const char *file, void *
         g_hash_table_insert(tally->group_of, g_steal_pointer(&key),
                             (char *)(group = function_group(function, file)));
 
-    json_t *groups = json_array_get(tally->groups, start->arm);
-    json_t *functions = profile_section(json_array_get(tally->functions, start->arm), group);
-    if (!json_object_get(groups, group))
-        profile_set(groups, group, tally->rounds - 1, 0);
-    if (!json_object_get(functions, function))
-        json_object_set_new(functions, function, json_integer(0));
-    increment(json_array_get(json_object_get(groups, group), start->round));
-    increment(json_object_get(functions, function));
+    ProfilePart *part = profile_group(arm_profile(tally->arms->pdata[start->arm]), group);
+    g_array_set_size(part->ns, tally->rounds);
+    times_add(part->ns, start->round, 1);
+    profile_function(part, function)->mean_ns++;
 }
 
 static gboolean run_round(const Result *result, Launcher *launcher, double timeout_s, Tally *tally,
@@ -78,40 +68,36 @@ static gboolean run_round(const Result *result, Launcher *launcher, double timeo
     return TRUE;
 }
 
-static void scale(json_t *count, gint64 period_ns, gint64 starts)
+static void scale_group(const Tally *tally, ProfilePart *group)
 {
-    json_integer_set(count, json_integer_value(count) * period_ns / MAX(starts, 1));
+    for (guint round = 0; round < group->ns->len; round++) {
+        gint64 *count = &g_array_index(group->ns, gint64, round);
+        *count = *count * tally->period_ns / tally->starts_a_round;
+    }
+    gint64 starts = (gint64)tally->starts_a_round * tally->rounds;
+    FOR_EACH (ProfileFunction, function, group->functions->items)
+        function->mean_ns = function->mean_ns * tally->period_ns / starts;
 }
 
 /* Turns counts into nanoseconds of one start. */
 static void store(const Tally *tally, guint index, Arm *arm)
 {
-    json_t *stored = profile_section(profile_section(arm->facts, "profile"), "functions");
-    json_t *groups = json_array_get(tally->groups, index), *each, *count;
-    json_t *functions = json_array_get(tally->functions, index);
-    g_autoptr(json_t) rest = json_object();
-    const char *group, *function;
-    guint each_round = tally->starts->len / MAX(tally->rounds, 1);
-    for (guint round = 0; round < tally->rounds; round++) {
-        gint64 wall_ns = 0;
-        for (guint i = round * each_round; i < (round + 1) * each_round; i++) {
-            const Start *start = &g_array_index(tally->starts, Start, i);
-            if (start->arm == index)
-                wall_ns += (start->end_ns - start->start_ns) / tally->starts_a_round;
-        }
-        profile_set(stored, "wall_ns", round, wall_ns);
-        json_object_foreach (groups, group, each) {
-            scale(json_array_get(each, round), tally->period_ns, tally->starts_a_round);
-            wall_ns -= json_integer_value(json_array_get(each, round));
-        }
-        profile_set(rest, "waiting, or not sampled", round, wall_ns);
+    Profile *profile = arm_profile(arm);
+    FOR_EACH (ProfilePart, group, profile->groups->items)
+        scale_group(tally, group);
+    for (guint i = 0; i < tally->starts->len; i++) {
+        const Start *start = &g_array_index(tally->starts, Start, i);
+        gint64 share_ns = (start->end_ns - start->start_ns) / tally->starts_a_round;
+        if (start->arm == index)
+            times_add(profile->sampled_ns, start->round, share_ns);
     }
-    json_object_update(groups, rest);
-    json_object_foreach (functions, group, each)
-        json_object_foreach (each, function, count)
-            scale(count, tally->period_ns, (gint64)tally->starts_a_round * tally->rounds);
-    json_object_set(stored, "groups", groups);
-    json_object_set(stored, "mean_ns", functions);
+    ProfilePart *rest = profile_group(profile, "waiting, or not sampled");
+    for (guint round = 0; round < tally->rounds; round++) {
+        gint64 rest_ns = times_at(profile->sampled_ns, round);
+        FOR_EACH (const ProfilePart, group, profile->groups->items)
+            rest_ns -= times_at(group->ns, round);
+        times_add(rest->ns, round, rest_ns);
+    }
 }
 
 static gboolean sample(const Result *result, const RoundsSettings *settings, const char *file,
@@ -123,9 +109,8 @@ static gboolean sample(const Result *result, const RoundsSettings *settings, con
         launcher ? perf_attach(launcher_pid(launcher), tally->period_ns, file, error) : NULL;
     if (!perf || !pinning_init(&pinning, settings->cpu, error))
         return FALSE;
-    const json_t *sampling =
-        json_object_get(json_object_get(result->facts, "sampling"), "commands");
-    if (json_is_true(json_object_get(sampling, "pinned")))
+    const Sampling *sampling = result_sampling(result, NULL);
+    if (sampling && sampling->pinned)
         pinning_advance(&pinning, launcher_pid(launcher));
     g_autoptr(GTimer) timer = g_timer_new();
     gboolean ran = TRUE;
@@ -147,20 +132,14 @@ gboolean functions_measure(Result *result, const RoundsSettings *settings, gint6
                            const char *file, GError **error)
 {
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(Start));
-    g_autoptr(json_t) functions = json_array(), groups = json_array();
     g_autoptr(GHashTable) group_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Tally tally = {starts,
-                   0,
-                   0,
-                   CLAMP(ROUND_NS / wall_ns, 1, MOST_STARTS),
-                   MAX(LEAST_PERIOD_NS, wall_ns / MOST_SAMPLES_A_START),
-                   functions,
-                   groups,
-                   group_of};
-    for (guint i = 0; i < result->arms->len; i++) {
-        json_array_append_new(functions, json_object());
-        json_array_append_new(groups, json_object());
-    }
+    Tally tally = {
+        .starts = starts,
+        .starts_a_round = CLAMP(ROUND_NS / wall_ns, 1, MOST_STARTS),
+        .period_ns = MAX(LEAST_PERIOD_NS, wall_ns / MOST_SAMPLES_A_START),
+        .arms = result->arms,
+        .group_of = group_of,
+    };
     if (!sample(result, settings, file, &tally, error))
         return FALSE;
     if (!g_hash_table_size(group_of))

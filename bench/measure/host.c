@@ -10,11 +10,11 @@ static void describe_processor(Result *result)
     g_autofree char *text = NULL;
     if (!g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL))
         return;
-    result_set_fact(result, "host", "virtual", json_boolean(strstr(text, " hypervisor")));
+    result->host.is_virtual = flag_of(strstr(text, " hypervisor") != NULL);
     char *line = strstr(text, "model name"), *model = line ? strchr(line, ':') : NULL;
     if (model) {
         model[strcspn(model, "\n")] = '\0';
-        result_set_fact(result, "host", "cpu", json_text(g_strstrip(model + 1)));
+        result->host.cpu = g_strdup(g_strstrip(model + 1));
     }
 }
 
@@ -25,22 +25,21 @@ static void describe_checkout(Result *result)
     g_auto(GStrv) lines = g_strsplit(output ? output->str : "", "\n", 3);
     if (g_strv_length(lines) < 2)
         return;
-    result_set_fact(result, "labels", "commit", json_text(lines[0]));
+    texts_set(result->labels, "commit", lines[0]);
     if (!g_str_equal(lines[1], "HEAD"))
-        result_set_fact(result, "labels", "branch", json_text(lines[1]));
+        texts_set(result->labels, "branch", lines[1]);
 }
 
 void host_describe(Result *result)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *created = g_date_time_format(now, "%FT%TZ");
-    json_object_set_new(result->facts, "created", json_string(created));
-    json_object_set_new(result->facts, "startbench", json_string(STARTBENCH_VERSION));
+    result->created = g_date_time_format(now, "%FT%TZ");
+    result->startbench = g_strdup(STARTBENCH_VERSION);
     describe_processor(result);
     struct utsname system;
     uname(&system);
-    result_set_fact(result, "host", "cpus", json_integer(sysconf(_SC_NPROCESSORS_ONLN)));
-    result_set_fact(result, "host", "machine", json_text(system.machine));
-    result_set_fact(result, "host", "kernel", json_text(system.release));
+    result->host.cpus = sysconf(_SC_NPROCESSORS_ONLN);
+    result->host.machine = g_strdup(system.machine);
+    result->host.kernel = g_strdup(system.release);
     describe_checkout(result);
 }

@@ -1,5 +1,7 @@
 #include "phases.h"
 
+#include "../json.h"
+
 enum {
     MAX_PHASES = 16,
     MAX_NAME = 24,

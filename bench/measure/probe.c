@@ -59,15 +59,9 @@ Trace *probe_collect(Probe *probe, const LaunchReply *reply, GError **error)
 
 static void record_modules(const Trace *trace, Arm *arm)
 {
-    json_t *modules = json_object(), *importers = json_object();
-    FOR_EACH (const TraceModule, module, trace->modules) {
-        if (module->arrival)
-            json_object_set_new(modules, module->name, json_string(module->arrival));
-        if (module->importer)
-            json_object_set_new(importers, module->name, json_string(module->importer));
-    }
-    json_object_set_new(arm->facts, "modules", modules);
-    json_object_set_new(arm->facts, "importers", importers);
+    arm_reset_modules(arm);
+    FOR_EACH (const TraceModule, module, trace->modules)
+        arm_add_module(arm, module->name, module->arrival, module->importer);
 }
 
 Trace *probe_observe(Arm *arm, double timeout_s)

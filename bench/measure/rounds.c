@@ -180,8 +180,7 @@ static double share_used(const RoundsSettings *settings, const Group *group, dou
     return MAX(of_time, settings->rounds ? (double)group->done / settings->rounds : 0);
 }
 
-/* Returns why it stopped. */
-static const char *sample(Rounds *rounds, Group *group)
+static StopReason sample(Rounds *rounds, Group *group)
 {
     const RoundsSettings *settings = rounds->settings;
     g_autoptr(GTimer) timer = g_timer_new();
@@ -192,14 +191,16 @@ static const char *sample(Rounds *rounds, Group *group)
             settings->progress(group->scenario, group->done, share);
         if (!settings->rounds && group->done >= next_look && !interrupt_signal()) {
             if (settings->is_settled(group->result, group->scenario))
-                return "settled";
+                return STOP_SETTLED;
             /* A look costs time in proportion to the rounds, so long runs look less often. */
             next_look = group->done + 1 + group->done / 100;
         }
         if (share >= 1)
-            return group->done == settings->rounds ? "rounds" : "budget";
+            return group->done == settings->rounds ? STOP_ROUNDS : STOP_BUDGET;
     }
-    return interrupt_signal() ? "interrupt" : group->done == MAX_ROUNDS ? "rounds" : "failure";
+    return interrupt_signal()          ? STOP_INTERRUPT
+           : group->done == MAX_ROUNDS ? STOP_ROUNDS
+                                       : STOP_FAILURE;
 }
 
 static void keep_finished_rounds(Group *group)
@@ -220,7 +221,7 @@ static void add_entry(GPtrArray *entries, Result *result, Arm *arm, gboolean pro
     Entry entry = {arm, launch_of_arm(arm, &error)};
     if (entry.launch && probed && (entry.probe = probe_new(FALSE, &error)))
         probe_attach(entry.probe, entry.launch);
-    else if (!error && json_object_get(arm->facts, "cold_files"))
+    else if (!error && arm->cold_files)
         entry.cold = cold_files_take(result, arm, &error);
     if (error) {
         arm_set_aside(arm, ARM_FAILED, error->message);
@@ -247,14 +248,11 @@ static void run_group(Rounds *rounds, Result *result, const char *scenario, doub
     GPid launcher = launcher_pid(rounds->sampler.launcher);
     const Arm *parallel = warm_up(rounds, &group);
     if (parallel && rounds->settings->cpu == CPU_AUTO)
-        result_add_note(result, "%s uses several cores, so its comparison runs unpinned.",
-                        parallel->name);
+        result_add_finding(result, FINDING_UNPINNED, parallel->name);
     else
         pinning_advance(&rounds->pinning, launcher);
-    const char *stopped = sample(rounds, &group);
-    result_set_fact(
-        result, "sampling", scenario ? scenario : "commands",
-        json_pack("{sb ss}", "pinned", rounds->pinning.current != CPU_NONE, "stopped", stopped));
+    StopReason stopped = sample(rounds, &group);
+    result_set_sampling(result, scenario, rounds->pinning.current != CPU_NONE, stopped);
     pinning_release(&rounds->pinning, launcher_pid(rounds->sampler.launcher));
     keep_finished_rounds(&group);
 }
@@ -273,6 +271,6 @@ void rounds_run(Rounds *rounds, Result *result)
         run_group(rounds, result, scenarios->pdata[i], left_s / (scenarios->len - i));
     }
     counters_describe(rounds->sampler.counters, result);
-    json_object_set_new(result->facts, "seed", json_integer(rounds->settings->seed));
-    json_object_set_new(result->facts, "complete", json_boolean(!interrupt_signal()));
+    result->seed = rounds->settings->seed;
+    result->complete = !interrupt_signal();
 }

@@ -47,7 +47,7 @@ gboolean sampler_take(Sampler *sampler, const Launch *launch, Arm *arm, LaunchRe
     if (!ran || !arm)
         return ran;
     g_autoptr(GString) report = launcher_report(sampler->launcher);
-    gboolean is_driver = json_object_get(arm->facts, "linkage") != NULL;
+    gboolean is_driver = arm->linkage != LINKAGE_NONE;
     if (is_driver && !phases_add(arm, report, reply, error))
         return FALSE;
     add_usage(arm, reply);

@@ -1,6 +1,6 @@
 #include "sentences.h"
 
-#include "../stats/modules.h"
+#include "../analysis/modules.h"
 #include "text.h"
 #include "why/why.h"
 
@@ -14,8 +14,7 @@ enum {
 
 char *strategy_label(const Arm *arm)
 {
-    gboolean emulated = json_is_true(json_object_get(arm->facts, "emulation"));
-    return g_strconcat(arm->strategy, emulated ? " (emulated)" : "", NULL);
+    return g_strconcat(arm->strategy, arm->emulation ? " (emulated)" : "", NULL);
 }
 
 /* "is 21.3% slower than BASE (+20.4% to +22.1%)" */
@@ -152,10 +151,10 @@ void sentences_conclude(const Result *result, const GPtrArray *comparisons, GPtr
     if (why)
         why_conclude(why, sentences);
     conclude_modules(result, comparisons, sentences);
-    if (!result_is_paired(result) && comparisons->len)
+    if (!result->paired && comparisons->len)
         g_ptr_array_add(sentences, g_strdup("These samples are unpaired, so the intervals leave "
                                             "out the drift between one command and the next."));
-    if (json_is_false(json_object_get(result->facts, "complete")))
+    if (!result->complete)
         g_ptr_array_add(sentences, g_strdup("This result is incomplete: it was interrupted."));
 }
 
@@ -187,22 +186,22 @@ void sentences_of_missing_arms(const Result *result, GPtrArray *sentences)
             g_ptr_array_add(sentences, explain(result, i, explained));
 }
 
+static void name_uncounted(const Result *result, GPtrArray *sentences)
+{
+    g_autoptr(NamedList) by_reason = texts_new();
+    FOR_EACH (const NamedText, event, result->unavailable->items) {
+        const char *earlier = texts_get(by_reason, event->text);
+        g_autofree char *names =
+            earlier ? g_strconcat(earlier, ", ", event->name, NULL) : g_strdup(event->name);
+        texts_set(by_reason, event->text, names);
+    }
+    FOR_EACH (const NamedText, each, by_reason->items)
+        g_ptr_array_add(sentences, g_strdup_printf("Not counted: %s: %s.", each->text, each->name));
+}
+
 void sentences_of_warnings(const Result *result, GPtrArray *sentences)
 {
-    size_t index;
-    json_t *value;
-    json_array_foreach (json_object_get(result->facts, "notes"), index, value)
-        if (json_is_string(value))
-            g_ptr_array_add(sentences, g_strdup(json_string_value(value)));
-
-    g_autoptr(json_t) by_reason = json_object();
-    const char *key;
-    json_object_foreach (json_object_get(result->facts, "unavailable"), key, value) {
-        const char *reason = json_string_value(value), *names = json_text_at(by_reason, reason);
-        json_object_set_new(by_reason, reason,
-                            json_sprintf("%s%s%s", names ? names : "", names ? ", " : "", key));
-    }
-    json_object_foreach (by_reason, key, value)
-        g_ptr_array_add(sentences,
-                        g_strdup_printf("Not counted: %s: %s.", json_string_value(value), key));
+    FOR_EACH (const Finding, finding, result->findings)
+        g_ptr_array_add(sentences, finding_sentence(finding));
+    name_uncounted(result, sentences);
 }

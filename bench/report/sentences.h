@@ -2,7 +2,7 @@
  * caller to escape. Each function appends strings to `sentences`, which must free them. */
 #pragma once
 
-#include "../stats/compare.h"
+#include "../analysis/compare.h"
 
 /* The conclusions. `comparisons` are the result's own. */
 void sentences_conclude(const Result *result, const GPtrArray *comparisons, GPtrArray *sentences);

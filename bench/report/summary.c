@@ -1,7 +1,7 @@
 #include "summary.h"
 
-#include "../stats/modules.h"
-#include "../stats/summary.h"
+#include "../analysis/modules.h"
+#include "../analysis/summary.h"
 #include "sentences.h"
 #include "why/why.h"
 

@@ -1,7 +1,8 @@
 /* What --json prints, and what the dashboard draws: docs/commands.md describes it. */
 #pragma once
 
-#include "../stats/compare.h"
+#include "../analysis/compare.h"
+#include "../json.h"
 
 /* An empty summary; decref it. */
 json_t *summary_new(void);

@@ -1,6 +1,6 @@
 #include "terminal.h"
 
-#include "../stats/summary.h"
+#include "../analysis/summary.h"
 #include "sentences.h"
 #include "table.h"
 #include "text.h"
@@ -80,7 +80,7 @@ static void add_measured_columns(const Page *page, Table *table)
 
 static const char *temperature(const Page *page)
 {
-    return json_is_true(json_object_get(page->result->facts, "cold")) ? ", cold starts" : "";
+    return page->result->cold ? ", cold starts" : "";
 }
 
 static void render_strategies(const Page *page, const GPtrArray *arms)
@@ -217,14 +217,15 @@ static gboolean render_breakdowns(const Page *page)
 
 static void render_counters(const Page *page)
 {
-    json_t *counters = json_object_get(page->result->facts, "counters");
-    for (void *next = json_object_iter(counters); next;) {
+    const GPtrArray *counters = page->result->counters->items;
+    for (guint first = 0; first < counters->len; first += COUNTERS_PER_TABLE) {
         const char *names[COUNTERS_PER_TABLE + 1] = {0};
         g_autoptr(Table) table = table_new();
         table_add_column(table, "arm", FALSE);
-        for (int i = 0; next && i < COUNTERS_PER_TABLE; i++) {
-            table_add_column(table, names[i] = json_object_iter_key(next), TRUE);
-            next = json_object_iter_next(counters, next);
+        for (guint i = 0; i < MIN(counters->len - first, COUNTERS_PER_TABLE); i++) {
+            const NamedText *counter = counters->pdata[first + i];
+            names[i] = counter->name;
+            table_add_column(table, counter->name, TRUE);
         }
         FOR_EACH (const Arm, arm, page->result->arms) {
             if (arm->status != ARM_OK)

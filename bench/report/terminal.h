@@ -1,7 +1,7 @@
 /* A result as tables that end in sentences. */
 #pragma once
 
-#include "../stats/compare.h"
+#include "../analysis/compare.h"
 
 typedef struct {
     const char *by;     /* an axis_name, or NULL for all */

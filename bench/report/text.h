@@ -1,7 +1,7 @@
 /* Figures and users' text as people read them. Everything returned is to be freed. */
 #pragma once
 
-#include "../stats/compare.h"
+#include "../analysis/compare.h"
 
 enum {
     LINE_WIDTH = 100

@@ -1,62 +1,80 @@
 /* The one reader of results. Whatever it returns is safe for every report to use. */
-#include "facts.h"
+#include "read.h"
+
 #include "hyperfine.h"
-#include "result.h"
+#include "validate.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-/* Removes object[key] and returns it, so that what is left over is the facts. */
-static json_t *take(json_t *object, const char *key)
+static gboolean read_text(const json_t *object, const char *key, char **text, GError **error)
 {
-    json_t *value = json_incref(json_object_get(object, key));
-    json_object_del(object, key);
-    return value;
-}
-
-static gboolean take_text(json_t *object, const char *key, char **text, GError **error)
-{
-    g_autoptr(json_t) value = take(object, key);
+    const json_t *value = json_object_get(object, key);
+    if (value && !json_is_string(value))
+        return FAIL(error, "\"%s\" is not text", key);
     *text = g_strdup(json_string_value(value));
-    return !value || *text || FAIL(error, "\"%s\" is not text", key);
+    return TRUE;
 }
 
-static gboolean read_status(json_t *object, Arm *arm, GError **error)
+static gboolean read_status(const json_t *object, Arm *arm, GError **error)
 {
-    g_autoptr(json_t) status = take(object, "status");
-    for (gsize i = 0; i < G_N_ELEMENTS(arm_status_names); i++) {
-        if (g_strcmp0(json_string_value(status), arm_status_names[i]) == 0) {
-            arm->status = i;
-            return take_text(object, "reason", &arm->reason, error);
-        }
+    const char *name = json_text_at(object, "status");
+    ArmStatus status = 0;
+    while (status < ARM_STATUSES && g_strcmp0(name, arm_status_names[status]) != 0)
+        status++;
+    if (status == ARM_STATUSES)
+        return FAIL(error, "\"status\" is not ok, skipped or failed");
+    arm->status = status;
+
+    g_autofree char *reason = NULL;
+    if (!read_text(object, "reason", &reason, error))
+        return FALSE;
+    if (reason)
+        arm_set_reason(arm, reason);
+    return TRUE;
+}
+
+/* NULL if the list holds something that is not text. */
+static GStrv read_words(const json_t *list)
+{
+    g_auto(GStrv) words = g_new0(char *, json_array_size(list) + 1);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        words[i] = g_strdup(json_string_value(json_array_get(list, i)));
+        if (!words[i])
+            return NULL;
     }
-    return FAIL(error, "\"status\" is not ok, skipped or failed");
+    return g_steal_pointer(&words);
 }
 
-static gboolean read_command(json_t *object, Arm *arm, GError **error)
+static gboolean read_environment(json_t *environment, Arm *arm, GError **error)
 {
-    g_autoptr(json_t) command = take(object, "command");
-    g_autoptr(json_t) environment = take(object, "environment");
-    g_autoptr(json_t) inherits = take(object, "inherits_environment");
+    arm->environment = g_new0(char *, json_object_size(environment) + 1);
+    size_t count = 0;
+    const char *name;
+    json_t *value;
+    json_object_foreach (environment, name, value) {
+        if (!json_is_string(value))
+            return FAIL(error, "the variable %s is not text", name);
+        arm->environment[count++] = g_strconcat(name, "=", json_string_value(value), NULL);
+    }
+    return TRUE;
+}
+
+static gboolean read_command(const json_t *object, Arm *arm, GError **error)
+{
+    const json_t *command = json_object_get(object, "command");
+    json_t *environment = json_object_get(object, "environment");
     if ((command && !json_is_array(command)) || (environment && !json_is_object(environment)))
         return FAIL(error, "\"command\" is not a list, or \"environment\" not an object");
-    arm->inherits_environment = json_is_true(inherits);
-
-    size_t count = 0;
-    const char *key;
-    json_t *value;
-    arm->command = command ? g_new0(char *, json_array_size(command) + 1) : NULL;
-    json_array_foreach (command, count, value)
-        if (!(arm->command[count] = g_strdup(json_string_value(value))))
+    if (command) {
+        arm->command = read_words(command);
+        if (!arm->command)
             return FAIL(error, "\"command\" holds something that is not text");
-    count = 0;
-    arm->environment = g_new0(char *, json_object_size(environment) + 1);
-    json_object_foreach (environment, key, value) {
-        if (!json_is_string(value))
-            return FAIL(error, "the variable %s is not text", key);
-        arm->environment[count++] = g_strconcat(key, "=", json_string_value(value), NULL);
     }
-    return take_text(object, "directory", &arm->directory, error);
+    arm->inherits_environment = json_is_true(json_object_get(object, "inherits_environment"));
+    if (!read_environment(environment, arm, error))
+        return FALSE;
+    return read_text(object, "directory", &arm->directory, error);
 }
 
 static gboolean read_series(const char *metric, const json_t *list, Arm *arm, GError **error)
@@ -66,7 +84,7 @@ static gboolean read_series(const char *metric, const json_t *list, Arm *arm, GE
         return FAIL(error, "the samples of %s are not a list", metric);
     if (count > MAX_ROUNDS)
         return FAIL(error, "%s has more than the limit of %d rounds", metric, MAX_ROUNDS);
-    json_int_t least = g_str_equal(metric, METRIC_WALL);
+    json_int_t least = g_str_equal(metric, METRIC_WALL) ? 1 : 0;
     GArray *values = NULL;
     for (size_t i = 0; i < count; i++) {
         const json_t *item = json_array_get(list, i);
@@ -84,45 +102,101 @@ static gboolean read_series(const char *metric, const json_t *list, Arm *arm, GE
     return TRUE;
 }
 
-static gboolean read_samples(json_t *object, Arm *arm, GError **error)
+static gboolean read_samples(const json_t *object, Arm *arm, GError **error)
 {
-    g_autoptr(json_t) samples = take(object, "samples");
+    json_t *samples = json_object_get(object, "samples");
     if (samples && !json_is_object(samples))
         return FAIL(error, "\"samples\" is not an object");
     if (json_object_size(samples) > MAX_METRICS)
         return FAIL(error, "it has more than the limit of %d metrics", MAX_METRICS);
+    if (arm->status != ARM_OK)
+        return TRUE;
     const char *metric;
     json_t *list;
     json_object_foreach (samples, metric, list)
-        if (arm->status == ARM_OK && !read_series(metric, list, arm, error))
+        if (!read_series(metric, list, arm, error))
             return FALSE;
-    return !arm->series->len || arm_rounds(arm) || FAIL(error, "it has no " METRIC_WALL);
+    if (arm->series->len && !arm_rounds(arm))
+        return FAIL(error, "it has no " METRIC_WALL);
+    return TRUE;
 }
 
-static gboolean read_arm(json_t *object, Result *result, GError **error)
+static void read_modules(const json_t *object, Arm *arm)
 {
-    g_autoptr(json_t) name = take(object, "name");
-    if (!json_is_string(name))
+    json_t *arrivals = json_object_get(object, "modules");
+    json_t *importers = json_object_get(object, "importers");
+    if (arrivals)
+        arm_reset_modules(arm);
+    const char *name;
+    json_t *value;
+    json_object_foreach (arrivals, name, value)
+        arm_add_module(arm, name, json_string_value(value), NULL);
+    json_object_foreach (importers, name, value)
+        arm_add_module(arm, name, NULL, json_string_value(value));
+}
+
+static Eviction read_eviction(const json_t *cold)
+{
+    return (Eviction){
+        .files = json_integer_value(json_object_get(cold, "files")),
+        .bytes = json_integer_value(json_object_get(cold, "bytes")),
+        .stuck_bytes = json_integer_value(json_object_get(cold, "stuck_bytes")),
+    };
+}
+
+static Linkage read_linkage(const json_t *object)
+{
+    for (Linkage linkage = 0; linkage < LINKAGES; linkage++)
+        if (g_strcmp0(json_text_at(object, "linkage"), linkage_names[linkage]) == 0)
+            return linkage;
+    return LINKAGE_NONE;
+}
+
+/* The keys that validate_arm has passed, or on which no figure depends. */
+static void read_details(const json_t *object, Arm *arm)
+{
+    arm->python_series = g_strdup(json_text_at(object, "python_series"));
+    arm->linkage = read_linkage(object);
+    arm->emulation = json_is_true(json_object_get(object, "emulation"));
+    arm->cold = read_eviction(json_object_get(object, "cold"));
+    const json_t *cold_files = json_object_get(object, "cold_files");
+    if (cold_files)
+        arm->cold_files = read_words(cold_files);
+    read_modules(object, arm);
+    json_t *profile = json_object_get(object, "profile");
+    if (profile)
+        arm->profile = read_profile(profile);
+}
+
+static gboolean read_arm(const json_t *object, Result *result, GError **error)
+{
+    const char *name = json_text_at(object, "name");
+    if (!name)
         return FAIL(error, "it has no name");
-    Arm *arm = result_add_arm(result, json_string_value(name));
-    if (!take_text(object, "python", &arm->python, error) ||
-        !take_text(object, "scenario", &arm->scenario, error) ||
-        !take_text(object, "strategy", &arm->strategy, error) || !read_status(object, arm, error) ||
-        !read_command(object, arm, error) || !read_samples(object, arm, error))
+    Arm *arm = result_add_arm(result, name);
+    if (!read_text(object, "python", &arm->python, error) ||
+        !read_text(object, "scenario", &arm->scenario, error) ||
+        !read_text(object, "strategy", &arm->strategy, error))
         return FALSE;
-    const Arm *first = result->arms->pdata[0];
-    if (!arm->python != !arm->scenario || !arm->python != !arm->strategy ||
-        !arm->python != !first->python)
+    if (!read_status(object, arm, error) || !read_command(object, arm, error) ||
+        !read_samples(object, arm, error))
+        return FALSE;
+    gboolean has_all = arm->python && arm->scenario && arm->strategy;
+    gboolean has_none = !arm->python && !arm->scenario && !arm->strategy;
+    gboolean fits = result_is_matrix(result) ? has_all : has_none;
+    if (!fits)
         return FAIL(error, "python, scenario and strategy must be in every arm or in none");
-    json_object_update(arm->facts, object);
-    return facts_check_arm(arm->facts, error);
+    if (!validate_arm(object, error))
+        return FALSE;
+    read_details(object, arm);
+    return TRUE;
 }
 
 static gboolean read_root(json_t *root, Result *result, GError **error)
 {
-    g_autoptr(json_t) format = take(root, "format");
-    g_autoptr(json_t) version = take(root, "version");
-    g_autoptr(json_t) arms = take(root, "arms");
+    const json_t *format = json_object_get(root, "format");
+    const json_t *version = json_object_get(root, "version");
+    const json_t *arms = json_object_get(root, "arms");
     if (g_strcmp0(json_string_value(format), "startbench") != 0)
         return FAIL(error, "it is JSON, but not a result of startbench or hyperfine");
     if (json_integer_value(version) > RESULT_VERSION)
@@ -140,8 +214,10 @@ static gboolean read_root(json_t *root, Result *result, GError **error)
             return FALSE;
         }
     }
-    json_object_update(result->facts, root);
-    return facts_check_result(result->facts, error);
+    if (!validate_result(root, error))
+        return FALSE;
+    read_provenance(root, result);
+    return TRUE;
 }
 
 Result *result_from_json(json_t *root, GError **error)
@@ -165,7 +241,9 @@ static gboolean read_file(const char *path, GString *text, GError **error)
     fclose(file);
     if (large)
         return FAIL(error, "it is larger than the limit of %d MB", MAX_RESULT_BYTES >> 20);
-    return !problem || FAIL(error, "%s", g_strerror(problem));
+    if (problem)
+        return FAIL(error, "%s", g_strerror(problem));
+    return TRUE;
 }
 
 static gboolean parse(const char *text, gsize length, json_t **root, GError **error)
@@ -188,8 +266,9 @@ static gboolean parse(const char *text, gsize length, json_t **root, GError **er
 Result *result_parse(const char *text, gsize length, GError **error)
 {
     g_autoptr(json_t) root = NULL;
-    if (!parse(text, length, &root, error) ||
-        (hyperfine_recognize(root) && !hyperfine_convert(root, error)))
+    if (!parse(text, length, &root, error))
+        return NULL;
+    if (hyperfine_recognize(root) && !hyperfine_convert(root, error))
         return NULL;
     g_autoptr(Result) result = result_from_json(root, error);
     if (!result)

@@ -1,49 +1,83 @@
 #include "result.h"
 
-const char *const arm_status_names[3] = {"ok", "skipped", "failed"};
+#define COMMANDS_SAMPLING "commands"
 
-static void series_free(gpointer data)
+const char *const stop_reason_names[STOP_REASONS] = {
+    [STOP_SETTLED] = "settled",     [STOP_ROUNDS] = "rounds",   [STOP_BUDGET] = "budget",
+    [STOP_INTERRUPT] = "interrupt", [STOP_FAILURE] = "failure",
+};
+
+static void build_free(gpointer data)
 {
-    Series *series = data;
-    g_free(series->metric);
-    g_array_unref(series->values);
-    g_free(series);
+    Build *build = data;
+    g_free(build->name);
+    g_free(build->executable);
+    g_free(build->implementation);
+    g_free(build->version);
+    g_free(build->abi);
+    g_free(build->compiler);
+    g_free(build->linkage);
+    g_free(build);
 }
 
-static void arm_free(gpointer data)
+static void sampling_free(gpointer data)
 {
-    Arm *arm = data;
-    char *texts[] = {arm->name,     arm->python, arm->scenario,
-                     arm->strategy, arm->reason, arm->directory};
-    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    g_strfreev(arm->command);
-    g_strfreev(arm->environment);
-    json_decref(arm->facts);
-    g_ptr_array_unref(arm->series);
-    g_free(arm);
+    Sampling *sampling = data;
+    g_free(sampling->name);
+    g_free(sampling);
+}
+
+static void gate_free(gpointer data)
+{
+    Gate *gate = data;
+    g_free(gate->metric);
+    g_free(gate);
 }
 
 Result *result_new(void)
 {
     Result *result = g_new(Result, 1);
-    *result = (Result){json_object(), g_ptr_array_new_with_free_func(arm_free)};
+    *result = (Result){
+        .arms = g_ptr_array_new_with_free_func((GDestroyNotify)arm_free),
+        .findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free),
+        .labels = texts_new(),
+        .seed = NO_SEED,
+        .complete = TRUE,
+        .paired = TRUE,
+        .sampling = named_list_new(sampling_free),
+        .gates = named_list_new(gate_free),
+        .counters = texts_new(),
+        .unavailable = texts_new(),
+        .builds = named_list_new(build_free),
+        .scenarios = texts_new(),
+    };
     return result;
 }
 
 void result_free(Result *result)
 {
-    json_decref(result->facts);
     g_ptr_array_unref(result->arms);
+    g_ptr_array_unref(result->findings);
+    g_free(result->verb);
+    g_free(result->startbench);
+    g_free(result->created);
+    g_free(result->host.cpu);
+    g_free(result->host.machine);
+    g_free(result->host.kernel);
+    named_list_free(result->labels);
+    named_list_free(result->sampling);
+    named_list_free(result->gates);
+    named_list_free(result->counters);
+    named_list_free(result->unavailable);
+    named_list_free(result->builds);
+    named_list_free(result->scenarios);
+    g_free(result->base_strategy);
     g_free(result);
 }
 
 Arm *result_add_arm(Result *result, const char *name)
 {
-    Arm *arm = g_new0(Arm, 1);
-    arm->name = g_utf8_make_valid(name, -1);
-    arm->facts = json_object();
-    arm->series = g_ptr_array_new_with_free_func(series_free);
+    Arm *arm = arm_new(name);
     g_ptr_array_add(result->arms, arm);
     return arm;
 }
@@ -58,34 +92,66 @@ Arm *result_add_same_command(Result *result, const Arm *model)
     return arm;
 }
 
+Build *result_add_build(Result *result, const char *name)
+{
+    Build *build = g_new0(Build, 1);
+    build->name = g_utf8_make_valid(name, -1);
+    return named_list_add(result->builds, build);
+}
+
+void result_set_gate(Result *result, const char *metric, double limit)
+{
+    Gate *gate = named_list_find(result->gates, metric);
+    if (!gate) {
+        gate = g_new(Gate, 1);
+        gate->metric = g_strdup(metric);
+        named_list_add(result->gates, gate);
+    }
+    gate->limit = limit;
+}
+
+void result_set_sampling(Result *result, const char *scenario, gboolean pinned, StopReason stopped)
+{
+    const char *name = scenario ? scenario : COMMANDS_SAMPLING;
+    Sampling *sampling = named_list_find(result->sampling, name);
+    if (!sampling) {
+        sampling = g_new(Sampling, 1);
+        sampling->name = g_strdup(name);
+        named_list_add(result->sampling, sampling);
+    }
+    sampling->pinned = pinned;
+    sampling->stopped = stopped;
+}
+
+const Sampling *result_sampling(const Result *result, const char *scenario)
+{
+    return named_list_find(result->sampling, scenario ? scenario : COMMANDS_SAMPLING);
+}
+
+void result_add_finding_of(Result *result, FindingCode code, const char *const *values)
+{
+    g_autoptr(Finding) finding = finding_new(code, values);
+    FOR_EACH (const Finding, known, result->findings)
+        if (finding_equal(known, finding))
+            return;
+    g_ptr_array_add(result->findings, g_steal_pointer(&finding));
+}
+
 void result_add_note(Result *result, const char *format, ...)
 {
     va_list list;
     va_start(list, format);
     g_autofree char *text = g_strdup_vprintf(format, list);
     va_end(list);
-    g_autoptr(json_t) note = json_text(text);
-
-    if (!json_is_array(json_object_get(result->facts, "notes")))
-        json_object_set_new(result->facts, "notes", json_array());
-    json_t *notes = json_object_get(result->facts, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        if (json_equal(json_array_get(notes, i), note))
-            return;
-    json_array_append(notes, note);
+    result_add_finding(result, FINDING_TEXT, text);
 }
 
-void result_set_fact(Result *result, const char *section, const char *key, json_t *value)
+gboolean result_is_matrix(const Result *result)
 {
-    if (!json_is_object(json_object_get(result->facts, section)))
-        json_object_set_new(result->facts, section, json_object());
-    g_autofree char *valid_key = g_utf8_make_valid(key, -1);
-    json_object_set_new(json_object_get(result->facts, section), valid_key, value);
-}
-
-gboolean result_is_paired(const Result *result)
-{
-    return !json_is_false(json_object_get(result->facts, "paired"));
+    if (!result->arms->len)
+        return FALSE;
+    const Arm *first = result->arms->pdata[0];
+    return first->python != NULL;
 }
 
 gboolean result_has_failure(const Result *result)
@@ -96,68 +162,13 @@ gboolean result_has_failure(const Result *result)
     return FALSE;
 }
 
-const Series *arm_series(const Arm *arm, const char *metric)
-{
-    FOR_EACH (const Series, series, arm->series)
-        if (g_str_equal(series->metric, metric))
-            return series;
-    return NULL;
-}
-
-guint arm_rounds(const Arm *arm)
-{
-    const Series *wall = arm_series(arm, METRIC_WALL);
-    return wall ? wall->values->len : 0;
-}
-
-void arm_add_value(Arm *arm, const char *metric, gint64 value)
-{
-    Series *series = (Series *)arm_series(arm, metric);
-    if (!series) {
-        series = g_new(Series, 1);
-        *series = (Series){g_strdup(metric), g_array_new(FALSE, FALSE, sizeof value)};
-        g_ptr_array_add(arm->series, series);
-    }
-    g_array_append_val(series->values, value);
-}
-
-void arm_drop_metric(Arm *arm, const char *metric)
-{
-    g_ptr_array_remove(arm->series, (gpointer)arm_series(arm, metric));
-}
-
-void arm_set_aside(Arm *arm, ArmStatus status, const char *reason)
-{
-    arm->status = status;
-    g_free(arm->reason);
-    arm->reason = g_utf8_make_valid(reason, -1);
-    g_ptr_array_set_size(arm->series, 0);
-    json_object_del(arm->facts, "profile");
-}
-
-char *arm_stable_name(const Arm *arm)
-{
-    const char *series = json_text_at(arm->facts, "python_series");
-    const char *cold = json_object_get(arm->facts, "cold") ? "cold" : NULL;
-    return arm->python && series ? g_strjoin("/", series, arm->scenario, arm->strategy, cold, NULL)
-                                 : g_strdup(arm->name);
-}
-
 GStrv result_series_names(const Result *result)
 {
+    g_autoptr(UniqueNames) unique = unique_names_new(" #");
     GStrv names = g_new0(char *, result->arms->len + 1);
-    /* Each name that is taken, with the last number that was put after it. */
-    g_autoptr(json_t) taken = json_object();
     for (guint i = 0; i < result->arms->len; i++) {
         g_autofree char *stable = arm_stable_name(result->arms->pdata[i]);
-        json_t *last = json_object_get(taken, stable);
-        names[i] = g_strdup(stable);
-        while (json_object_get(taken, names[i])) {
-            json_integer_set(last, json_integer_value(last) + 1);
-            g_free(names[i]);
-            names[i] = g_strdup_printf("%s #%lld", stable, json_integer_value(last));
-        }
-        json_object_set_new(taken, names[i], json_integer(1));
+        names[i] = unique_names_claim(unique, stable);
     }
     return names;
 }

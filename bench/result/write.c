@@ -1,18 +1,12 @@
 /* The one writer of results. */
-#include "result.h"
-
-static void set_text(json_t *object, const char *key, const char *text)
-{
-    if (text)
-        json_object_set_new(object, key, json_text(text));
-}
+#include "write.h"
 
 static json_t *environment_to_json(GStrv environment)
 {
     json_t *object = json_object();
     for (char **entry = environment; entry && *entry; entry++) {
         g_auto(GStrv) parts = g_strsplit(*entry, "=", 2);
-        set_text(object, parts[0], parts[1]);
+        json_set_text(object, parts[0], parts[1]);
     }
     return object;
 }
@@ -20,32 +14,59 @@ static json_t *environment_to_json(GStrv environment)
 static json_t *samples_to_json(const Arm *arm)
 {
     json_t *samples = json_object();
-    FOR_EACH (const Series, series, arm->series) {
-        json_t *list = json_array();
-        for (guint i = 0; i < series->values->len; i++)
-            json_array_append_new(list, json_integer(series_values(series)[i]));
-        json_object_set_new(samples, series->metric, list);
-    }
+    FOR_EACH (const Series, series, arm->series)
+        json_object_set_new(samples, series->metric, integers_to_json(series->values));
     return samples;
+}
+
+static void set_modules(json_t *object, const NamedList *modules)
+{
+    json_t *arrivals = json_object();
+    g_autoptr(json_t) importers = json_object();
+    FOR_EACH (const Module, module, modules->items) {
+        json_set_text(arrivals, module->name, module->arrival);
+        json_set_text(importers, module->name, module->importer);
+    }
+    json_object_set_new(object, "modules", arrivals);
+    if (json_object_size(importers))
+        json_object_set(object, "importers", importers);
+}
+
+static json_t *eviction_to_json(const Eviction *eviction)
+{
+    json_t *object = json_object();
+    json_set_integer(object, "files", eviction->files);
+    json_set_integer(object, "bytes", eviction->bytes);
+    json_set_integer(object, "stuck_bytes", eviction->stuck_bytes);
+    return object;
 }
 
 static json_t *arm_to_json(const Arm *arm)
 {
     json_t *object = json_object();
-    set_text(object, "name", arm->name);
-    set_text(object, "python", arm->python);
-    set_text(object, "scenario", arm->scenario);
-    set_text(object, "strategy", arm->strategy);
-    set_text(object, "status", arm_status_names[arm->status]);
-    set_text(object, "reason", arm->reason);
+    json_set_text(object, "name", arm->name);
+    json_set_text(object, "python", arm->python);
+    json_set_text(object, "scenario", arm->scenario);
+    json_set_text(object, "strategy", arm->strategy);
+    json_set_text(object, "status", arm_status_names[arm->status]);
+    json_set_text(object, "reason", arm->reason);
     if (arm->command) {
         json_object_set_new(object, "command", json_text_array((const char **)arm->command));
         json_object_set_new(object, "environment", environment_to_json(arm->environment));
         json_object_set_new(object, "inherits_environment",
                             json_boolean(arm->inherits_environment));
     }
-    set_text(object, "directory", arm->directory);
-    json_object_update(object, arm->facts);
+    json_set_text(object, "directory", arm->directory);
+    json_set_text(object, "python_series", arm->python_series);
+    json_set_text(object, "linkage", linkage_names[arm->linkage]);
+    if (arm->linkage != LINKAGE_NONE || arm->emulation)
+        json_set_boolean(object, "emulation", arm->emulation);
+    if (arm->modules)
+        set_modules(object, arm->modules);
+    if (arm->cold.files)
+        json_object_set_new(object, "cold", eviction_to_json(&arm->cold));
+    if (arm->profile)
+        json_object_set_new(object, "profile", profile_to_json(arm->profile));
     if (arm->series->len)
         json_object_set_new(object, "samples", samples_to_json(arm));
     return object;
@@ -57,12 +78,13 @@ static int append(const char *bytes, size_t count, void *text)
     return 0;
 }
 
-/* One line for the facts and one for each arm: compact, and still readable with head and diff. */
+/* One line for the provenance and one for each arm: compact, and still readable with head and diff.
+ */
 char *result_to_text(const Result *result)
 {
     const size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(15);
     g_autoptr(json_t) head = json_pack("{sssi}", "format", "startbench", "version", RESULT_VERSION);
-    json_object_update(head, result->facts);
+    json_object_update_new(head, provenance_to_json(result));
     GString *text = g_string_new("{");
     json_dump_callback(head, append, text, flags | JSON_EMBED);
     g_string_append(text, ",\n\"arms\":[");

@@ -21,12 +21,11 @@ static void find_extent(Distribution *shape, double *values, gsize count)
     }
 }
 
-Distribution distribution_of(const Series *series)
+Distribution distribution_of(const gint64 *samples, gsize count)
 {
-    gsize count = series->values->len;
     g_autofree double *values = g_new(double, count);
     for (gsize i = 0; i < count; i++)
-        values[i] = (double)series_values(series)[i];
+        values[i] = (double)samples[i];
     Distribution shape = {0};
     find_extent(&shape, values, count);
 

@@ -1,7 +1,7 @@
 /* The shape of one series of samples. No I/O. */
 #pragma once
 
-#include "../result/result.h"
+#include <glib.h>
 
 enum {
     MAX_BINS = 30
@@ -15,5 +15,5 @@ typedef struct {
     guint bins, counts[MAX_BINS], beyond;
 } Distribution;
 
-/* The series must have a value. */
-Distribution distribution_of(const Series *series);
+/* `count` must be at least 1. */
+Distribution distribution_of(const gint64 *samples, gsize count);

@@ -2,18 +2,18 @@
 
 #include <math.h>
 
-Moments series_moments(const Series *series)
+Moments moments_of(const gint64 *values, gsize count)
 {
-    guint count = series->values->len;
     double sum = 0, squares = 0, min = INFINITY, max = -INFINITY;
-    for (guint i = 0; i < count; i++) {
-        double value = (double)series_values(series)[i];
+    for (gsize i = 0; i < count; i++) {
+        double value = (double)values[i];
         sum += value;
         min = fmin(min, value);
         max = fmax(max, value);
     }
-    double mean = sum / count;
-    for (guint i = 0; i < count; i++)
-        squares += pow((double)series_values(series)[i] - mean, 2);
-    return (Moments){mean, min, max, count > 1 ? sqrt(squares / (count - 1)) : NAN};
+    double mean = sum / (double)count;
+    for (gsize i = 0; i < count; i++)
+        squares += pow((double)values[i] - mean, 2);
+    double deviation = count > 1 ? sqrt(squares / (double)(count - 1)) : NAN;
+    return (Moments){.mean = mean, .min = min, .max = max, .deviation = deviation};
 }

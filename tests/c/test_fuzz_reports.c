@@ -1,8 +1,8 @@
 /* What a driver, the probe and perf report: damage is refused, or the figures still add up. */
+#include "../../bench/analysis/why.h"
 #include "../../bench/measure/perf.h"
 #include "../../bench/measure/phases.h"
 #include "../../bench/measure/profile.h"
-#include "../../bench/stats/why.h"
 #include "../../drivers/probe/record.h"
 #include "fuzz.h"
 
@@ -74,15 +74,13 @@ static GString *random_log(void)
     return log;
 }
 
-static gint64 sum_of_lists(json_t *lists)
+static gint64 sum_of_parts(const NamedList *parts)
 {
     gint64 sum = 0;
-    const char *name;
-    json_t *list;
-    json_object_foreach (lists, name, list) {
-        g_assert_cmpuint(json_array_size(list), ==, 1);
-        g_assert_cmpint(json_integer_value(json_array_get(list, 0)), >=, 0);
-        sum += json_integer_value(json_array_get(list, 0));
+    FOR_EACH (const ProfilePart, part, parts->items) {
+        g_assert_cmpuint(part->ns->len, ==, 1);
+        g_assert_cmpint(times_at(part->ns, 0), >=, 0);
+        sum += times_at(part->ns, 0);
     }
     return sum;
 }
@@ -92,13 +90,11 @@ static void check_profile(const Trace *trace)
     g_autoptr(Result) result = result_new();
     Arm *arm = result_add_arm(result, "arm");
     profile_add_trace(arm, trace, END_NS - START_NS);
-    json_t *profile = json_object_get(arm->facts, "profile"), *module;
-    g_assert_cmpint(sum_of_lists(json_object_get(profile, "phases")), ==, END_NS - START_NS);
-    gint64 ns =
-        json_integer_value(json_array_get(json_object_get(profile, "outside_modules_ns"), 0));
-    const char *name;
-    json_object_foreach (json_object_get(profile, "modules"), name, module)
-        ns += sum_of_lists(json_object_get(module, "steps"));
+    const Profile *profile = arm->profile;
+    g_assert_cmpint(sum_of_parts(profile->phases), ==, END_NS - START_NS);
+    gint64 ns = times_at(profile->outside_modules_ns, 0);
+    FOR_EACH (const ProfilePart, module, profile->modules->items)
+        ns += sum_of_parts(module->steps);
     g_assert_cmpint(ns, ==, END_NS - START_NS);
 
     g_autofree char *text = result_to_text(result);

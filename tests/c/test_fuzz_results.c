@@ -1,9 +1,9 @@
 /* A damaged result is refused with a message, or else every report can use it. */
+#include "../../bench/analysis/why.h"
 #include "../../bench/report/dashboard/history.h"
 #include "../../bench/report/export/export.h"
 #include "../../bench/report/summary.h"
 #include "../../bench/report/terminal.h"
-#include "../../bench/stats/why.h"
 #include "fuzz.h"
 
 static const char *const samples[] = {

@@ -1,62 +1,49 @@
 #include "detail.h"
 
+#include "../../result/write.h"
 #include "../../stats/distribution.h"
 #include "../sentences.h"
 #include "../summary.h"
 
-static const char *const result_keys[] = {"verb", "startbench", "seed", NULL};
-static const char *const host_keys[] = {"cpu", "cpus", "machine", "kernel", "virtual", NULL};
-static const char *const build_keys[] = {
-    "implementation", "version", "abi", "compiler", "pgo", "lto", "debug", "linkage", NULL};
-
-static gboolean is_plain(const json_t *value)
-{
-    return json_is_string(value) || json_is_number(value) || json_is_boolean(value);
-}
-
-/* The plain values of the given keys, or with NULL of all keys. */
-static json_t *pick(json_t *object, const char *const *keys)
-{
-    json_t *picked = json_object(), *value;
-    const char *key;
-    json_object_foreach (object, key, value)
-        if (is_plain(value) && (!keys || g_strv_contains(keys, key)))
-            json_object_set(picked, key, value);
-    return picked;
-}
-
 /* A user's program, the one kind that inherits the environment, is described by its arguments. */
 static json_t *scenario_descriptions(const Result *result)
 {
-    json_t *all = json_object_get(result->facts, "scenarios"), *descriptions = json_object();
+    json_t *descriptions = json_object();
     FOR_EACH (const Arm, arm, result->arms)
         if (arm->scenario && arm->status == ARM_OK && !arm->inherits_environment)
-            json_object_set_new(descriptions, arm->scenario,
-                                json_string(json_text_at(all, arm->scenario)));
+            json_set_text(descriptions, arm->scenario, texts_get(result->scenarios, arm->scenario));
     return descriptions;
+}
+
+static json_t *builds_of(const Result *result)
+{
+    json_t *builds = json_array();
+    FOR_EACH (const Build, build, result->builds->items) {
+        json_t *object = build_to_json(build);
+        json_object_del(object, "executable");
+        json_set_text(object, "name", build->name);
+        json_array_append_new(builds, object);
+    }
+    return builds;
 }
 
 static json_t *facts_of(const Result *result)
 {
-    json_t *builds = json_array(), *build;
-    const char *name;
-    json_object_foreach (json_object_get(result->facts, "pythons"), name, build) {
-        json_t *picked = pick(build, build_keys);
-        json_object_set_new(picked, "name", json_string(name));
-        json_array_append_new(builds, picked);
-    }
-    json_t *facts = pick(result->facts, result_keys);
-    json_object_update_new(facts,
-                           json_pack("{so so so so}", "builds", builds, "host",
-                                     pick(json_object_get(result->facts, "host"), host_keys),
-                                     "labels", pick(json_object_get(result->facts, "labels"), NULL),
-                                     "scenarios", scenario_descriptions(result)));
+    json_t *facts = json_object();
+    json_set_text(facts, "verb", result->verb);
+    json_set_text(facts, "startbench", result->startbench);
+    if (result->seed != NO_SEED)
+        json_set_integer(facts, "seed", result->seed);
+    json_object_set_new(facts, "builds", builds_of(result));
+    json_object_set_new(facts, "host", host_to_json(&result->host));
+    json_object_set_new(facts, "labels", texts_to_json(result->labels));
+    json_object_set_new(facts, "scenarios", scenario_descriptions(result));
     return facts;
 }
 
 static json_t *distribution_to_json(const Series *series)
 {
-    Distribution shape = distribution_of(series);
+    Distribution shape = distribution_of(series_values(series), series->values->len);
     json_t *counts = json_array();
     for (guint i = 0; i < shape.bins; i++)
         json_array_append_new(counts, json_integer(shape.counts[i]));

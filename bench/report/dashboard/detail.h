@@ -2,6 +2,7 @@
  * no command, directory, environment or executable is among them. */
 #pragma once
 
+#include "../../json.h"
 #include "../../result/result.h"
 
 /* The result's summary (report/summary.h) and "sentences", "missing" and "facts". Each arm also

@@ -98,7 +98,7 @@ static json_t *base_name(const char *path)
 
 static GDateTime *created_in_utc(const Result *result)
 {
-    const char *text = json_text_at(result->facts, "created");
+    const char *text = result->created;
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
     g_autoptr(GDateTime) created = text ? g_date_time_new_from_iso8601(text, utc) : NULL;
     return created ? g_date_time_to_utc(created) : NULL;
@@ -112,11 +112,11 @@ void history_add(History *history, const char *path, Result *result)
         moment.created_us =
             g_date_time_to_unix(created) * G_USEC_PER_SEC + g_date_time_get_microsecond(created);
     g_autofree char *date = created ? g_date_time_format(created, "%F %R UTC") : NULL;
-    const json_t *labels = json_object_get(result->facts, "labels");
+    const NamedList *labels = result->labels;
     json_array_append_new(history->results,
                           json_pack("{so ss* ss* ss*}", "file", base_name(path), "created", date,
-                                    "commit", json_text_at(labels, "commit"), "branch",
-                                    json_text_at(labels, "branch")));
+                                    "commit", texts_get(labels, "commit"), "branch",
+                                    texts_get(labels, "branch")));
     trends_add(history->trends, result, moment);
     hold_if_latest(history, result, moment);
 }

@@ -2,6 +2,7 @@
  * the latest of each series is held whole, and at most MAX_DETAILS of those. */
 #pragma once
 
+#include "../../json.h"
 #include "../../result/result.h"
 
 enum {

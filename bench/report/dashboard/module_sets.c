@@ -1,7 +1,5 @@
 #include "module_sets.h"
 
-#include "../../stats/modules.h"
-
 enum {
     MODULES_NAMED = 50
 };
@@ -10,7 +8,7 @@ enum {
  * equal bytes. */
 typedef struct {
     const char *name, *importer;
-} Module;
+} Member;
 
 struct ModuleSets {
     GStringChunk *names;
@@ -35,22 +33,22 @@ void module_sets_free(ModuleSets *sets)
 
 static int by_name(const void *left, const void *right)
 {
-    return strcmp(((const Module *)left)->name, ((const Module *)right)->name);
+    return strcmp(((const Member *)left)->name, ((const Member *)right)->name);
 }
 
 ModuleSet *module_sets_add(ModuleSets *sets, const Arm *arm)
 {
-    json_t *loaded = json_object_get(arm->facts, "modules"), *arrival;
-    if (!json_is_object(loaded))
+    if (!arm->modules)
         return NULL;
-    Module *modules = g_new(Module, json_object_size(loaded) + 1);
+    Member *modules = g_new0(Member, named_list_length(arm->modules) + 1);
     gsize count = 0;
-    const char *name;
-    json_object_foreach (loaded, name, arrival) {
-        const char *importer = module_importer(arm, name);
-        modules[count++] =
-            (Module){g_string_chunk_insert_const(sets->names, name),
-                     importer ? g_string_chunk_insert_const(sets->names, importer) : NULL};
+    FOR_EACH (const Module, module, arm->modules->items) {
+        if (!module->arrival)
+            continue;
+        Member *member = &modules[count++];
+        member->name = g_string_chunk_insert_const(sets->names, module->name);
+        if (module->importer)
+            member->importer = g_string_chunk_insert_const(sets->names, module->importer);
     }
     qsort(modules, count, sizeof *modules, by_name);
     g_autoptr(GBytes) set = g_bytes_new_take(modules, count * sizeof *modules);
@@ -59,10 +57,10 @@ ModuleSet *module_sets_add(ModuleSets *sets, const Arm *arm)
     return g_hash_table_lookup(sets->known, set);
 }
 
-static gboolean has(ModuleSet *set, const Module *module)
+static gboolean has(ModuleSet *set, const Member *module)
 {
     gsize size;
-    const Module *modules = g_bytes_get_data(set, &size);
+    const Member *modules = g_bytes_get_data(set, &size);
     return size && bsearch(module, modules, size / sizeof *modules, sizeof *modules, by_name);
 }
 
@@ -71,7 +69,7 @@ json_t *module_set_difference(ModuleSet *set, ModuleSet *other)
     if (!set || !other || set == other)
         return NULL;
     gsize size;
-    const Module *modules = g_bytes_get_data(set, &size);
+    const Member *modules = g_bytes_get_data(set, &size);
     g_autoptr(json_t) first = json_array();
     int count = 0;
     for (gsize i = 0; i < size / sizeof *modules; i++)

@@ -1,6 +1,7 @@
 /* The modules that arms loaded. A history repeats a few sets many times, so each is kept once. */
 #pragma once
 
+#include "../../json.h"
 #include "../../result/result.h"
 
 typedef struct ModuleSets ModuleSets;

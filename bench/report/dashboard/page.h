@@ -1,7 +1,7 @@
 /* The one HTML file: a template with its styles, its scripts, Chart.js and the data inlined. */
 #pragma once
 
-#include "../../common.h"
+#include "../../json.h"
 
 #define CHART_JS_VARIABLE "STARTBENCH_CHART_JS"
 

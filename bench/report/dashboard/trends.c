@@ -1,7 +1,7 @@
 #include "trends.h"
 
-#include "../../stats/summary.h"
-#include "../../stats/trend.h"
+#include "../../analysis/summary.h"
+#include "../../analysis/trend.h"
 #include "../sentences.h"
 #include "module_sets.h"
 
@@ -96,7 +96,7 @@ static void append(Trends *trends, const Arm *arm, const char *series, const Com
 static char *reference_name(const Result *result, const Arm *base)
 {
     g_autofree char *series = arm_stable_name(base), *label = series_label(base, series);
-    const char *commit = json_text_at(json_object_get(result->facts, "labels"), "base_commit");
+    const char *commit = texts_get(result->labels, "base_commit");
     if (!commit)
         return g_steal_pointer(&label);
     g_autofree char *start = g_utf8_make_valid(commit, (gssize)strnlen(commit, SHORT_COMMIT));

@@ -2,6 +2,7 @@
  * that is compared with nothing. Results may be added in any order. */
 #pragma once
 
+#include "../../json.h"
 #include "../../result/result.h"
 
 /* A result's place in the history. */

@@ -17,7 +17,7 @@ static char *spell(const Arm *arm)
 {
     GString *name = g_string_new("BenchmarkStartup");
     if (arm->python) {
-        const char *series = json_text_at(arm->facts, "python_series");
+        const char *series = arm->python_series;
         append_key(name, "py", series ? series : arm->python);
         append_key(name, "scenario", arm->scenario);
         append_key(name, "strategy", arm->strategy);

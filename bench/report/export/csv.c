@@ -40,7 +40,7 @@ static void append_number(GString *out, double value)
 static void append_row(const Export *export, const Arm *arm, const Arm *base, const char *metric,
                        Estimate estimate, GString *out)
 {
-    const char *texts[] = {json_text_at(export->result->facts, "created"),
+    const char *texts[] = {export->result->created,
                            export_label(export, "commit"),
                            export_label(export, "branch"),
                            arm->python,

@@ -44,13 +44,11 @@ static char *fitted(const char *name)
 static GHashTable *name_arms(const Format *format, const Result *result)
 {
     GHashTable *names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(json_t) taken = json_object();
+    g_autoptr(UniqueNames) unique = export_unique_names();
     FOR_EACH (Arm, arm, result->arms) {
         g_autofree char *spelled = format->spell ? format->spell(arm) : arm_stable_name(arm);
         g_autofree char *wanted = fitted(spelled);
-        char *name = export_unused_name(taken, wanted);
-        json_object_set_new(taken, name, json_true());
-        g_hash_table_insert(names, arm, name);
+        g_hash_table_insert(names, arm, unique_names_claim(unique, wanted));
     }
     return names;
 }

@@ -11,19 +11,14 @@ char *export_ratio_name(const Export *export, const Comparison *comparison)
                        export_name(export, comparison->base), NULL);
 }
 
-char *export_unused_name(const json_t *taken, const char *name)
+UniqueNames *export_unique_names(void)
 {
-    char *unused = g_strdup(name);
-    for (guint number = 2; json_object_get(taken, unused); number++) {
-        g_free(unused);
-        unused = g_strdup_printf("%s#%u", name, number);
-    }
-    return unused;
+    return unique_names_new("#");
 }
 
 const char *export_label(const Export *export, const char *key)
 {
-    return json_text_at(json_object_get(export->result->facts, "labels"), key);
+    return texts_get(export->result->labels, key);
 }
 
 gboolean export_is_whole(const char *metric)
@@ -41,7 +36,7 @@ gboolean export_is_tracked(const Export *export, const char *metric)
                                              METRIC_VOLUNTARY_SWITCHES,
                                              METRIC_INVOLUNTARY_SWITCHES,
                                              NULL};
-    return json_object_get(json_object_get(export->result->facts, "gates"), metric) ||
+    return named_list_find(export->result->gates, metric) ||
            (export_is_whole(metric) && !g_strv_contains(incidental, metric));
 }
 

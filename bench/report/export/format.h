@@ -2,8 +2,9 @@
  * and one row of the table in export.c. Strings that are returned are to be freed. */
 #pragma once
 
-#include "../../stats/compare.h"
-#include "../../stats/summary.h"
+#include "../../analysis/compare.h"
+#include "../../analysis/summary.h"
+#include "../../json.h"
 #include "export.h"
 
 typedef struct {
@@ -26,8 +27,8 @@ struct Format {
 const char *export_name(const Export *export, const Arm *arm);
 /* "ARM vs BASE" */
 char *export_ratio_name(const Export *export, const Comparison *comparison);
-/* `name`, or else "name#2" and so on: the first that is not yet a key of `taken`. */
-char *export_unused_name(const json_t *taken, const char *name);
+/* Spells a repeated name as "name#2", since some consumers end a name at a space. */
+UniqueNames *export_unique_names(void);
 
 /* The result's label, or NULL. Not to be freed. */
 const char *export_label(const Export *export, const char *key);

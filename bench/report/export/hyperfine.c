@@ -12,16 +12,16 @@ static void set_seconds(json_t *entry, const char *key, double ns)
 static void set_mean(json_t *entry, const char *key, const Series *series)
 {
     if (series)
-        set_seconds(entry, key, series_moments(series).mean);
+        set_seconds(entry, key, moments_of(series_values(series), series->values->len).mean);
 }
 
-static void set_runs(json_t *entry, const Series *wall)
+static void set_runs(json_t *entry, const Series *wall, int exit_status)
 {
     json_t *times = json_array(), *codes = json_array();
     for (guint i = 0; i < wall->values->len; i++) {
         json_array_append_new(times, json_real((double)series_values(wall)[i] / 1e9));
         /* Any other status would have failed the arm. */
-        json_array_append_new(codes, json_integer(0));
+        json_array_append_new(codes, json_integer(exit_status));
     }
     json_object_set_new(entry, "times", times);
     json_object_set_new(entry, "exit_codes", codes);
@@ -30,7 +30,7 @@ static void set_runs(json_t *entry, const Series *wall)
 static json_t *describe(const Export *export, const Arm *arm)
 {
     const Series *wall = arm_series(arm, METRIC_WALL);
-    Moments moments = series_moments(wall);
+    Moments moments = moments_of(series_values(wall), wall->values->len);
     json_t *entry = json_pack("{ss}", "command", export_name(export, arm));
     set_seconds(entry, "mean", moments.mean);
     set_seconds(entry, "stddev", moments.deviation);
@@ -39,7 +39,7 @@ static json_t *describe(const Export *export, const Arm *arm)
     set_mean(entry, "system", arm_series(arm, METRIC_SYSTEM));
     set_seconds(entry, "min", moments.min);
     set_seconds(entry, "max", moments.max);
-    set_runs(entry, wall);
+    set_runs(entry, wall, export->result->expected_exit);
     return entry;
 }
 

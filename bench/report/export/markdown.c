@@ -38,7 +38,7 @@ static void append_list(GString *out, const char *title, const GPtrArray *senten
 
 static void append_verdict(const Export *export, GString *out)
 {
-    gsize gates = json_object_size(json_object_get(export->result->facts, "gates"));
+    gsize gates = named_list_length(export->result->gates);
     if (gates)
         g_string_append_printf(out, "### Start-up check: %s\n\n", outcome(export->result));
     g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);

@@ -52,7 +52,7 @@ static GString *labels_of(const Export *export, const Arm *arm)
 {
     GString *labels = g_string_new(NULL);
     append_label(labels, "series", export_name(export, arm));
-    append_label(labels, "python", json_text_at(arm->facts, "python_series"));
+    append_label(labels, "python", arm->python_series);
     append_label(labels, "scenario", arm->scenario);
     append_label(labels, "strategy", arm->strategy);
     return labels;

@@ -40,11 +40,10 @@ static json_t *runs_of(const Arm *arm)
 
 static gboolean write_pyperf(const Export *export, GString *out, GError **error)
 {
-    const json_t *host = json_object_get(export->result->facts, "host");
     json_t *shared = json_pack("{ss si}", "unit", "second", "loops", 1);
     set_text(shared, "commit_id", export_label(export, "commit"));
     set_text(shared, "commit_branch", export_label(export, "branch"));
-    set_text(shared, "cpu_model_name", json_text_at(host, "cpu"));
+    set_text(shared, "cpu_model_name", export->result->host.cpu);
     json_t *benchmarks = json_array();
     FOR_EACH (const Arm, arm, export->arms) {
         json_t *metadata = json_pack("{ss}", "name", export_name(export, arm));

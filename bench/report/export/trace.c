@@ -8,25 +8,24 @@ static json_t *label(const char *kind, int process, int thread, const char *name
 }
 
 /* Phases have a track of their own, above those of the threads. */
-static void add_span(json_t *events, json_t *span, int process, json_t *named)
+static void add_span(json_t *events, const ProfileSpan *span, int process, json_t *named)
 {
-    const char *category, *name;
-    json_int_t start_ns, end_ns;
-    int thread;
-    if (json_unpack(span, "[ssIIi]", &category, &name, &start_ns, &end_ns, &thread) < 0 ||
-        start_ns < 0 || end_ns < start_ns || thread < 0 || thread > G_MAXINT16)
-        return;
-    int track = g_str_equal(category, "phase") ? 0 : thread + 1;
+    int track = g_str_equal(span->category, "phase") ? 0 : (int)span->thread + 1;
     int id = process * (G_MAXINT16 + 2) + track;
     g_autofree char *title = track ? g_strdup_printf("thread %d", track) : g_strdup("phases");
     if (!json_object_get(named, title)) {
         json_object_set_new(named, title, json_true());
         json_array_append_new(events, label("thread_name", process, id, title));
     }
-    json_array_append_new(events,
-                          json_pack("{ss ss ss sf sf si si}", "ph", "X", "cat", category, "name",
-                                    name, "ts", (double)start_ns / 1e3, "dur",
-                                    (double)(end_ns - start_ns) / 1e3, "pid", process, "tid", id));
+    json_t *event = json_object();
+    json_set_text(event, "ph", "X");
+    json_set_text(event, "cat", span->category);
+    json_set_text(event, "name", span->name);
+    json_set_real(event, "ts", (double)span->start_ns / 1e3);
+    json_set_real(event, "dur", (double)(span->end_ns - span->start_ns) / 1e3);
+    json_set_integer(event, "pid", process);
+    json_set_integer(event, "tid", id);
+    json_array_append_new(events, event);
 }
 
 static gboolean write_trace(const Export *export, GString *out, GError **error)
@@ -34,13 +33,13 @@ static gboolean write_trace(const Export *export, GString *out, GError **error)
     g_autoptr(json_t) events = json_array();
     int process = 0;
     FOR_EACH (const Arm, arm, export->arms) {
-        const json_t *sample = json_object_get(json_object_get(arm->facts, "profile"), "sample");
-        json_t *spans = json_object_get(sample, "spans");
+        if (!arm->profile || !arm->profile->spans)
+            continue;
+        process++;
+        json_array_append_new(events, label("process_name", process, 0, arm->name));
         g_autoptr(json_t) named = json_object();
-        if (spans)
-            json_array_append_new(events, label("process_name", ++process, 0, arm->name));
-        for (size_t i = 0; i < json_array_size(spans); i++)
-            add_span(events, json_array_get(spans, i), process, named);
+        FOR_EACH (const ProfileSpan, span, arm->profile->spans)
+            add_span(events, span, process, named);
     }
     if (!process)
         return FAIL(error, "it holds no trace: make one with 'startbench why'");

@@ -1,6 +1,6 @@
 #include "why.h"
 
-#include "../../stats/modules.h"
+#include "../../analysis/modules.h"
 #include "../summary.h"
 
 static void set_amount(json_t *object, Estimate ns)
@@ -14,16 +14,17 @@ static json_t *times_ms(const Why *why, const Part *part)
     json_t *list = json_array();
     for (int side = 0; side < why->sides; side++)
         json_array_append_new(list,
-                              part->entry[side] ? json_real(part->ns[side] / 1e6) : json_null());
+                              part->times[side] ? json_real(part->ns[side] / 1e6) : json_null());
     return list;
 }
 
 static json_t *steps_ms(const Part *module, int side)
 {
-    json_t *steps = module->entry[side] ? json_object() : json_null(), *list;
-    const char *step;
-    json_object_foreach (json_object_get(module->entry[side], "steps"), step, list)
-        json_object_set_new(steps, step, json_real(why_step_ns(module, side, step) / 1e6));
+    if (!module->entry[side])
+        return json_null();
+    json_t *steps = json_object();
+    FOR_EACH (const ProfilePart, step, module->entry[side]->steps->items)
+        json_set_real(steps, step->name, why_step_ns(module, side, step->name) / 1e6);
     return steps;
 }
 

@@ -1,6 +1,6 @@
 #include "why.h"
 
-#include "../../stats/modules.h"
+#include "../../analysis/modules.h"
 #include "../table.h"
 #include "../text.h"
 
@@ -13,7 +13,7 @@ enum {
 static void add_side(Table *table, const Part *part, int side)
 {
     table_take(table,
-               part->entry[side] ? g_strdup_printf("%.2f", part->ns[side] / 1e6) : g_strdup("-"));
+               part->times[side] ? g_strdup_printf("%.2f", part->ns[side] / 1e6) : g_strdup("-"));
 }
 
 static void add_figures(Table *table, const Why *why, const char *label, const Part *part)

@@ -50,7 +50,7 @@ static Node *build(const GPtrArray *modules, int side)
             g_hash_table_insert(by_name, (char *)nodes[i].module->name, &nodes[i]);
     }
     for (Node *node = root; node-- > nodes;) {
-        const json_t *entry = node->module->entry[side];
+        const ProfilePart *entry = node->module->entry[side];
         const char *name = why_module_parent(node->module, side);
         Node *parent = name ? g_hash_table_lookup(by_name, name) : NULL;
         if (entry) {

@@ -1,7 +1,8 @@
 /* The breakdowns of `why`, for each kind of reader. */
 #pragma once
 
-#include "../../stats/why.h"
+#include "../../analysis/why.h"
+#include "../../json.h"
 
 /* tables.c. Without `all`, small parts are summed up in one row. */
 void why_render(const Why *why, gboolean all, gboolean colour, GString *out);

@@ -31,7 +31,7 @@ static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis
     guint under_count = under->values->len, over_count = over->values->len;
     Comparison *comparison = g_new(Comparison, 1);
     *comparison = (Comparison){base, arm, axis, over->metric, .limit = search->limit};
-    comparison->paired = axis != AXIS_FILE && result_is_paired(search->result);
+    comparison->paired = axis != AXIS_FILE && search->result->paired;
     comparison->ratio =
         comparison->paired
             ? estimate_paired_ratio(series_values(under), series_values(over),
@@ -75,7 +75,7 @@ static gboolean in_same_row(gconstpointer left, gconstpointer right)
  * That of a row is the first python. */
 static void add_matrix(const Search *search)
 {
-    const char *named = json_text_at(search->result->facts, "base_strategy");
+    const char *named = search->result->base_strategy;
     g_autoptr(GHashTable) cells = g_hash_table_new(hash_of_cell, in_same_cell);
     g_autoptr(GHashTable) rows = g_hash_table_new(hash_of_row, in_same_row);
     g_autoptr(GPtrArray) arms = g_ptr_array_new();
@@ -110,14 +110,16 @@ static GPtrArray *compare(const Result *result, const char *scenario, const char
 {
     Search search = {result,        scenario, metric ? metric : METRIC_WALL,
                      DEFAULT_ALPHA, 0,        g_ptr_array_new_with_free_func(g_free)};
-    json_t *gates = metric ? NULL : json_object_get(result->facts, "gates"), *limit;
-    if (!json_object_size(gates))
+    const GPtrArray *gates = result->gates->items;
+    if (metric || !gates->len) {
         add_all(&search);
-    json_object_foreach (gates, search.metric, limit) {
-        /* Any one gate can fail the check, so they share its error rate. */
-        search.alpha =
-            DEFAULT_ALPHA / (double)(json_object_size(gates) * MAX(result->arms->len - 1, 1));
-        search.limit = json_number_value(limit);
+        return search.found;
+    }
+    /* Any one gate can fail the check, so they share its error rate. */
+    search.alpha = DEFAULT_ALPHA / (double)(gates->len * MAX(result->arms->len - 1, 1));
+    FOR_EACH (const Gate, gate, gates) {
+        search.metric = gate->metric;
+        search.limit = gate->limit;
         add_all(&search);
     }
     return search.found;
@@ -157,7 +159,7 @@ Verdict check_verdict(const Result *result)
 {
     g_autoptr(GPtrArray) gates = compare_arms(result, NULL);
     Verdict verdict = gates_verdict(gates);
-    gboolean all = gates->len >= json_object_size(json_object_get(result->facts, "gates"));
+    gboolean all = gates->len >= named_list_length(result->gates);
     return all || verdict == VERDICT_REGRESSION ? verdict : VERDICT_INCONCLUSIVE;
 }
 
@@ -178,7 +180,7 @@ static gboolean levels_are_settled(const Result *result, const char *scenario)
 gboolean comparisons_are_settled(const Result *result, const char *scenario)
 {
     g_autoptr(GPtrArray) comparisons = compare(result, scenario, NULL);
-    if (json_object_get(result->facts, "gates"))
+    if (named_list_length(result->gates))
         return !comparisons->len || gates_verdict(comparisons) != VERDICT_INCONCLUSIVE;
     FOR_EACH (const Comparison, comparison, comparisons)
         if (!change_is_settled(comparison->ratio))

@@ -1,6 +1,7 @@
 #include "why.h"
 
-#include "verdict.h"
+#include "../stats/verdict.h"
+#include "modules.h"
 
 #include <math.h>
 
@@ -11,46 +12,34 @@ static const double SMALLEST_CAUSE_NS = 10000;
 /* Enough for the intervals of thousands of modules to hold together. */
 static const gsize LEAST_ROUNDS = 40;
 
-static json_t *profile_of(const Arm *arm, const char *key)
+/* Stands in for the second side where there is one arm. */
+static const Profile NO_PROFILE;
+
+static const Profile *profile_of(const Why *why, int side)
 {
-    return arm ? json_object_get(json_object_get(arm->facts, "profile"), key) : NULL;
+    return side < why->sides ? why->arm[side]->profile : &NO_PROFILE;
 }
 
-static void add_list(const json_t *list, double scale, double *values, gsize count)
+static gsize length_of(const GArray *times)
 {
-    for (gsize i = 0; i < MIN(count, json_array_size(list)); i++)
-        values[i] += scale * (double)json_integer_value(json_array_get(list, i));
+    return times ? times->len : 0;
 }
 
-/* An entry is a list of times, or a module whose steps are. */
-static double *values_of(const json_t *entry, double scale, gsize count)
+static double *values_of(const GArray *times, double scale, gsize count)
 {
     double *values = g_new0(double, count);
-    const char *step;
-    json_t *list;
-    add_list(entry, scale, values, count);
-    json_object_foreach (json_object_get(entry, "steps"), step, list)
-        add_list(list, scale, values, count);
+    for (gsize i = 0; i < MIN(count, length_of(times)); i++)
+        values[i] = scale * (double)times_at(times, i);
     return values;
-}
-
-static gsize longest_list(const json_t *entry)
-{
-    gsize longest = json_array_size(entry);
-    const char *step;
-    json_t *list;
-    json_object_foreach (json_object_get(entry, "steps"), step, list)
-        longest = MAX(longest, json_array_size(list));
-    return longest;
 }
 
 static void estimate(Part *part, int sides, gsize count, double scale, double alpha)
 {
     /* Filling short lists up would take parts x rounds, however small the file. */
-    gsize lengths[] = {longest_list(part->entry[0]), longest_list(part->entry[1])};
-    gsize stored = CLAMP(MAX(lengths[0], lengths[1]), 1, count);
-    g_autofree double *base = values_of(part->entry[0], scale, stored);
-    g_autofree double *other = values_of(part->entry[1], scale, stored);
+    gsize longest = MAX(length_of(part->times[0]), length_of(part->times[1]));
+    gsize stored = CLAMP(longest, 1, count);
+    g_autofree double *base = values_of(part->times[0], scale, stored);
+    g_autofree double *other = values_of(part->times[1], scale, stored);
     g_autofree double *amounts = g_new(double, stored);
     for (gsize i = 0; i < stored; i++)
         amounts[i] = sides == 2 ? other[i] - base[i] : base[i];
@@ -61,15 +50,9 @@ static void estimate(Part *part, int sides, gsize count, double scale, double al
                                        fabs(part->amount.value) >= SMALLEST_CAUSE_NS);
 }
 
-static gsize shared_count(const json_t *first, const json_t *second, int sides)
+static Part total_part(const Why *why, const GArray *first, const GArray *second, gsize count)
 {
-    return sides == 2 ? MIN(json_array_size(first), json_array_size(second))
-                      : json_array_size(first);
-}
-
-static Part list_part(const Why *why, const char *key, gsize count)
-{
-    Part part = {key, {profile_of(why->arm[0], key), profile_of(why->arm[1], key)}};
+    Part part = {.name = "", .times = {first, second}};
     estimate(&part, why->sides, count, 1, DEFAULT_ALPHA);
     return part;
 }
@@ -81,26 +64,45 @@ static int largest_first(gconstpointer a, gconstpointer b)
     return (left < right) - (left > right);
 }
 
-static void add_parts(GPtrArray *parts, json_t *const sides[2])
+static void add_part(GPtrArray *parts, const ProfilePart *first, const ProfilePart *second)
 {
-    const char *name;
-    json_t *entry;
-    for (int side = 0; side < 2; side++) {
-        json_object_foreach (sides[side], name, entry) {
-            Part part = {name, {json_object_get(sides[0], name), json_object_get(sides[1], name)}};
-            if (side == 0 || !part.entry[0])
-                g_ptr_array_add(parts, g_memdup2(&part, sizeof part));
-        }
-    }
+    Part *part = g_new(Part, 1);
+    *part = (Part){
+        .name = first ? first->name : second->name,
+        .times = {first ? first->ns : NULL, second ? second->ns : NULL},
+        .entry = {first, second},
+    };
+    g_ptr_array_add(parts, part);
 }
 
-static void break_down(Why *why, PartKind kind, json_t *const sides[2], gsize count, double scale)
+static void add_parts(GPtrArray *parts, const NamedList *first, const NamedList *second)
+{
+    FOR_EACH (const ProfilePart, entry, first->items)
+        add_part(parts, entry, named_list_find(second, entry->name));
+    if (!second)
+        return;
+    FOR_EACH (const ProfilePart, entry, second->items)
+        if (!named_list_find(first, entry->name))
+            add_part(parts, NULL, entry);
+}
+
+static const NamedList *parts_of(const Profile *profile, PartKind kind)
+{
+    if (kind == PART_PHASE)
+        return profile->phases;
+    if (kind == PART_MODULE)
+        return profile->modules;
+    return profile->groups;
+}
+
+static void break_down(Why *why, PartKind kind, gsize count, double scale)
 {
     Breakdown *by = &why->by[kind];
     *by = (Breakdown){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new(),
                       why->whole.amount.value};
     if (count)
-        add_parts(by->parts, sides);
+        add_parts(by->parts, parts_of(profile_of(why, 0), kind),
+                  parts_of(profile_of(why, 1), kind));
     FOR_EACH (Part, part, by->parts) {
         /* Any part could be named as a cause, so all of them share one error rate. */
         estimate(part, why->sides, count, scale, DEFAULT_ALPHA / PART_KINDS / by->parts->len);
@@ -111,27 +113,23 @@ static void break_down(Why *why, PartKind kind, json_t *const sides[2], gsize co
     g_ptr_array_sort(by->ranked, largest_first);
 }
 
-static json_t *functions_of(const Why *why, int side, const char *key)
-{
-    return json_object_get(profile_of(why->arm[side], "functions"), key);
-}
-
 static void break_down_functions(Why *why)
 {
-    Part sampled = {"", {functions_of(why, 0, "wall_ns"), functions_of(why, 1, "wall_ns")}};
-    gsize count = shared_count(sampled.entry[0], sampled.entry[1], why->sides);
-    if (count)
-        estimate(&sampled, why->sides, count, 1, DEFAULT_ALPHA);
-    why->function_scale =
-        (why->whole.ns[0] + why->whole.ns[1]) / MAX(sampled.ns[0] + sampled.ns[1], 1);
-    json_t *groups[] = {functions_of(why, 0, "groups"), functions_of(why, 1, "groups")};
-    break_down(why, PART_FUNCTION, groups, count, why->function_scale);
+    const GArray *first = profile_of(why, 0)->sampled_ns;
+    const GArray *second = profile_of(why, 1)->sampled_ns;
+    gsize count = second ? MIN(first->len, second->len) : first->len;
+    if (count) {
+        Part sampled = total_part(why, first, second, count);
+        double plain_ns = why->whole.ns[0] + why->whole.ns[1];
+        why->function_scale = plain_ns / MAX(sampled.ns[0] + sampled.ns[1], 1);
+    }
+    break_down(why, PART_FUNCTION, count, why->function_scale);
 }
 
 static Estimate probe_cost(const Arm *arm, gsize count)
 {
-    g_autofree double *plain = values_of(profile_of(arm, "plain_ns"), 1, count);
-    g_autofree double *ratios = values_of(profile_of(arm, "probed_ns"), 1, count);
+    g_autofree double *plain = values_of(arm->profile->plain_ns, 1, count);
+    g_autofree double *ratios = values_of(arm->profile->probed_ns, 1, count);
     for (gsize i = 0; i < count; i++)
         ratios[i] /= MAX(plain[i], 1);
     return estimate_median(ratios, count, DEFAULT_ALPHA);
@@ -140,14 +138,19 @@ static Estimate probe_cost(const Arm *arm, gsize count)
 /* Sets the arms and the whole, and returns the count of rounds that all of them finished. */
 static gsize begin(Why *why, const Result *result)
 {
-    gsize count = result->arms->len <= 2 ? MAX_ROUNDS : 0;
-    for (guint side = 0; count && side < result->arms->len; side++) {
-        const Arm *arm = why->arm[why->sides++] = result->arms->pdata[side];
-        gsize own = shared_count(profile_of(arm, "plain_ns"), profile_of(arm, "probed_ns"), 2);
-        count = arm->status == ARM_OK ? MIN(count, own) : 0;
+    if (!result->arms->len || result->arms->len > 2)
+        return 0;
+    gsize count = MAX_ROUNDS;
+    FOR_EACH (const Arm, arm, result->arms) {
+        if (arm->status != ARM_OK || !arm->profile)
+            return 0;
+        why->arm[why->sides++] = arm;
+        count = MIN(count, arm->profile->plain_ns->len);
+        count = MIN(count, arm->profile->probed_ns->len);
     }
     if (count)
-        why->whole = list_part(why, "plain_ns", count);
+        why->whole =
+            total_part(why, profile_of(why, 0)->plain_ns, profile_of(why, 1)->plain_ns, count);
     return count;
 }
 
@@ -159,11 +162,10 @@ Why *why_new(const Result *result)
         return NULL;
     for (int side = 0; side < why.sides; side++)
         why.probe_cost[side] = probe_cost(why.arm[side], count);
-    json_t *phases[] = {profile_of(why.arm[0], "phases"), profile_of(why.arm[1], "phases")};
-    json_t *modules[] = {profile_of(why.arm[0], "modules"), profile_of(why.arm[1], "modules")};
-    break_down(&why, PART_PHASE, phases, count, 1);
-    break_down(&why, PART_MODULE, modules, count, 1);
-    why.outside_modules = list_part(&why, "outside_modules_ns", count);
+    break_down(&why, PART_PHASE, count, 1);
+    break_down(&why, PART_MODULE, count, 1);
+    why.outside_modules = total_part(&why, profile_of(&why, 0)->outside_modules_ns,
+                                     profile_of(&why, 1)->outside_modules_ns, count);
     why.by[PART_MODULE].remainder_ns -= why.outside_modules.amount.value;
     break_down_functions(&why);
     return g_memdup2(&why, sizeof why);
@@ -201,46 +203,57 @@ gboolean why_is_settled(const Result *result, const char *scenario)
     return half_width <= size / 50 || (half_width <= size / 3 && parts_agree(result, size / 10));
 }
 
-double why_step_ns(const Part *module, int side, const char *step)
+double why_step_ns(const Part *module, int side, const char *name)
 {
-    Part part = {step, {json_object_get(json_object_get(module->entry[side], "steps"), step)}};
-    if (!part.entry[0])
+    const ProfilePart *entry = module->entry[side];
+    const ProfilePart *step = entry ? named_list_find(entry->steps, name) : NULL;
+    if (!step)
         return -1;
+    Part part = {.name = name, .times = {step->ns}};
     estimate(&part, 1, module->amount.count, 1, DEFAULT_ALPHA);
     return part.ns[0];
 }
 
 const char *why_module_parent(const Part *module, int side)
 {
-    return json_text_at(module->entry[side], "parent");
+    return module->entry[side] ? module->entry[side]->parent : NULL;
 }
 
 const char *why_module_arrival(const Why *why, const Part *module, int side)
 {
     if (!module->entry[side])
         return NULL;
-    const json_t *known = json_object_get(why->arm[side]->facts, "modules");
-    const char *arrival = json_text_at(known, module->name);
     if (g_str_equal(module->name, "__main__"))
         return "main";
-    return arrival ? arrival : known ? "failed" : "unknown";
+    const Arm *arm = why->arm[side];
+    if (!arm->modules)
+        return "unknown";
+    const char *arrival = module_arrival(arm, module->name);
+    return arrival ? arrival : "failed";
+}
+
+static double function_ns(const ProfilePart *group, const char *name)
+{
+    const ProfileFunction *function = group ? named_list_find(group->functions, name) : NULL;
+    return function ? (double)function->mean_ns : 0;
 }
 
 const char *why_leading_function(const Why *why, const Part *group, double *ns)
 {
-    json_t *sides[2], *ignored;
-    const char *name, *leader = NULL;
     double direction = group->amount.value < 0 ? -1 : 1;
+    gboolean grew = why->sides == 2 && direction > 0;
+    const ProfilePart *larger = grew ? group->entry[1] : group->entry[0];
     *ns = 0;
-    for (int side = 0; side < 2; side++)
-        sides[side] = json_object_get(functions_of(why, side, "mean_ns"), group->name);
-    json_object_foreach (sides[why->sides == 2 && direction > 0], name, ignored) {
-        double base = json_number_value(json_object_get(sides[0], name));
-        double other = json_number_value(json_object_get(sides[1], name));
+    if (!larger || !larger->functions)
+        return NULL;
+    const char *leader = NULL;
+    FOR_EACH (const ProfileFunction, function, larger->functions->items) {
+        double base = function_ns(group->entry[0], function->name);
+        double other = function_ns(group->entry[1], function->name);
         double amount = why->function_scale * (why->sides == 2 ? other - base : base);
         if (amount * direction > *ns * direction) {
             *ns = amount;
-            leader = name;
+            leader = function->name;
         }
     }
     return leader;

@@ -1,7 +1,7 @@
 /* Regressions in a history. Raw figures drift between jobs, so only ratios are judged. No I/O. */
 #pragma once
 
-#include "verdict.h"
+#include "../stats/verdict.h"
 
 /* An arm against the reference that was measured in the same job. */
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../result/result.h"
-#include "interval.h"
+#include "../stats/interval.h"
 
 /* The median of a metric. `count` is 0 if the arm lacks it. */
 Estimate arm_level(const Arm *arm, const char *metric);

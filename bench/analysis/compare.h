@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../result/result.h"
-#include "verdict.h"
+#include "../stats/verdict.h"
 
 typedef enum {
     AXIS_STRATEGY, /* against the result's base strategy, on one python and scenario */

@@ -1,4 +1,4 @@
-#include "facts.h"
+#include "validate.h"
 
 #include "result.h"
 
@@ -30,6 +30,12 @@ static gboolean is_missing_or(json_t *object, const char *key, Test test)
 static gboolean is_flag(json_t *value)
 {
     return json_is_boolean(value);
+}
+
+static gboolean is_exit_status(json_t *value)
+{
+    json_int_t status = json_integer_value(value);
+    return json_is_integer(value) && status >= 0 && status <= 255;
 }
 
 static gboolean is_text(json_t *value)
@@ -91,20 +97,23 @@ static gboolean is_profile(json_t *value)
            is_missing_or(value, "functions", is_functions);
 }
 
-static gboolean check(const json_t *facts, const Rule *rules, GError **error)
+static gboolean check(const json_t *object, const Rule *rules, GError **error)
 {
     for (const Rule *rule = rules; rule->key; rule++)
-        if (!is_missing_or((json_t *)facts, rule->key, rule->test))
+        if (!is_missing_or((json_t *)object, rule->key, rule->test))
             return FAIL(error, "\"%s\" is not %s", rule->key, rule->expected);
     return TRUE;
 }
 
-gboolean facts_check_result(const json_t *facts, GError **error)
+gboolean validate_result(const json_t *root, GError **error)
 {
     static const Rule rules[] = {
         {"paired", is_flag, "true or false"},
         {"complete", is_flag, "true or false"},
         {"cold", is_flag, "true or false"},
+        {"input", is_flag, "true or false"},
+        {"tty", is_flag, "true or false"},
+        {"expected_exit", is_exit_status, "a whole number from 0 to 255"},
         {"base_strategy", is_text, "text"},
         {"gates", is_limits, "an object of ratios of at least 1, such as 1.02"},
         {"unavailable", is_texts, "an object of texts"},
@@ -113,13 +122,13 @@ gboolean facts_check_result(const json_t *facts, GError **error)
     /* Reports do work for each of these in each arm. */
     static const char *const by_metric[] = {"gates", "counters", "unavailable"};
     for (gsize i = 0; i < G_N_ELEMENTS(by_metric); i++)
-        if (json_object_size(json_object_get(facts, by_metric[i])) > MAX_METRICS)
+        if (json_object_size(json_object_get(root, by_metric[i])) > MAX_METRICS)
             return FAIL(error, "\"%s\" has more than the limit of %d metrics", by_metric[i],
                         MAX_METRICS);
-    return check(facts, rules, error);
+    return check(root, rules, error);
 }
 
-gboolean facts_check_arm(const json_t *facts, GError **error)
+gboolean validate_arm(const json_t *arm, GError **error)
 {
     static const Rule rules[] = {
         {"emulation", is_flag, "true or false"},
@@ -127,5 +136,5 @@ gboolean facts_check_arm(const json_t *facts, GError **error)
         {"profile", is_profile, "made of lists of whole nanoseconds, one for each round"},
         {NULL},
     };
-    return check(facts, rules, error);
+    return check(arm, rules, error);
 }

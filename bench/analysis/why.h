@@ -4,7 +4,7 @@
 #pragma once
 
 #include "../result/result.h"
-#include "interval.h"
+#include "../stats/interval.h"
 
 typedef enum {
     PART_PHASE,
@@ -18,7 +18,8 @@ extern const char *const part_kind_names[PART_KINDS];
 /* Times are in ns. With one arm, only side 0 is set. */
 typedef struct {
     const char *name;
-    const json_t *entry[2]; /* in the profile; NULL on a side that lacks the part */
+    const GArray *times[2];      /* by round; NULL on a side that lacks the part */
+    const ProfilePart *entry[2]; /* likewise; but NULL for the whole and outside_modules */
     double ns[2];
     /* Side 1 less side 0; or with one arm, its time. The intervals of all parts hold together. */
     Estimate amount;
@@ -50,7 +51,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Why, why_free)
 gboolean why_is_settled(const Result *result, const char *scenario);
 
 /* The median of one step of a module, or a negative number if it had no such step. */
-double why_step_ns(const Part *module, int side, const char *step);
+double why_step_ns(const Part *module, int side, const char *name);
 /* The import that was under way when a module's began, or NULL. */
 const char *why_module_parent(const Part *module, int side);
 /* As in an arm's "modules"; or "main", "failed" or "unknown". NULL on a side that lacks it. */

@@ -1,0 +1,20 @@
+/* The writer's parts, for the dashboard and for its own files. result.h declares the writer.
+ * Decref what they return. */
+#pragma once
+
+#include "../json.h"
+#include "result.h"
+
+/* write_provenance.c */
+
+/* Every top-level key but format, version and arms. */
+json_t *provenance_to_json(const Result *result);
+json_t *host_to_json(const Host *host);
+json_t *build_to_json(const Build *build);
+/* An object of a list of NamedText. */
+json_t *texts_to_json(const NamedList *texts);
+
+/* write_profile.c */
+json_t *profile_to_json(const Profile *profile);
+/* A list of a GArray of gint64. */
+json_t *integers_to_json(const GArray *values);
