@@ -14,11 +14,11 @@ PYTHON ?= /usr/bin/python3
 WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
 COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 # Asked for inside recipes, because setup may only just have installed the libraries.
-INCLUDES = $$(pkg-config --cflags glib-2.0 jansson | sed 's/-I/-isystem /g')
-LIBRARIES = $$(pkg-config --libs glib-2.0 jansson) -lpfm -lm
+INCLUDES = $$(pkg-config --cflags glib-2.0 jansson libseccomp | sed 's/-I/-isystem /g')
+LIBRARIES = $$(pkg-config --libs glib-2.0 jansson libseccomp) -lpfm -lm
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 
-SOURCES = $(filter-out bench/launcher/%,$(shell find bench -name '*.c'))
+SOURCES = $(filter-out bench/launcher/main.c,$(shell find bench -name '*.c'))
 LIBRARY_SOURCES = $(filter-out bench/cli/%,$(SOURCES))
 PROBE_SOURCES = $(wildcard drivers/probe/*.c) drivers/hooks.c
 C_TESTS = $(patsubst tests/c/%.c,build/sanitized/%,$(wildcard tests/c/*.c))

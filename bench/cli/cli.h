@@ -1,6 +1,7 @@
 /* The command line: the only part of startbench that prints or exits. */
 #pragma once
 
+#include "../json.h"
 #include "../report/terminal.h"
 
 typedef enum {
@@ -29,10 +30,10 @@ enum {
 typedef struct {
     GStrv operands;
     GStrv program; /* for run, what follows -- */
-    GStrv pythons, strategies, events, labels, names, gates;
+    GStrv pythons, strategies, events, labels, names, gates, shared;
     char *linkage, *output, *rounds, *budget, *timeout, *cpu, *seed, *by, *metric;
-    char *format, *title, *max, *base, *build;
-    gboolean json, all, no_functions, cold, phases, clear, help;
+    char *format, *title, *max, *base, *build, *expect_exit, *input;
+    gboolean json, all, no_functions, cold, phases, clear, tty, help;
 } Options;
 
 typedef struct {
@@ -77,6 +78,9 @@ gboolean option_integer(const char *name, const char *text, guint64 least, guint
 /* Lowers the case of `text`, which must be NULL or one of the option's choices. */
 gboolean option_choice(const char *name, char *text, GError **error);
 
+/* cache.c: what STARTBENCH_CACHE_MB says. */
+gint64 cache_bound_bytes(void);
+
 /* help.c */
 void help_overview(GString *out);
 void help_verb(const Verb *verb, GString *out);
@@ -93,8 +97,12 @@ void print_message(const char *kind, const char *text);
 void print_warnings(const Result *result);
 /* For output that programs read, where an arm without figures would go unremarked. */
 void print_missing_arms(const Result *result);
+/* Quotes what failed programs printed. Call it after their failures have been reported. */
+void print_failed_output(const Result *result);
 void print_progress(const char *scenario, guint round, double share);
 void print_progress_end(void);
+/* Names a step that takes long, such as a build. */
+void print_step(const char *step);
 gboolean view_from_options(const Options *options, View *view, GError **error);
 /* As tables, or with --json as a summary. */
 void print_result(const Result *result, const Options *options, const View *view);

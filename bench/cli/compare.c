@@ -1,17 +1,14 @@
-#include "commands.h"
+#include "../experiment/compare.h"
 #include "measuring.h"
-
-static const double BUDGET_PER_COMMAND_S = 3;
 
 static ExitStatus compare(const Options *options, GError **error)
 {
-    g_auto(Measuring) measuring = {0};
-    g_autoptr(Result) result = commands_from_operands(options, error);
-    if (!result || !measuring_begin(&measuring, &verb_compare, options, TRUE, error))
+    g_auto(Measuring) measuring = measuring_new(&verb_compare, options);
+    Commands commands = commands_from_options(options);
+    if (!measuring_begin(&measuring, error) ||
+        !compare_run(measuring.bench, &commands, measuring.result, error))
         return EXIT_ERROR;
-    measuring_sample(&measuring, result, BUDGET_PER_COMMAND_S * result->arms->len);
-    commands_observe(result, measuring.settings.timeout_s);
-    return measuring_finish(&measuring, result);
+    return measuring_finish(&measuring);
 }
 
 const Verb verb_compare = {

@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "../measure/files.h"
+#include "../launcher/files.h"
 #include "../report/dashboard/history.h"
 #include "../report/dashboard/page.h"
 

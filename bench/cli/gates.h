@@ -1,11 +1,9 @@
 /* What a check gates on: --max and --gate. */
 #pragma once
 
-#include "measuring.h"
+#include "cli.h"
 
-/* An object of each gated metric's limit, as a ratio. Decref it. */
-json_t *gates_from_options(const Options *options, GError **error);
-/* The events of -e, and the gated metrics that are events. Free it. */
-GStrv gates_events(json_t *gates, const Options *options);
-/* Whether this host can measure every gated metric. */
-gboolean gates_are_measurable(json_t *gates, const Measuring *measuring, GError **error);
+/* Sets the result's gates. */
+gboolean gates_from_options(const Options *options, Result *result, GError **error);
+/* Puts the gated metrics that are events first, so that they are the first to get a counter. */
+void gates_add_events(const Result *result, GPtrArray *events);

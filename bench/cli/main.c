@@ -1,7 +1,7 @@
 #include "cli.h"
 
-#include "../measure/interrupt.h"
-#include "cache.h"
+#include "../launcher/interrupt.h"
+#include "../subject/cache.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -70,7 +70,7 @@ int main(int argc, char **argv)
 
     g_autoptr(GError) error = NULL;
     ExitStatus status = dispatch(argv + 1, &error);
-    cache_release();
+    cache_release(cache_bound_bytes());
     if (!error && !print_succeeded(&error))
         status = EXIT_ERROR;
     if (interrupt_signal()) {

@@ -1,90 +1,114 @@
 #include "measuring.h"
 
+#include "../launcher/interrupt.h"
 #include "../measure/host.h"
-#include "../measure/interrupt.h"
+#include "input.h"
 #include "output.h"
 
 enum {
     DEFAULT_TIMEOUT_S = 60,
-    /* A default budget stretches to this many rounds, so that a slow program gets an interval. */
-    DEFAULT_MIN_ROUNDS = 20,
+    HIGHEST_EXIT_STATUS = 255,
 };
 
-static gboolean read_settings(const Options *options, RoundsSettings *settings, GError **error)
+Measuring measuring_new(const Verb *verb, const Options *options)
 {
-    gboolean unpinned = options->cpu && g_ascii_strcasecmp(options->cpu, "none") == 0;
-    guint64 rounds = 0, seed = g_random_int(), cpu = 0;
-    *settings = (RoundsSettings){.timeout_s = DEFAULT_TIMEOUT_S,
-                                 .min_rounds = DEFAULT_MIN_ROUNDS,
-                                 .events = (const char **)options->events,
-                                 .is_settled = comparisons_are_settled,
-                                 .progress = print_progress};
-    if (!option_integer("rounds", options->rounds, 1, MAX_ROUNDS, &rounds, error) ||
-        !option_integer("seed", options->seed, 0, G_MAXUINT32, &seed, error) ||
-        !option_integer("cpu", unpinned ? NULL : options->cpu, 0, CPU_SETSIZE - 1, &cpu, error) ||
-        !option_seconds("budget", options->budget, &settings->budget_s, error) ||
-        !option_seconds("timeout", options->timeout, &settings->timeout_s, error))
-        return FALSE;
-    settings->rounds = rounds;
-    settings->seed = seed;
-    settings->cpu = unpinned ? CPU_NONE : options->cpu ? (int)cpu : CPU_AUTO;
-    return TRUE;
-}
-
-static gboolean check_labels(GStrv labels, GError **error)
-{
-    for (char **label = labels; label && *label; label++)
-        if (!strchr(*label, '=') || **label == '=')
-            return FAIL(error, "--label takes KEY=VALUE, not '%s'", *label);
-    return TRUE;
-}
-
-gboolean measuring_begin(Measuring *measuring, const Verb *verb, const Options *options,
-                         gboolean saves_by_default, GError **error)
-{
-    measuring->options = options;
-    measuring->verb = verb->name;
-    measuring->saves = saves_by_default || options->output;
-    interrupt_catch();
-    return read_settings(options, &measuring->settings, error) &&
-           view_from_options(options, &measuring->view, error) &&
-           check_labels(options->labels, error) &&
-           (!measuring->saves || output_check(options->output, error)) &&
-           (measuring->rounds = rounds_new(&measuring->settings, error));
+    Measuring measuring = {
+        .options = options, .result = result_new(), .events = g_ptr_array_new(), .saves = TRUE};
+    measuring.result->verb = g_strdup(verb->name);
+    for (char **event = options->events; event && *event; event++)
+        g_ptr_array_add(measuring.events, *event);
+    return measuring;
 }
 
 void measuring_clear(Measuring *measuring)
 {
-    g_clear_pointer(&measuring->rounds, rounds_free);
+    g_clear_pointer(&measuring->bench, bench_free);
+    g_ptr_array_unref(measuring->events);
+    result_free(measuring->result);
 }
 
-static void describe(const Measuring *measuring, Result *result)
+static gboolean read_cpu(const char *text, int *cpu, GError **error)
 {
-    json_object_set_new(result->facts, "verb", json_string(measuring->verb));
-    if (measuring->saves)
-        host_describe(result);
-    for (char **label = measuring->options->labels; label && *label; label++) {
+    *cpu = text ? CPU_NONE : CPU_AUTO;
+    if (!text || g_ascii_strcasecmp(text, "none") == 0)
+        return TRUE;
+    guint64 number = 0;
+    if (!option_integer("cpu", text, 0, CPU_SETSIZE - 1, &number, error))
+        return FALSE;
+    *cpu = (int)number;
+    return TRUE;
+}
+
+static gboolean read_conditions(const Options *options, Conditions *conditions, GError **error)
+{
+    *conditions = (Conditions){.tty = options->tty, .timeout_s = DEFAULT_TIMEOUT_S};
+    guint64 status = 0;
+    if (!option_seconds("timeout", options->timeout, &conditions->timeout_s, error) ||
+        !option_integer("expect-exit", options->expect_exit, 0, HIGHEST_EXIT_STATUS, &status,
+                        error))
+        return FALSE;
+    conditions->expected_exit = (int)status;
+    if (!options->input)
+        return TRUE;
+    conditions->input = input_prepare(options->input, error);
+    return conditions->input != NULL;
+}
+
+static gboolean read_settings(const Options *options, Settings *settings, GError **error)
+{
+    guint64 rounds = 0, seed = g_random_int();
+    if (!option_integer("rounds", options->rounds, 1, MAX_ROUNDS, &rounds, error) ||
+        !option_integer("seed", options->seed, 0, G_MAXUINT32, &seed, error) ||
+        !option_seconds("budget", options->budget, &settings->budget_s, error) ||
+        !read_cpu(options->cpu, &settings->cpu, error))
+        return FALSE;
+    settings->rounds = rounds;
+    settings->seed = seed;
+    return read_conditions(options, &settings->conditions, error);
+}
+
+static gboolean add_labels(GStrv labels, Result *result, GError **error)
+{
+    for (char **label = labels; label && *label; label++) {
+        if (!strchr(*label, '=') || **label == '=')
+            return FAIL(error, "--label takes KEY=VALUE, not '%s'", *label);
         g_auto(GStrv) parts = g_strsplit(*label, "=", 2);
-        result_set_fact(result, "labels", parts[0], json_text(parts[1]));
+        texts_set(result->labels, parts[0], parts[1]);
     }
+    return TRUE;
 }
 
-void measuring_sample(Measuring *measuring, Result *result, double default_budget_s)
+gboolean measuring_begin(Measuring *measuring, GError **error)
 {
-    describe(measuring, result);
-    if (measuring->options->budget || measuring->options->rounds)
-        measuring->settings.min_rounds = 0;
-    else
-        measuring->settings.budget_s = default_budget_s;
-    rounds_run(measuring->rounds, result);
+    const Options *options = measuring->options;
+    g_ptr_array_add(measuring->events, NULL);
+    Settings settings = {
+        .events = (const char **)measuring->events->pdata,
+        .progress = print_progress,
+        .announce = print_step,
+    };
+    if (!read_settings(options, &settings, error) ||
+        !view_from_options(options, &measuring->view, error))
+        return FALSE;
+    interrupt_catch();
+    if (measuring->saves) {
+        if (!output_check(options->output, error))
+            return FALSE;
+        host_describe(measuring->result);
+    }
+    if (!add_labels(options->labels, measuring->result, error))
+        return FALSE;
+    measuring->bench = bench_new(&settings, error);
+    return measuring->bench != NULL;
+}
+
+ExitStatus measuring_finish(Measuring *measuring)
+{
+    const Result *result = measuring->result;
     print_progress_end();
-}
-
-ExitStatus measuring_finish(Measuring *measuring, Result *result)
-{
     gboolean measured = FALSE;
     FOR_EACH (const Arm, arm, result->arms)
-        measured |= arm->status == ARM_OK;
+        measured = measured || arm->status == ARM_OK;
     if (!measured && interrupt_signal())
         return EXIT_ERROR;
     g_autoptr(GError) problem = NULL;
@@ -92,4 +116,15 @@ ExitStatus measuring_finish(Measuring *measuring, Result *result)
         print_message("startbench", problem->message);
     print_result(result, measuring->options, &measuring->view);
     return measured && !problem && !result_has_failure(result) ? EXIT_DONE : EXIT_ERROR;
+}
+
+Commands commands_from_options(const Options *options)
+{
+    return (Commands){
+        .texts = (const char **)options->operands,
+        .names = (const char **)options->names,
+        .base = options->base,
+        .build = options->build,
+        .shared = (const char **)options->shared,
+    };
 }

@@ -1,26 +1,26 @@
-/* The steps that all measuring verbs share. */
+/* The steps that all measuring verbs share: options, then one experiment, then one report. */
 #pragma once
 
-#include "../measure/rounds.h"
+#include "../experiment/commands.h"
 #include "cli.h"
 
 typedef struct {
     const Options *options;
-    const char *verb;
-    gboolean saves;
+    Result *result;    /* for the experiment to fill */
+    GPtrArray *events; /* those of -e; a verb may add more before measuring_begin */
+    gboolean saves;    /* TRUE unless a verb says otherwise */
     View view;
-    RoundsSettings settings;
-    Rounds *rounds;
+    Bench *bench; /* made by measuring_begin */
 } Measuring;
 
-/* Checks every shared option, so that bad input costs no time. Without `saves_by_default`, the
- * result is saved only where -o says. `measuring` must start zeroed. */
-gboolean measuring_begin(Measuring *measuring, const Verb *verb, const Options *options,
-                         gboolean saves_by_default, GError **error);
+Measuring measuring_new(const Verb *verb, const Options *options);
 void measuring_clear(Measuring *measuring);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measuring, measuring_clear)
 
-/* Runs the rounds. `default_budget_s` holds unless --budget or --rounds was given. */
-void measuring_sample(Measuring *measuring, Result *result, double default_budget_s);
+/* Checks every shared option, so that bad input costs no time. */
+gboolean measuring_begin(Measuring *measuring, GError **error);
 /* Saves and prints the result. EXIT_ERROR if an arm failed or nothing was measured. */
-ExitStatus measuring_finish(Measuring *measuring, Result *result);
+ExitStatus measuring_finish(Measuring *measuring);
+
+/* It points into `options`. */
+Commands commands_from_options(const Options *options);

@@ -1,6 +1,8 @@
 #include "observe.h"
 
+#include "../launcher/files.h"
 #include "../launcher/interrupt.h"
+#include "../paths.h"
 
 /* `probe` may be NULL. */
 static Observation *run_watched(const Launch *original, Probe *probe, GError **error)
@@ -16,6 +18,8 @@ static Observation *run_watched(const Launch *original, Probe *probe, GError **e
     g_autoptr(Observation) seen = g_new0(Observation, 1);
     launcher_run(launcher, launch, &reply, &seen->failure);
     seen->footprint = watch_take(watch);
+    g_autofree char *own_library = path_resolved(probe_library());
+    g_hash_table_remove(seen->footprint->uses, own_library);
     seen->trace = probe ? probe_collect(probe, &reply, NULL) : NULL;
     seen->output = launcher_output(launcher);
     seen->errors = launcher_errors(launcher);

@@ -61,9 +61,9 @@ void pinning_advance(Pinning *pinning, GPid launcher)
     }
 }
 
-void pinning_release(Pinning *pinning, GPid launcher)
+void pinning_release(Pinning *pinning)
 {
     if (pinning->current != CPU_NONE)
-        move_to(&pinning->allowed, launcher);
+        sched_setaffinity(0, sizeof pinning->allowed, &pinning->allowed);
     pinning->current = CPU_NONE;
 }

@@ -20,4 +20,5 @@ typedef struct {
 gboolean pinning_init(Pinning *pinning, int cpu, GError **error);
 /* Pins to this CPU if it is a candidate and nothing is pinned; otherwise to the next candidate. */
 void pinning_advance(Pinning *pinning, GPid launcher);
-void pinning_release(Pinning *pinning, GPid launcher);
+/* Frees this process; the launcher stays where it is. */
+void pinning_release(Pinning *pinning);

@@ -1,278 +1,125 @@
 #include "rounds.h"
 
-#include "cold.h"
-#include "interrupt.h"
-#include "probe.h"
-#include "profile.h"
+#include "../launcher/interrupt.h"
 
-enum {
-    MAX_PADDING = 4096
-};
+/* How long a plan pursues its `wanted_rounds`. */
+static const double PATIENCE_S = 120;
 
-/* Past the budget, `min_rounds` is pursued for at most this long in each scenario. */
-static const double MIN_ROUNDS_PATIENCE_S = 120;
-
-struct Rounds {
-    RoundsSettings *settings;
-    Sampler sampler;
-    Pinning pinning;
-    GRand *random;
-};
-
-typedef struct {
-    Arm *arm;
-    Launch *launch;
-    ColdFiles *cold; /* or NULL */
-    Probe *probe;    /* or NULL */
-} Entry;
-
-/* The arms that share rounds. */
-typedef struct {
-    Result *result;
-    const char *scenario;
-    GPtrArray *entries;
-    double budget_s;
-    guint done;
-    gint64 least_idle_ns;
-} Group;
-
-Rounds *rounds_new(RoundsSettings *settings, GError **error)
-{
-    g_autoptr(Rounds) rounds = g_new0(Rounds, 1);
-    rounds->settings = settings;
-    rounds->random = g_rand_new_with_seed(settings->seed);
-    rounds->sampler.timeout_s = settings->timeout_s;
-    gboolean ready = pinning_init(&rounds->pinning, settings->cpu, error) &&
-                     (rounds->sampler.counters = counters_new(settings->events, error)) &&
-                     (rounds->sampler.launcher = launcher_new(STREAMS_QUIET, error));
-    return ready ? g_steal_pointer(&rounds) : NULL;
-}
-
-void rounds_free(Rounds *rounds)
-{
-    g_clear_pointer(&rounds->sampler.launcher, launcher_free);
-    g_clear_pointer(&rounds->sampler.counters, counters_free);
-    g_rand_free(rounds->random);
-    g_free(rounds);
-}
-
-const Counters *rounds_counters(const Rounds *rounds)
-{
-    return rounds->sampler.counters;
-}
-
-static void entry_free(gpointer data)
-{
-    launch_free(((Entry *)data)->launch);
-    g_clear_pointer(&((Entry *)data)->cold, cold_files_free);
-    g_clear_pointer(&((Entry *)data)->probe, probe_free);
-    g_free(data);
-}
-
-static gboolean take_probed(Rounds *rounds, Entry *entry, gboolean keep, LaunchReply *reply,
-                            GError **error)
-{
-    if (!sampler_take(&rounds->sampler, entry->launch, NULL, reply, error))
-        return FALSE;
-    g_autoptr(Trace) trace = probe_collect(entry->probe, reply, error);
-    if (trace && keep)
-        profile_add_trace(entry->arm, trace, reply_wall_ns(reply));
-    return trace != NULL;
-}
-
-static gboolean take_plain(Rounds *rounds, Entry *entry, gboolean keep, LaunchReply *reply,
-                           GError **error)
-{
-    gboolean cold = entry->cold && keep;
-    if (cold)
-        cold_files_evict(entry->cold);
-    if (!sampler_take(&rounds->sampler, entry->launch, keep ? entry->arm : NULL, reply, error))
-        return FALSE;
-    if (keep && rounds->settings->probed)
-        profile_add_plain(entry->arm, reply_wall_ns(reply));
-    return !cold || cold_confirm_sample(entry->arm, reply, error);
-}
-
-static gboolean take(Rounds *rounds, Entry *entry, gboolean keep, LaunchReply *reply)
-{
-    g_autoptr(GError) error = NULL;
-    if (entry->arm->status != ARM_OK || interrupt_signal())
-        return FALSE;
-    if ((entry->probe ? take_probed : take_plain)(rounds, entry, keep, reply, &error))
-        return TRUE;
-    g_prefix_error(&error, "the program ");
-    if (!interrupt_signal())
-        arm_set_aside(entry->arm, ARM_FAILED, error->message);
-    return FALSE;
-}
-
-/* Runs unpinned, and returns an arm that used several cores at once, if one did. The arms of
- * the matrix have just run for their proofs, so one for each python will do. */
-static const Arm *warm_up(Rounds *rounds, Group *group)
-{
-    const Arm *parallel = NULL;
-    const char *warm_python = NULL;
-    FOR_EACH (Entry, entry, group->entries) {
-        LaunchReply reply;
-        if ((warm_python && g_strcmp0(warm_python, entry->arm->python) == 0) ||
-            !take(rounds, entry, FALSE, &reply))
-            continue;
-        warm_python = entry->arm->python;
-        if ((double)reply_cpu_ns(&reply) > 1.1 * (double)reply_wall_ns(&reply) + 1e6)
-            parallel = entry->arm;
-    }
-    return parallel;
-}
-
-static void shuffle_and_pad(Rounds *rounds, GPtrArray *entries)
+static void shuffle(GPtrArray *entries, GRand *random)
 {
     for (gint32 i = (gint32)entries->len - 1; i > 0; i--) {
-        gint32 other = g_rand_int_range(rounds->random, 0, i + 1);
+        gint32 other = g_rand_int_range(random, 0, i + 1);
         gpointer swapped = entries->pdata[i];
         entries->pdata[i] = entries->pdata[other];
         entries->pdata[other] = swapped;
     }
-    /* The environment's size moves the stack, and with it the time: vary it, alike for all. */
-    g_autofree char *padding = g_strnfill(g_rand_int_range(rounds->random, 0, MAX_PADDING), 'x');
-    FOR_EACH (Entry, entry, entries)
-        launch_set(entry->launch, "STARTBENCH_PADDING", padding);
 }
 
-static void run_round(Rounds *rounds, Group *group)
+static void run_round(Plan *plan, const Sampler *sampler, guint round)
 {
-    gint64 wall_ns = 0, idle_ns = 0;
-    shuffle_and_pad(rounds, group->entries);
-    FOR_EACH (Entry, entry, group->entries) {
-        LaunchReply reply;
-        if (take(rounds, entry, TRUE, &reply)) {
-            wall_ns += reply_wall_ns(&reply);
-            idle_ns += reply_wall_ns(&reply) - reply_cpu_ns(&reply);
-        }
+    if (sampler->begin_round)
+        sampler->begin_round(sampler->state, plan->entries, round);
+    FOR_EACH (Entry, entry, plan->entries) {
+        g_autoptr(GError) error = NULL;
+        if (entry->arm->status != ARM_OK || interrupt_signal())
+            continue;
+        if (sampler->take(sampler->state, entry, round, &error) || interrupt_signal())
+            continue;
+        g_prefix_error(&error, "the program ");
+        arm_set_aside(entry->arm, ARM_FAILED, error->message);
     }
-    /* Unusual waiting means that another process wants this CPU: leave it to that one. */
-    if (rounds->pinning.current != CPU_NONE && idle_ns - group->least_idle_ns > wall_ns / 10)
-        pinning_advance(&rounds->pinning, launcher_pid(rounds->sampler.launcher));
-    group->least_idle_ns = group->done ? MIN(group->least_idle_ns, idle_ns) : idle_ns;
-    group->done += !interrupt_signal();
 }
 
-static gboolean can_go_on(const Group *group)
+/* Commands are all compared with the first, so they need that one and another. */
+static gboolean has_enough_arms(const Plan *plan)
 {
-    guint working = 0;
-    FOR_EACH (const Entry, entry, group->entries)
-        working += entry->arm->status == ARM_OK && !entry->probe;
-    /* Commands are all compared with the first, and a gate needs every one of them. */
-    const Arm *first = group->result->arms->pdata[0];
-    gboolean enough = group->scenario
-                          ? working > 0
-                          : first->status == ARM_OK && working >= MIN(2, group->result->arms->len);
-    return enough && !interrupt_signal() && group->done < MAX_ROUNDS;
+    if (!plan->entries)
+        return FALSE;
+    const Arm *first = plan->result->arms->pdata[0];
+    gboolean needs_first = !plan->scenario && plan->result->arms->len > 1;
+    if (needs_first && first->status != ARM_OK)
+        return FALSE;
+    FOR_EACH (const Entry, entry, plan->entries)
+        if (entry->arm->status == ARM_OK && !(needs_first && entry->arm == first))
+            return TRUE;
+    return FALSE;
 }
 
-static double share_used(const RoundsSettings *settings, const Group *group, double elapsed_s)
+/* It reaches 1 when the budget, stretched as the rule says, is used up. */
+static double share_of_budget(const StoppingRule *rule, guint done, double elapsed_s)
 {
+    if (rule->budget_s <= 0)
+        return 0;
     /* Counting the next round in keeps within the budget. */
-    double next_s = elapsed_s + elapsed_s / MAX(group->done, 1);
-    double of_time = settings->budget_s > 0 ? next_s / MAX(group->budget_s, 1e-9) : 0;
-    if (settings->min_rounds)
-        of_time = MIN(of_time, MAX((double)group->done / settings->min_rounds,
-                                   elapsed_s / MIN_ROUNDS_PATIENCE_S));
-    return MAX(of_time, settings->rounds ? (double)group->done / settings->rounds : 0);
+    double share = (elapsed_s + elapsed_s / done) / rule->budget_s;
+    if (rule->wanted_rounds) {
+        double of_wanted = MAX((double)done / rule->wanted_rounds, elapsed_s / PATIENCE_S);
+        share = MIN(share, of_wanted);
+    }
+    if (rule->least_rounds)
+        share = MIN(share, (double)done / rule->least_rounds);
+    return share;
 }
 
-/* Returns why it stopped. */
-static const char *sample(Rounds *rounds, Group *group)
+static StopReason sample(Plan *plan, const Sampler *sampler, GRand *random, guint *done)
 {
-    const RoundsSettings *settings = rounds->settings;
-    g_autoptr(GTimer) timer = g_timer_new();
-    for (guint next_look = 1; can_go_on(group);) {
-        run_round(rounds, group);
-        double share = share_used(settings, group, g_timer_elapsed(timer, NULL));
-        if (settings->progress)
-            settings->progress(group->scenario, group->done, share);
-        if (!settings->rounds && group->done >= next_look && !interrupt_signal()) {
-            if (settings->is_settled(group->result, group->scenario))
-                return "settled";
+    const StoppingRule *rule = &plan->rule;
+    guint most_rounds = rule->most_rounds ? rule->most_rounds : MAX_ROUNDS;
+    guint next_look = 1;
+    double start_s = sampler->now_s(sampler->state);
+    while (has_enough_arms(plan)) {
+        shuffle(plan->entries, random);
+        run_round(plan, sampler, *done);
+        if (interrupt_signal())
+            return STOP_INTERRUPT;
+        ++*done;
+        double share = share_of_budget(rule, *done, sampler->now_s(sampler->state) - start_s);
+        if (plan->progress)
+            plan->progress(plan->label, *done, MAX(share, (double)*done / most_rounds));
+        if (!has_enough_arms(plan))
+            break;
+        if (rule->is_settled && (*done >= next_look || share >= 1)) {
+            if (rule->is_settled(plan->result, plan->scenario))
+                return STOP_SETTLED;
             /* A look costs time in proportion to the rounds, so long runs look less often. */
-            next_look = group->done + 1 + group->done / 100;
+            next_look = *done + 1 + *done / 100;
         }
+        if (*done == most_rounds)
+            return STOP_ROUNDS;
         if (share >= 1)
-            return group->done == settings->rounds ? "rounds" : "budget";
+            return STOP_BUDGET;
     }
-    return interrupt_signal() ? "interrupt" : group->done == MAX_ROUNDS ? "rounds" : "failure";
+    return interrupt_signal() ? STOP_INTERRUPT : STOP_FAILURE;
 }
 
-static void keep_finished_rounds(Group *group)
+/* `earlier_series` counts those that the arm had from another plan. */
+static void keep_finished_rounds(Arm *arm, guint earlier_series, Outcome outcome)
 {
-    FOR_EACH (Entry, entry, group->entries) {
-        FOR_EACH (Series, series, entry->arm->series)
-            g_array_set_size(series->values, MIN(series->values->len, group->done));
-        if (entry->arm->status == ARM_OK && !group->done)
-            arm_set_aside(entry->arm, ARM_SKIPPED,
-                          interrupt_signal() ? "interrupted before its first round"
-                                             : "what it is compared with failed");
+    for (guint i = earlier_series; i < arm->series->len; i++) {
+        GArray *values = ((Series *)arm->series->pdata[i])->values;
+        g_array_set_size(values, MIN(values->len, outcome.rounds));
     }
+    if (outcome.rounds)
+        return;
+    g_ptr_array_set_size(arm->series, (gint)MIN(earlier_series, arm->series->len));
+    if (arm->status == ARM_OK && !earlier_series)
+        arm_set_aside(arm, ARM_SKIPPED,
+                      outcome.stopped == STOP_INTERRUPT ? "interrupted before its first round"
+                                                        : "what it is compared with failed");
 }
 
-static void add_entry(GPtrArray *entries, Result *result, Arm *arm, gboolean probed)
+Outcome rounds_run(Plan *plan, const Sampler *sampler, GRand *random)
 {
-    g_autoptr(GError) error = NULL;
-    Entry entry = {arm, launch_of_arm(arm, &error)};
-    if (entry.launch && probed && (entry.probe = probe_new(FALSE, &error)))
-        probe_attach(entry.probe, entry.launch);
-    else if (!error && json_object_get(arm->facts, "cold_files"))
-        entry.cold = cold_files_take(result, arm, &error);
-    if (error) {
-        arm_set_aside(arm, ARM_FAILED, error->message);
-        launch_free(entry.launch);
-    } else {
-        g_ptr_array_add(entries, g_memdup2(&entry, sizeof entry));
+    g_autoptr(GHashTable) earlier_series = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; plan->entries && i < plan->entries->len; i++) {
+        Arm *arm = ((Entry *)plan->entries->pdata[i])->arm;
+        g_hash_table_insert(earlier_series, arm, GUINT_TO_POINTER(arm->series->len));
     }
-}
-
-static GPtrArray *entries_of(Result *result, const char *scenario, gboolean probed)
-{
-    GPtrArray *entries = g_ptr_array_new_with_free_func(entry_free);
-    FOR_EACH (Arm, arm, result->arms)
-        for (int with_probe = 0; with_probe <= probed; with_probe++)
-            if (arm->status == ARM_OK && g_strcmp0(arm->scenario, scenario) == 0)
-                add_entry(entries, result, arm, with_probe);
-    return entries;
-}
-
-static void run_group(Rounds *rounds, Result *result, const char *scenario, double budget_s)
-{
-    g_autoptr(GPtrArray) entries = entries_of(result, scenario, rounds->settings->probed);
-    Group group = {result, scenario, entries, budget_s};
-    GPid launcher = launcher_pid(rounds->sampler.launcher);
-    const Arm *parallel = warm_up(rounds, &group);
-    if (parallel && rounds->settings->cpu == CPU_AUTO)
-        result_add_note(result, "%s uses several cores, so its comparison runs unpinned.",
-                        parallel->name);
-    else
-        pinning_advance(&rounds->pinning, launcher);
-    const char *stopped = sample(rounds, &group);
-    result_set_fact(
-        result, "sampling", scenario ? scenario : "commands",
-        json_pack("{sb ss}", "pinned", rounds->pinning.current != CPU_NONE, "stopped", stopped));
-    pinning_release(&rounds->pinning, launcher_pid(rounds->sampler.launcher));
-    keep_finished_rounds(&group);
-}
-
-void rounds_run(Rounds *rounds, Result *result)
-{
-    g_autoptr(GPtrArray) scenarios = g_ptr_array_new();
-    FOR_EACH (Arm, arm, result->arms)
-        if (arm->status == ARM_OK &&
-            (!scenarios->len || g_strcmp0(scenarios->pdata[scenarios->len - 1], arm->scenario)))
-            g_ptr_array_add(scenarios, arm->scenario);
-
-    g_autoptr(GTimer) timer = g_timer_new();
-    for (guint i = 0; i < scenarios->len; i++) {
-        double left_s = rounds->settings->budget_s - g_timer_elapsed(timer, NULL);
-        run_group(rounds, result, scenarios->pdata[i], left_s / (scenarios->len - i));
-    }
-    counters_describe(rounds->sampler.counters, result);
-    json_object_set_new(result->facts, "seed", json_integer(rounds->settings->seed));
-    json_object_set_new(result->facts, "complete", json_boolean(!interrupt_signal()));
+    Outcome outcome = {0};
+    outcome.stopped = sample(plan, sampler, random, &outcome.rounds);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, earlier_series);
+    for (gpointer arm, count; g_hash_table_iter_next(&each, &arm, &count);)
+        keep_finished_rounds(arm, GPOINTER_TO_UINT(count), outcome);
+    return outcome;
 }

@@ -1,32 +1,24 @@
-/* Shuffled, pinned, paired rounds. The arms of one scenario share rounds; so do all commands. */
+/* The one loop that runs rounds. It knows nothing of processes or of real time, so that tests can
+ * give it a sampler and a clock of their own. */
 #pragma once
 
-#include "pinning.h"
-#include "sampler.h"
+#include "plan.h"
+
+/* Each function is given `state`. */
+typedef struct {
+    void *state;
+    /* Optional. Called before each round, with the entries in that round's order. */
+    void (*begin_round)(void *state, GPtrArray *entries, guint round);
+    /* Adds one sample to the entry's arm. The error continues the words "the program". */
+    gboolean (*take)(void *state, Entry *entry, guint round, GError **error);
+    double (*now_s)(void *state);
+} Sampler;
 
 typedef struct {
-    guint rounds;     /* a fixed count; or 0 to stop when settled */
-    double budget_s;  /* for all scenarios together; or 0 for none */
-    guint min_rounds; /* taken even past the budget */
-    double timeout_s;
-    int cpu;
-    guint32 seed;
-    const char *const *events;
-    gboolean probed; /* each round also runs each arm under the probe, for its profile */
-    gboolean (*is_settled)(const Result *result, const char *scenario);
-    /* After each round, with the share of the scenario's rounds or time that is used up. */
-    void (*progress)(const char *scenario, guint round, double share);
-} RoundsSettings;
+    StopReason stopped;
+    guint rounds; /* that were finished */
+} Outcome;
 
-typedef struct Rounds Rounds;
-
-/* Checks the settings, and runs nothing. `settings` must outlive the Rounds. */
-Rounds *rounds_new(RoundsSettings *settings, GError **error);
-void rounds_free(Rounds *rounds);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rounds, rounds_free)
-
-const Counters *rounds_counters(const Rounds *rounds);
-
-/* Samples every arm that is ok. One whose sample fails is set aside as failed. After an interrupt
- * the result holds the finished rounds, and its "complete" is false. */
-void rounds_run(Rounds *rounds, Result *result);
+/* Samples every entry whose arm is ok, in a newly shuffled order each round. An arm whose sample
+ * fails is set aside as failed. After an interrupt, the arms hold the finished rounds. */
+Outcome rounds_run(Plan *plan, const Sampler *sampler, GRand *random);

@@ -15,8 +15,8 @@
 #include <unistd.h>
 
 typedef enum {
-    OPENS,      /* its flags follow the path */
-    OPENS_HOW,  /* a pointer to its flags follows the path */
+    OPENS,     /* its flags follow the path */
+    OPENS_HOW, /* a pointer to its flags follows the path */
     EXECUTES,
     EXAMINES,
     OVERWRITES, /* what the path leads to */
@@ -38,32 +38,19 @@ typedef struct {
 
 /* libseccomp passes over those that an architecture lacks. */
 static const Call calls[] = {
-    {"open", OPENS, NO_FOLDER, 0},
-    {"openat", OPENS, 0, 1},
-    {"openat2", OPENS_HOW, 0, 1},
-    {"execve", EXECUTES, NO_FOLDER, 0},
-    {"execveat", EXECUTES, 0, 1},
-    {"stat", EXAMINES, NO_FOLDER, 0},
-    {"lstat", EXAMINES, NO_FOLDER, 0},
-    {"access", EXAMINES, NO_FOLDER, 0},
-    {"newfstatat", EXAMINES, 0, 1},
-    {"statx", EXAMINES, 0, 1},
-    {"faccessat", EXAMINES, 0, 1},
-    {"faccessat2", EXAMINES, 0, 1},
-    {"creat", OVERWRITES, NO_FOLDER, 0},
-    {"truncate", OVERWRITES, NO_FOLDER, 0},
-    {"mkdir", ADDS, NO_FOLDER, 0},
-    {"mkdirat", ADDS, 0, 1},
-    {"symlink", ADDS, NO_FOLDER, 1},
-    {"symlinkat", ADDS, 1, 2},
-    {"link", ADDS, NO_FOLDER, 1},
-    {"linkat", ADDS, 2, 3},
-    {"unlink", REMOVES, NO_FOLDER, 0},
-    {"unlinkat", REMOVES, 0, 1},
-    {"rmdir", REMOVES, NO_FOLDER, 0},
-    {"rename", RENAMES, NO_FOLDER, 0},
-    {"renameat", RENAMES, 0, 1},
-    {"renameat2", RENAMES, 0, 1},
+    {"open", OPENS, NO_FOLDER, 0},       {"openat", OPENS, 0, 1},
+    {"openat2", OPENS_HOW, 0, 1},        {"execve", EXECUTES, NO_FOLDER, 0},
+    {"execveat", EXECUTES, 0, 1},        {"stat", EXAMINES, NO_FOLDER, 0},
+    {"lstat", EXAMINES, NO_FOLDER, 0},   {"access", EXAMINES, NO_FOLDER, 0},
+    {"newfstatat", EXAMINES, 0, 1},      {"statx", EXAMINES, 0, 1},
+    {"faccessat", EXAMINES, 0, 1},       {"faccessat2", EXAMINES, 0, 1},
+    {"creat", OVERWRITES, NO_FOLDER, 0}, {"truncate", OVERWRITES, NO_FOLDER, 0},
+    {"mkdir", ADDS, NO_FOLDER, 0},       {"mkdirat", ADDS, 0, 1},
+    {"symlink", ADDS, NO_FOLDER, 1},     {"symlinkat", ADDS, 1, 2},
+    {"link", ADDS, NO_FOLDER, 1},        {"linkat", ADDS, 2, 3},
+    {"unlink", REMOVES, NO_FOLDER, 0},   {"unlinkat", REMOVES, 0, 1},
+    {"rmdir", REMOVES, NO_FOLDER, 0},    {"rename", RENAMES, NO_FOLDER, 0},
+    {"renameat", RENAMES, 0, 1},         {"renameat2", RENAMES, 0, 1},
 };
 
 static void add_rules(scmp_filter_ctx filter, guint row, Syscalls which)

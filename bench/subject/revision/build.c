@@ -60,8 +60,9 @@ static char *base_of_venv(const char *bin)
 /* Each venv on PATH gives way to its base, so that `python3 -m venv` makes one of that version. */
 static void deactivate(Launch *launch)
 {
-    static const char *const variables[] = {"VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "CONDA_PREFIX",
-                                            "CONDA_DEFAULT_ENV", "PYENV_VIRTUAL_ENV", "UV_PYTHON"};
+    static const char *const variables[] = {"VIRTUAL_ENV",       "VIRTUAL_ENV_PROMPT",
+                                            "CONDA_PREFIX",      "CONDA_DEFAULT_ENV",
+                                            "PYENV_VIRTUAL_ENV", "UV_PYTHON"};
     for (gsize i = 0; i < G_N_ELEMENTS(variables); i++) {
         const char *value = launch_get(launch, variables[i]);
         gboolean is_version = value && g_ascii_isdigit(*value); /* UV_PYTHON=3.13 */
@@ -135,7 +136,8 @@ static gboolean refuse_reading_changes(const Sides *sides, const Side *side, GEr
         const char *own = checkout_own_path(sides->checkout, source);
         if (own && sides_differ_in(sides, own))
             return FAIL(error,
-                        SAME_CODE ": in %s, --build read %s from the "
+                        SAME_CODE
+                        ": in %s, --build read %s from the "
                         "working tree. Have it use relative paths, and put the side's own package "
                         "first, as with PYTHONPATH=src",
                         side->label, own);
@@ -147,12 +149,14 @@ gboolean build_side(const Sides *sides, Side *side, GError **error)
 {
     g_autoptr(Launch) launch = build_launch(sides, side, error);
     Guard guard = {.sides = sides, .side = side};
-    WatchSettings settings = {.syscalls = SYSCALLS_NO_STATS, .may_write = may_write, .data = &guard};
+    WatchSettings settings = {
+        .syscalls = SYSCALLS_NO_STATS, .may_write = may_write, .data = &guard};
     g_autoptr(Watch) watch = launch ? watch_new(&settings, error) : NULL;
     if (!watch)
         return FALSE;
     g_autofree char *step = g_strconcat("building ", side->label, NULL);
-    sides->request->announce(step);
+    if (sides->request->announce)
+        sides->request->announce(step);
     g_autoptr(GError) failure = NULL;
     launcher_run(watch_launcher(watch), launch, &(LaunchReply){0}, &failure);
     footprint_free(side->build);

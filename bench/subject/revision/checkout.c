@@ -1,8 +1,8 @@
 #include "checkout.h"
 
 #include "../../paths.h"
-#include "git.h"
 #include "../tree.h"
+#include "git.h"
 
 #include <stdio.h>
 
@@ -42,8 +42,8 @@ static gboolean is_repository(const char *folder)
 
 static gboolean list_ignored_modules(Checkout *checkout, const char *repository, GError **error)
 {
-    const char *question[] = {"ls-files", "-z",   "--others", "--ignored", "--exclude-standard",
-                              "*.py",     "*.so", NULL};
+    const char *question[] = {"ls-files",           "-z",   "--others", "--ignored",
+                              "--exclude-standard", "*.py", "*.so",     NULL};
     g_autoptr(GPtrArray) names = git_list(repository, question, error);
     if (!names)
         return FALSE;

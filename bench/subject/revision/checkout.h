@@ -6,11 +6,11 @@
 
 typedef struct {
     char *top;
-    char *here;         /* the current folder, relative to `top`; "" at the top */
-    char *cache;        /* startbench's own folder, which may lie inside */
-    GHashTable *files;  /* tracked, or untracked and not ignored; submodules' too */
-    GPtrArray *nested;  /* the folders of submodules and other repositories inside */
-    GPtrArray *modules; /* ignored files that Python could import */
+    char *here;                 /* the current folder, relative to `top`; "" at the top */
+    char *cache;                /* startbench's own folder, which may lie inside */
+    GHashTable *files;          /* tracked, or untracked and not ignored; submodules' too */
+    GPtrArray *nested;          /* the folders of submodules and other repositories inside */
+    GPtrArray *modules;         /* ignored files that Python could import */
     GHashTable *is_environment; /* by folder, as far as has been asked */
 } Checkout;
 

@@ -22,7 +22,8 @@ GPtrArray *run_modules(const Observation *run);
 /* Distribution for each one in a folder that the run imported from. Unref it. */
 GPtrArray *run_distributions(const Observation *run);
 
-/* The real paths of the distribution's files that the run loaded, without its metadata. Unref it. */
+/* The real paths of the distribution's files that the run loaded, without its metadata. Unref it.
+ */
 GPtrArray *distribution_loaded_files(const Distribution *distribution, const Observation *run);
 /* Whether it was installed from inside this folder. */
 gboolean distribution_is_from(const Distribution *distribution, const char *folder);

@@ -20,9 +20,9 @@ static gboolean only_states_version(const Checkout *checkout, const char *file)
     if (!strstr(path_name(file), "version") || !g_str_has_suffix(file, ".py"))
         return FALSE;
     g_autofree char *path = g_build_filename(checkout->top, file, NULL), *text = file_text(path);
-    static const char work[] =
-        "(?:#.*|\"\"\"[\\s\\S]*?\"\"\"|'.*?'|\".*?\"|from (?:typing|__future__) import)(*SKIP)(*FAIL)"
-        "|[\\w\\])] *\\(|\\*|\\b(?:import|for|while|def|class)\\b";
+    static const char work[] = "(?:#.*|\"\"\"[\\s\\S]*?\"\"\"|'.*?'|\".*?\"|from "
+                               "(?:typing|__future__) import)(*SKIP)(*FAIL)"
+                               "|[\\w\\])] *\\(|\\*|\\b(?:import|for|while|def|class)\\b";
     return strlen(text) <= MAX_VERSION_FILE_BYTES &&
            !g_regex_match_simple(work, text, G_REGEX_RAW, 0);
 }
@@ -33,10 +33,10 @@ gboolean ignored_copy_version_files(Sides *sides, GError **error)
         if (!only_states_version(sides->checkout, file))
             continue;
         g_autofree char *folder = g_path_get_dirname(file);
-        FOR_EACH_SIDE (side, sides)
-            if (exists_in(side, folder) && !exists_in(side, file) &&
-                !checkout_copy_path(sides->checkout, file, side->root, error))
-                return FALSE;
+        FOR_EACH_SIDE(side, sides)
+        if (exists_in(side, folder) && !exists_in(side, file) &&
+            !checkout_copy_path(sides->checkout, file, side->root, error))
+            return FALSE;
     }
     return TRUE;
 }
@@ -51,10 +51,9 @@ gboolean ignored_lend_modules(Sides *sides, GError **error)
         /* Where the base has its own, the working tree's is the new side's own. */
         if (!is_tracked_in_base)
             g_hash_table_add(sides->borrowed, g_strdup(file));
-        FOR_EACH_SIDE (side, sides)
-            if (!exists_in(side, file) &&
-                !checkout_copy_path(sides->checkout, file, side->root, error))
-                return FALSE;
+        FOR_EACH_SIDE(side, sides)
+        if (!exists_in(side, file) && !checkout_copy_path(sides->checkout, file, side->root, error))
+            return FALSE;
     }
     return TRUE;
 }
@@ -109,9 +108,9 @@ static gboolean supply_dot_files(const Sides *sides, const Side *side, gboolean 
         g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
         if (*path_name(file) != '.' || !g_file_test(original, G_FILE_TEST_IS_REGULAR))
             continue;
-        FOR_EACH_SIDE (each, sides)
-            if (!checkout_copy_path(sides->checkout, file, each->root, error))
-                return FALSE;
+        FOR_EACH_SIDE(each, sides)
+        if (!checkout_copy_path(sides->checkout, file, each->root, error))
+            return FALSE;
         *supplied = TRUE;
     }
     return TRUE;

@@ -4,9 +4,11 @@
 
 #include "sides.h"
 
-/* Before the builds: gives both sides the modules that only state a version, such as _version.py. */
+/* Before the builds: gives both sides the modules that only state a version, such as _version.py.
+ */
 gboolean ignored_copy_version_files(Sides *sides, GError **error);
-/* After the builds: lends both sides the other ignored modules, so that a run shows which it needs. */
+/* After the builds: lends both sides the other ignored modules, so that a run shows which it needs.
+ */
 gboolean ignored_lend_modules(Sides *sides, GError **error);
 
 /* Gives the sides what the last run of `side` missed and no change can affect: the user's own

@@ -24,7 +24,8 @@ static gboolean has_content_of(const Sides *sides, const char *file, const char 
     g_autoptr(GBytes) loaded = file_bytes(path);
     if (!loaded || !g_bytes_get_size(loaded))
         return FALSE;
-    FOR_EACH_SIDE (side, sides) {
+    FOR_EACH_SIDE(side, sides)
+    {
         g_autofree char *own_path = side_path(side, file);
         g_autoptr(GBytes) own = file_bytes(own_path);
         if (own && g_bytes_equal(own, loaded))
@@ -33,7 +34,8 @@ static gboolean has_content_of(const Sides *sides, const char *file, const char 
     return FALSE;
 }
 
-/* Among samples and vendored code, a module of the same name need not be the one that was loaded. */
+/* Among samples and vendored code, a module of the same name need not be the one that was loaded.
+ */
 static gboolean stands_for(const Sides *sides, const char *folder, const char *file,
                            const ModuleFile *module)
 {
@@ -106,7 +108,8 @@ static gboolean refuse_strays(const Sides *sides, const Side *side, GError **err
         return TRUE;
     g_autofree char *names = name_some(strays, 5), *recipe = build_recipe(sides, NULL);
     return FAIL(error,
-                SAME_CODE ": in %s, %s would still come from the working "
+                SAME_CODE
+                ": in %s, %s would still come from the working "
                 "tree or an installed copy. Use relative paths, drop -I and -E so that PYTHONPATH "
                 "can redirect imports, or give each side a venv:\n%s",
                 side->label, names, recipe);

@@ -213,8 +213,8 @@ static char *unaccounted_machine_code(const Side *side, const Outside *outside)
         gboolean is_code = footprint_has(run->footprint, path, USE_EXECUTED)
                                ? !file_is_script(path)
                                : g_regex_match_simple("\\.so[.0-9]*$", path, G_REGEX_RAW, 0);
-        gboolean is_system = g_regex_match_simple("^(/usr)?/(s?bin|lib\\w*)/|-packages/|/startbench-probe",
-                                                  path, G_REGEX_RAW, 0);
+        gboolean is_system = g_regex_match_simple(
+            "^(/usr)?/(s?bin|lib\\w*)/|-packages/|/startbench-probe", path, G_REGEX_RAW, 0);
         gboolean is_pythons = path_under(path, prefix) && !g_str_equal(prefix, "/usr");
         if (is_code && !is_system && !is_pythons && !side_owns(side, path))
             return g_strdup(path);
@@ -242,7 +242,8 @@ static gboolean check_compiled(const Sides *sides, const Side *side, const Outsi
 gboolean installed_check(const Sides *sides, GError **error)
 {
     g_autoptr(GHashTable) project_names = manifests_project_names(sides);
-    FOR_EACH_SIDE (side, sides) {
+    FOR_EACH_SIDE(side, sides)
+    {
         g_auto(Outside) outside = outside_of(side);
         if (!check_manifests(sides, side, &outside, project_names, error) ||
             !check_own_distributions(sides, side, &outside, project_names, error) ||

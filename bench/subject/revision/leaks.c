@@ -46,7 +46,8 @@ static GBytes *without_shebang(const char *path)
 static gboolean is_copy_of(const Sides *sides, const char *file, const char *path)
 {
     g_autoptr(GBytes) installed = without_shebang(path);
-    FOR_EACH_SIDE (side, sides) {
+    FOR_EACH_SIDE(side, sides)
+    {
         g_autofree char *own_path = side_path(side, file);
         g_autoptr(GBytes) own = installed ? without_shebang(own_path) : NULL;
         if (own && g_bytes_equal(own, installed))

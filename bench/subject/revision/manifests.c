@@ -101,7 +101,8 @@ char *manifest_statements(const char *file, const char *text, const char *name)
     /* @ stands for the name, in any of its spellings. */
     static const char *const versioned[] = {
         /* name==1.0, name[extra]>=1,<2 ; marker, name=1.0=build, name @ URL */
-        "(?<![\\w./-])(@(?:\\[[^\\]]*\\])?[ \\t(]*(?:[=<>!~]=?[ \\t]*\\d|===|\\x40 )[^'\"\\n\\\\]*)",
+        "(?<![\\w./-])(@(?:\\[[^\\]]*\\])?[ \\t(]*(?:[=<>!~]=?[ \\t]*\\d|===|\\x40 "
+        ")[^'\"\\n\\\\]*)",
         /* A key of TOML, JSON or INI, with the lines that are indented under it */
         "^(([ \\t]*+)['\"]?@['\"]?[ \\t]*(?:=(?!=)|:[ \\t]*\\{).*(?:\\n\\2[ \\t]+\\S.*)*)",
         /* A package of a lock file, up to its list of files or dependencies */
@@ -128,8 +129,9 @@ char *manifest_statements(const char *file, const char *text, const char *name)
 char *manifest_script(const char *text, const char *name)
 {
     g_autofree char *plain = without_asides(text), *escaped = g_regex_escape_string(name, -1);
-    g_autofree char *pattern = replaced(
-        "@", "(?<![\\w.-])@['\"]?[ \\t]*=[ \\t]*(?:\\{[^}]*?)?['\"]?([\\w.]+ ?: ?[\\w.]+)", escaped);
+    g_autofree char *pattern =
+        replaced("@", "(?<![\\w.-])@['\"]?[ \\t]*=[ \\t]*(?:\\{[^}]*?)?['\"]?([\\w.]+ ?: ?[\\w.]+)",
+                 escaped);
     g_autoptr(GHashTable) statements = string_set_new();
     collect(pattern, plain, statements);
     return joined(statements);

@@ -99,7 +99,8 @@ gboolean sides_copy(Sides *sides, const char *commit, const char *scratch, GErro
     for (const char *const *typed = sides->request->shared; typed && *typed; typed++)
         if (!share(sides, *typed, error))
             return FALSE;
-    FOR_EACH_SIDE (side, sides) {
+    FOR_EACH_SIDE(side, sides)
+    {
         g_autofree char *here = side_path(side, sides->checkout->here);
         g_mkdir_with_parents(here, 0777);
         side->build = footprint_new();
@@ -114,7 +115,8 @@ void sides_clear(Sides *sides)
     g_clear_pointer(&sides->by_name, g_hash_table_unref);
     g_clear_pointer(&sides->borrowed, g_hash_table_unref);
     g_clear_pointer(&sides->shared, g_ptr_array_unref);
-    FOR_EACH_SIDE (side, sides) {
+    FOR_EACH_SIDE(side, sides)
+    {
         g_free(side->root);
         g_free(side->venv);
         g_clear_pointer(&side->files, g_hash_table_unref);
@@ -157,7 +159,8 @@ gboolean run_loaded(const Observation *run, const char *path)
 
 gboolean sides_read(const Sides *sides, const char *file)
 {
-    FOR_EACH_SIDE (side, sides) {
+    FOR_EACH_SIDE(side, sides)
+    {
         g_autofree char *path = side_path(side, file), *real = path_resolved(path);
         if (run_loaded(side->last_run, real))
             return TRUE;

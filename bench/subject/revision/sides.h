@@ -11,9 +11,9 @@ typedef struct {
     const char *label; /* for messages */
     char *root;
     GHashTable *files;
-    Launch *launch;   /* the command, as it runs in this side */
-    Footprint *build; /* what --build did; empty without one */
-    char *venv;       /* the one that --build made inside, or NULL */
+    Launch *launch;                    /* the command, as it runs in this side */
+    Footprint *build;                  /* what --build did; empty without one */
+    char *venv;                        /* the one that --build made inside, or NULL */
     Observation *first_run, *last_run; /* before and after its imports were redirected */
 } Side;
 
@@ -29,15 +29,15 @@ typedef struct {
     const RevisionRequest *request;
     Checkout *checkout;
     Side old, new;
-    GPtrArray *changed;  /* files that differ, or that one side lacks; in order */
-    GHashTable *by_name; /* for each file name, a GPtrArray of both sides' files, shortest first */
+    GPtrArray *changed;   /* files that differ, or that one side lacks; in order */
+    GHashTable *by_name;  /* for each file name, a GPtrArray of both sides' files, shortest first */
     GHashTable *borrowed; /* ignored files that both have from the working tree, unvouched for */
     GPtrArray *shared;    /* what the user has vouched for with --share */
 } Sides;
 
 /* Declares `side` as the old side, then the new. */
 #define FOR_EACH_SIDE(side, sides)                                                                 \
-    for (__typeof__(&(sides)->old)(side) = &(sides)->old; (side);                                  \
+    for (__typeof__ (&(sides)->old)(side) = &(sides)->old; (side);                                 \
          (side) = (side) == &(sides)->old ? &(sides)->new : NULL)
 
 /* Copies the commit and the working tree into `scratch`. `sides` must start zeroed. */

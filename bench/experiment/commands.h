@@ -1,0 +1,16 @@
+/* Subjects that are the user's own commands, for compare, check and why. */
+#pragma once
+
+#include "bench.h"
+
+typedef struct {
+    const char *const *texts;  /* as typed; with `base`, only one */
+    const char *const *names;  /* for the first arms, in order; or NULL */
+    const char *base;          /* a git revision, or NULL */
+    const char *build;         /* with `base`; or NULL */
+    const char *const *shared; /* with `base`; or NULL */
+} Commands;
+
+/* Adds an arm for each, and returns their Subjects, watched and levelled. Unref it. */
+GPtrArray *commands_prepare(const Commands *commands, const Settings *settings, Result *result,
+                            GError **error);

@@ -1,0 +1,121 @@
+#include "explain.h"
+
+#include "../analysis/compare.h"
+#include "../analysis/summary.h"
+#include "../analysis/why.h"
+#include "../launcher/interrupt.h"
+#include "../measure/instruments/functions.h"
+#include "../measure/instruments/profile.h"
+#include "../subject/cache.h"
+
+enum {
+    BUDGET_S = 30,
+    WANTED_ROUNDS = 40,
+    ROUNDS_AFTER_GATE = 32,
+    ROUNDS_UNDER_PERF = 32,
+    /* Fewer give no interval, once the error rate is shared between the groups of functions. */
+    LEAST_ROUNDS_UNDER_PERF = 20,
+};
+
+/* Further rounds go to stand-ins for the arms, so that a failure there costs no earlier sample. */
+static Result *stand_ins(const GPtrArray *subjects)
+{
+    Result *result = result_new();
+    FOR_EACH (const Subject, subject, subjects)
+        result_add_arm(result, subject->arm->name);
+    return result;
+}
+
+static const char *first_failure(const Result *result)
+{
+    FOR_EACH (const Arm, arm, result->arms)
+        if (arm->status == ARM_FAILED)
+            return arm->reason;
+    return NULL;
+}
+
+static gboolean measure_functions(Bench *bench, const GPtrArray *subjects, GError **error)
+{
+    const Settings *settings = &bench->settings;
+    g_autofree char *scratch = cache_scratch("perf", error);
+    g_autoptr(Runner) runner = scratch ? bench_runner(bench, subjects, error) : NULL;
+    if (!runner)
+        return FALSE;
+    g_autofree char *file = g_build_filename(scratch, "perf.data", NULL);
+    gint64 wall_ns = (gint64)arm_level(((Subject *)subjects->pdata[0])->arm, METRIC_WALL).value;
+    g_autoptr(Functions) functions = functions_new(runner_launcher(runner), wall_ns, file, error);
+    if (!functions)
+        return FALSE;
+
+    g_autoptr(Result) again = stand_ins(subjects);
+    g_auto(Plan) plan = {.result = again, .label = "under perf", .progress = settings->progress};
+    plan.rule = (StoppingRule){
+        .most_rounds = settings->rounds ? settings->rounds : ROUNDS_UNDER_PERF,
+        .budget_s = settings->budget_s > 0 ? settings->budget_s : BUDGET_S,
+        .least_rounds = LEAST_ROUNDS_UNDER_PERF,
+    };
+    for (guint i = 0; i < subjects->len; i++) {
+        const Subject *subject = subjects->pdata[i];
+        for (guint start = 0; start < functions_starts_a_round(functions); start++)
+            entry_add_instrument(plan_add_entry(&plan, again->arms->pdata[i], subject->launch),
+                                 instrument_functions(functions, subject->arm));
+    }
+    Outcome outcome = runner_run(runner, &plan);
+    if (outcome.stopped == STOP_INTERRUPT)
+        return FAIL(error, "under perf, the program was interrupted");
+    if (first_failure(again))
+        return FAIL(error, "under perf, %s", first_failure(again));
+    return functions_finish(functions, outcome.rounds, error);
+}
+
+gboolean explain_run(Bench *bench, const Explanation *explanation, Result *result, GError **error)
+{
+    g_autoptr(GPtrArray) subjects =
+        commands_prepare(&explanation->commands, &bench->settings, result, error);
+    if (!subjects)
+        return FALSE;
+    StoppingRule rule = {
+        .budget_s = BUDGET_S,
+        .least_rounds = least_rounds_for_verdict(result),
+        .wanted_rounds = WANTED_ROUNDS,
+        .is_settled = why_is_settled,
+    };
+    Measurement measurement = {.rule = settings_apply(&bench->settings, rule), .probed = TRUE};
+    if (!bench_measure(bench, result, subjects, &measurement, error))
+        return FALSE;
+    if (explanation->skips_functions || result_has_failure(result) || interrupt_signal())
+        return TRUE;
+    g_autoptr(GError) problem = NULL;
+    if (!measure_functions(bench, subjects, &problem))
+        result_add_finding(result, FINDING_NO_FUNCTIONS, problem->message);
+    return TRUE;
+}
+
+void explain_regression(Bench *bench, Result *result, const GPtrArray *subjects)
+{
+    FOR_EACH (const Subject, subject, subjects)
+        if (!subject->seen->trace)
+            return;
+    g_autoptr(Runner) runner = bench_runner(bench, subjects, NULL);
+    if (!runner)
+        return;
+    double typed_s = bench->settings.budget_s;
+    g_autoptr(Result) again = stand_ins(subjects);
+    g_auto(Plan) plan = {
+        .result = again,
+        .rule = {.most_rounds = ROUNDS_AFTER_GATE,
+                 .budget_s = typed_s > 0 ? MIN(typed_s, BUDGET_S) : BUDGET_S},
+        .progress = bench->settings.progress,
+    };
+    for (guint i = 0; i < subjects->len; i++) {
+        const Launch *launch = ((Subject *)subjects->pdata[i])->launch;
+        Entry *plain = plan_add_entry(&plan, again->arms->pdata[i], launch);
+        if (!profile_attach(plain, plan_add_entry(&plan, plain->arm, launch), NULL))
+            return;
+    }
+    runner_run(runner, &plan);
+    for (guint i = 0; i < subjects->len && !result_has_failure(again); i++) {
+        Arm *stand_in = again->arms->pdata[i];
+        ((Subject *)subjects->pdata[i])->arm->profile = g_steal_pointer(&stand_in->profile);
+    }
+}

@@ -1,0 +1,15 @@
+/* Where the time of one command goes, or where the difference between two comes from. */
+#pragma once
+
+#include "commands.h"
+
+typedef struct {
+    Commands commands;
+    gboolean skips_functions; /* leaves out the rounds under perf */
+} Explanation;
+
+gboolean explain_run(Bench *bench, const Explanation *explanation, Result *result, GError **error);
+
+/* After a regression between Python commands: takes a few probed rounds, apart from those that gave
+ * the verdict, and adds their profiles to the arms. Whatever happens, the verdict stands. */
+void explain_regression(Bench *bench, Result *result, const GPtrArray *subjects);

@@ -1,0 +1,41 @@
+#include "plan.h"
+
+static void instrument_clear(gpointer data)
+{
+    Instrument *instrument = data;
+    if (instrument->free)
+        instrument->free(instrument->state);
+}
+
+static void entry_free(gpointer data)
+{
+    Entry *entry = data;
+    launch_free(entry->launch);
+    g_array_unref(entry->instruments);
+    g_free(entry);
+}
+
+Entry *plan_add_entry(Plan *plan, Arm *arm, const Launch *launch)
+{
+    Entry *entry = g_new(Entry, 1);
+    *entry = (Entry){
+        .arm = arm,
+        .launch = launch_copy(launch),
+        .instruments = g_array_new(FALSE, FALSE, sizeof(Instrument)),
+    };
+    g_array_set_clear_func(entry->instruments, instrument_clear);
+    if (!plan->entries)
+        plan->entries = g_ptr_array_new_with_free_func(entry_free);
+    g_ptr_array_add(plan->entries, entry);
+    return entry;
+}
+
+void entry_add_instrument(Entry *entry, Instrument instrument)
+{
+    g_array_append_val(entry->instruments, instrument);
+}
+
+void plan_clear(Plan *plan)
+{
+    g_clear_pointer(&plan->entries, g_ptr_array_unref);
+}

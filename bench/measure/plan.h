@@ -1,0 +1,42 @@
+/* What the round loop is to do: which samples make a round, and when to stop. */
+#pragma once
+
+#include "instrument.h"
+
+/* One sample of each round. An arm may have several, such as one with the probe and one without. */
+typedef struct {
+    Arm *arm;
+    Launch *launch;       /* its own copy */
+    GArray *instruments;  /* Instrument; they record in the order in which they were added */
+    gboolean is_unpadded; /* its environment stays the same from round to round */
+} Entry;
+
+typedef struct {
+    guint most_rounds; /* 0 is no limit */
+    double budget_s;   /* 0 is none */
+    /* Past the budget, `least_rounds` are taken whatever they cost, and `wanted_rounds` for up to
+     * two minutes in all. */
+    guint least_rounds;
+    guint wanted_rounds;
+    /* NULL to go on until one of the limits. */
+    gboolean (*is_settled)(const Result *result, const char *scenario);
+} StoppingRule;
+
+/* Called after each round, with the share of the rounds or of the time that is used up. */
+typedef void (*Progress)(const char *label, guint round, double share);
+
+typedef struct {
+    Result *result;       /* which holds the arms */
+    const char *scenario; /* of the arms; NULL where they are commands */
+    const char *label;    /* for `progress`; NULL for plain commands */
+    GPtrArray *entries;   /* Entry; NULL until one is added */
+    StoppingRule rule;
+    Progress progress; /* or NULL */
+} Plan;
+
+/* Copies `launch`. */
+Entry *plan_add_entry(Plan *plan, Arm *arm, const Launch *launch);
+/* The entry now owns the instrument. */
+void entry_add_instrument(Entry *entry, Instrument instrument);
+void plan_clear(Plan *plan);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)

@@ -1,0 +1,188 @@
+#include "cache.h"
+
+#include "../paths.h"
+#include "tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    ENTRY_NAME_LENGTH = 24,
+};
+
+/* Only these are ever removed, whatever else is in the folder that STARTBENCH_CACHE names. */
+static const char *const kinds[] = {"archives", "bytecode", "drivers", "facts",
+                                    "headers",  "objects",  "trees",   "venvs"};
+#define SCRATCH "startbench-scratch"
+#define PYTHONS "startbench-pythons"
+
+static char *folder;
+static GPtrArray *own_scratch;
+static int lock_fd = -1;
+
+typedef struct {
+    char *path;
+    gint64 bytes, used_s;
+} Entry;
+
+static gboolean is_usable(const char *path)
+{
+    return g_mkdir_with_parents(path, 0700) == 0 && access(path, W_OK | X_OK) == 0;
+}
+
+/* Drivers are run from the cache, so nobody else may be able to write to it. */
+static gboolean is_private(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return FALSE;
+    gboolean others_may_write = (status.st_mode & (S_IWGRP | S_IWOTH)) != 0;
+    return status.st_uid == getuid() && !others_may_write;
+}
+
+static char *choose_folder(GError **error)
+{
+    const char *variable = g_getenv("STARTBENCH_CACHE");
+    if (variable && *variable) {
+        g_autofree char *named = g_canonicalize_filename(variable, NULL);
+        if (is_usable(named))
+            return g_steal_pointer(&named);
+        (void)FAIL(error, "cannot use STARTBENCH_CACHE, %s: %s", named, g_strerror(errno));
+        return NULL;
+    }
+    g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "startbench", NULL);
+    if (is_usable(usual))
+        return g_steal_pointer(&usual);
+    g_autofree char *fallback = g_strdup_printf("%s/startbench-%d", g_get_tmp_dir(), getuid());
+    if (is_usable(fallback) && is_private(fallback))
+        return g_steal_pointer(&fallback);
+    (void)FAIL(error,
+               "found no writable cache folder: %s cannot be written to, and %s is not a folder "
+               "that only you can write to; name one in STARTBENCH_CACHE",
+               usual, fallback);
+    return NULL;
+}
+
+const char *cache_acquire(GError **error)
+{
+    if (!folder)
+        folder = choose_folder(error);
+    if (!folder)
+        return NULL;
+    if (lock_fd < 0)
+        lock_fd = open(folder, O_RDONLY | O_CLOEXEC);
+    flock(lock_fd, LOCK_SH);
+    return folder;
+}
+
+static void entry_free(gpointer entry)
+{
+    g_free(((Entry *)entry)->path);
+    g_free(entry);
+}
+
+static int newest_first(gconstpointer a, gconstpointer b)
+{
+    gint64 left = (*(Entry *const *)a)->used_s, right = (*(Entry *const *)b)->used_s;
+    return (left < right) - (left > right);
+}
+
+static GPtrArray *list_entries(void)
+{
+    GPtrArray *entries = g_ptr_array_new_with_free_func(entry_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        g_autofree char *parent = g_build_filename(folder, kinds[i], NULL);
+        g_autoptr(GDir) listing = g_dir_open(parent, 0, NULL);
+        for (const char *name; listing && (name = g_dir_read_name(listing));) {
+            if (strspn(name, "0123456789abcdef") != ENTRY_NAME_LENGTH || name[ENTRY_NAME_LENGTH])
+                continue;
+            struct stat status = {0};
+            char *path = g_build_filename(parent, name, NULL);
+            lstat(path, &status);
+            Entry entry = {path, tree_bytes(path), status.st_mtime};
+            g_ptr_array_add(entries, g_memdup2(&entry, sizeof entry));
+        }
+    }
+    g_ptr_array_sort(entries, newest_first);
+    return entries;
+}
+
+static char *path_of(const char *name)
+{
+    return g_build_filename(folder, name, NULL);
+}
+
+/* An entry leaves by one rename, so that a kill cannot leave half of it in place. */
+static void trim(gint64 bound_bytes)
+{
+    g_autofree char *scratch = path_of(SCRATCH), *leaving = g_build_filename(scratch, "old", NULL);
+    g_autoptr(GPtrArray) entries = list_entries();
+    tree_remove(scratch);
+    mkdir(scratch, 0700);
+    gint64 bytes = 0;
+    FOR_EACH (const Entry, entry, entries) {
+        bytes += entry->bytes;
+        if (bytes > bound_bytes)
+            tree_remove(rename(entry->path, leaving) == 0 ? leaving : entry->path);
+    }
+    rmdir(scratch);
+}
+
+char *cache_scratch(const char *name, GError **error)
+{
+    if (!cache_acquire(error))
+        return NULL;
+    if (!own_scratch)
+        own_scratch = g_ptr_array_new_with_free_func(g_free);
+    char *parent = g_strdup_printf("%s/" SCRATCH "/%08x", folder, g_random_int());
+    g_ptr_array_add(own_scratch, parent);
+    g_autofree char *path = g_build_filename(parent, name, NULL);
+    if (is_usable(path))
+        return g_steal_pointer(&path);
+    (void)FAIL(error, "cannot make %s: %s", path, g_strerror(errno));
+    return NULL;
+}
+
+gboolean cache_holds_scratch(const char *path)
+{
+    return path_has_folder(path, SCRATCH);
+}
+
+void cache_release(gint64 bound_bytes)
+{
+    if (lock_fd < 0)
+        return;
+    for (guint i = 0; own_scratch && i < own_scratch->len; i++)
+        tree_remove(own_scratch->pdata[i]);
+    g_clear_pointer(&own_scratch, g_ptr_array_unref);
+    /* Every entry is drafted in the scratch folder and only trimming removes that, so it also tells
+     * of runs that were killed, or that ended while another held the lock. */
+    g_autofree char *scratch = path_of(SCRATCH);
+    if (g_file_test(scratch, G_FILE_TEST_EXISTS) && flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
+        trim(bound_bytes);
+    flock(lock_fd, LOCK_UN);
+}
+
+gboolean cache_clear(GError **error)
+{
+    if (flock(lock_fd, LOCK_EX | LOCK_NB) != 0)
+        return FAIL(error, "another startbench is using %s: try again when it has ended", folder);
+    trim(-1);
+    g_autofree char *pythons = path_of(PYTHONS);
+    tree_remove(pythons);
+    return TRUE;
+}
+
+CacheSize cache_size(void)
+{
+    g_autofree char *pythons = path_of(PYTHONS);
+    CacheSize size = {.python_bytes = tree_bytes(pythons)};
+    g_autoptr(GPtrArray) entries = list_entries();
+    FOR_EACH (const Entry, entry, entries)
+        size.entry_bytes += entry->bytes;
+    return size;
+}

@@ -1,0 +1,215 @@
+#include "bytecode.h"
+
+#include "../../paths.h"
+#include "../cache.h"
+#include "../command.h"
+#include "../tree.h"
+
+#define PREFIX_VARIABLE "PYTHONPYCACHEPREFIX"
+
+/* A module that the program generates on each start is compiled for its users too. */
+static GPtrArray *compiled_sources(const Subject *subject)
+{
+    if (!subject_is_ok(subject))
+        return g_ptr_array_new();
+    const Footprint *footprint = subject->seen->footprint;
+    GPtrArray *sources = footprint_paths(footprint, USE_COMPILED);
+    for (guint i = sources->len; i-- > 0;)
+        if (footprint_has(footprint, sources->pdata[i], USE_WRITTEN))
+            g_ptr_array_remove_index(sources, i);
+    return sources;
+}
+
+/* Such a comparison is about bytecode. Our own variable never reaches the arguments. */
+static gboolean any_chooses_bytecode(const GPtrArray *subjects)
+{
+    FOR_EACH (const Subject, subject, subjects) {
+        const char *prefix = g_environ_getenv(subject->launch->recorded, PREFIX_VARIABLE);
+        if (prefix && !cache_holds_scratch(prefix))
+            return TRUE;
+        for (char **word = subject->launch->arguments; *word; word++)
+            if (strstr(*word, "pycache_prefix=") || strstr(*word, PREFIX_VARIABLE "="))
+                return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean bytecode_is_uneven(const GPtrArray *subjects)
+{
+    if (subjects->len < 2 || any_chooses_bytecode(subjects))
+        return FALSE;
+    FOR_EACH (const Subject, subject, subjects) {
+        g_autoptr(GPtrArray) sources = compiled_sources(subject);
+        if (sources->len)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static GPtrArray *outermost_folders(const GPtrArray *sources)
+{
+    g_autoptr(GHashTable) folders = string_set_new();
+    FOR_EACH (const char, source, sources)
+        g_hash_table_add(folders, g_path_get_dirname(source));
+    GPtrArray *outermost = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) sorted = string_set_sorted(folders);
+    FOR_EACH (const char, folder, sorted) {
+        gboolean is_inside = FALSE;
+        FOR_EACH (const char, outer, outermost)
+            is_inside = is_inside || path_under(folder, outer);
+        if (!is_inside)
+            g_ptr_array_add(outermost, g_strdup(folder));
+    }
+    return outermost;
+}
+
+/* Many folders give way to the one that holds them all, unless that is as wide as /usr/lib. */
+static void shorten(GPtrArray *folders)
+{
+    enum {
+        MOST_NAMED = 3,
+        LEAST_DEPTH = 3
+    };
+    if (folders->len <= MOST_NAMED)
+        return;
+    g_autofree char *common = g_strdup(folders->pdata[0]);
+    FOR_EACH (const char, folder, folders)
+        while (*common && !path_under(folder, common))
+            *strrchr(common, '/') = '\0';
+    guint depth = 0;
+    for (const char *at = common; *at; at++)
+        depth += *at == '/';
+    if (depth < LEAST_DEPTH)
+        return;
+    g_ptr_array_set_size(folders, 0);
+    g_ptr_array_add(folders, g_steal_pointer(&common));
+}
+
+char *bytecode_remedy(const char *python, int optimize, const GPtrArray *sources)
+{
+    g_autoptr(GPtrArray) folders = outermost_folders(sources);
+    shorten(folders);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, python);
+    for (int level = 0; level < optimize; level++)
+        g_strv_builder_add(builder, "-O");
+    g_strv_builder_add_many(builder, "-m", "compileall", "-q", NULL);
+    FOR_EACH (const char, folder, folders)
+        g_strv_builder_add(builder, folder);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    return command_join((const char **)words);
+}
+
+static char *remedy_for(const Subject *subject, const GPtrArray *sources)
+{
+    const Trace *trace = subject->seen->trace;
+    const char *python = trace && trace->executable ? trace->executable : "python3";
+    return bytecode_remedy(python, trace ? trace->optimize : 0, sources);
+}
+
+/* What names a module in any installation: its file's stem, or its package's folder. Free it. */
+static char *module_key(const char *path)
+{
+    g_autofree char *source = path_of_source(path), *folder = g_path_get_dirname(source);
+    const char *name = path_name(source);
+    if (g_str_has_prefix(name, "__init__."))
+        name = path_name(folder);
+    return g_strndup(name, strcspn(name, "."));
+}
+
+static void report(const Subject *subject, FindingCode code, Result *result)
+{
+    g_autoptr(GPtrArray) sources = compiled_sources(subject);
+    if (!sources->len)
+        return;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH (const char, source, sources)
+        g_ptr_array_add(keys, module_key(source));
+    g_autofree char *names = name_some(keys, 5), *remedy = remedy_for(subject, sources);
+    g_autofree char *who = g_strdup_printf("'%s'", subject->arm->name);
+    result_add_finding(result, code, who, names, remedy);
+}
+
+void bytecode_report(const GPtrArray *subjects, Result *result)
+{
+    FOR_EACH (const Subject, subject, subjects)
+        report(subject, FINDING_COMPILES, result);
+}
+
+/* Copying the valid files spares the run that fills the folder most of its work. */
+static gboolean copy_what_exists(const Subject *subject, const char *prefix, GError **error)
+{
+    g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
+    FOR_EACH (const char, path, read) {
+        g_autofree char *source = path_of_source(path), *folder = g_path_get_dirname(source);
+        g_autofree char *copy = g_build_filename(prefix, folder, path_name(path), NULL);
+        if (!g_str_equal(source, path) && !tree_copy(path, copy, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean provide(Subject *subject, GError **error)
+{
+    g_autofree char *prefix = cache_scratch("bytecode", error);
+    if (!prefix || !copy_what_exists(subject, prefix, error))
+        return FALSE;
+    launch_set(subject->launch, PREFIX_VARIABLE, prefix);
+    g_autoptr(Launch) writing = launch_copy(subject->launch);
+    launch_set_unrecorded(writing, "PYTHONDONTWRITEBYTECODE", NULL);
+    g_autoptr(Observation) seen = observe_any(writing, BYTECODE_IN_PREFIX, error);
+    return seen != NULL;
+}
+
+gboolean bytecode_provide(GPtrArray *subjects, Result *result, GError **error)
+{
+    FOR_EACH (Subject, subject, subjects) {
+        if (!subject_is_ok(subject))
+            continue;
+        if (result)
+            report(subject, FINDING_BYTECODE_LEVELLED, result);
+        if (!provide(subject, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static GHashTable *keys_read_as_bytecode(const Subject *subject)
+{
+    GHashTable *keys = string_set_new();
+    g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
+    FOR_EACH (const char, path, read)
+        if (g_str_has_suffix(path, ".pyc"))
+            g_hash_table_add(keys, module_key(path));
+    g_autoptr(GPtrArray) stale = compiled_sources(subject);
+    FOR_EACH (const char, source, stale) {
+        g_autofree char *key = module_key(source);
+        g_hash_table_remove(keys, key);
+    }
+    return keys;
+}
+
+gboolean bytecode_check(const GPtrArray *subjects, GError **error)
+{
+    if (!bytecode_is_uneven(subjects))
+        return TRUE;
+    FOR_EACH (const Subject, other, subjects) {
+        if (!subject_is_ok(other))
+            continue;
+        g_autoptr(GHashTable) precompiled = keys_read_as_bytecode(other);
+        FOR_EACH (const Subject, subject, subjects) {
+            g_autoptr(GPtrArray) sources = compiled_sources(subject);
+            FOR_EACH (const char, source, sources) {
+                g_autofree char *key = module_key(source);
+                if (!g_hash_table_contains(precompiled, key))
+                    continue;
+                g_autofree char *remedy = remedy_for(subject, sources);
+                return FAIL(error,
+                            "'%s' compiles %s on every start, while '%s' reads its bytecode, which "
+                            "would favour that one. As the owner of the files, run:\n%s",
+                            subject->arm->name, source, other->arm->name, remedy);
+            }
+        }
+    }
+    return TRUE;
+}

@@ -1,0 +1,22 @@
+/* Makes subjects that will share rounds alike and apart, from what watched runs of them did. */
+#pragma once
+
+#include "../subject.h"
+
+typedef enum {
+    LEVEL_COMMANDS,  /* the user's own installations */
+    LEVEL_REVISIONS, /* fresh copies, so that any difference in bytecode is the change's own */
+    LEVEL_MATRIX,    /* each strategy decides on bytecode, and none may be written */
+} Levelling;
+
+/* Runs each subject until it does what it will do in every sample, and leaves that run in `seen`.
+ * A subject's launch may get variables that give it bytecode or a home folder of its own. One that
+ * fails, or that cannot be measured, is set aside. It is an error if they cannot be kept apart. */
+gboolean level_subjects(GPtrArray *subjects, Levelling levelling, Result *result, GError **error);
+
+/* Whether one of them starts a thread or a process, and so must keep all of its cores. */
+gboolean subjects_use_cores(const GPtrArray *subjects);
+
+/* How a file's pages entered the page cache changes a start by up to 4%. This evicts each file that
+ * not all of the subjects read, for a warm-up to bring back in the same way. FALSE if none is. */
+gboolean subjects_evict_own_files(const GPtrArray *subjects);

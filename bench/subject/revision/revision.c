@@ -1,0 +1,144 @@
+#include "revision.h"
+
+#include "../../paths.h"
+#include "../cache.h"
+#include "build.h"
+#include "git.h"
+#include "ignored.h"
+#include "imports.h"
+#include "installed.h"
+#include "leaks.h"
+#include "relocate.h"
+
+enum {
+    /* Each run can get further than the one before, and show more that the side lacks. */
+    MOST_TRIALS = 8
+};
+
+static gboolean run_once(Side *side, GError **error)
+{
+    /* Until it is redirected, the command may import from the user's tree or venv. */
+    g_autoptr(Launch) launch = launch_copy(side->launch);
+    launch_set(launch, "PYTHONDONTWRITEBYTECODE", "1");
+    Observation *seen = observe_any(launch, BYTECODE_NEVER, error);
+    if (!seen)
+        return FALSE;
+    if (side->last_run != side->first_run)
+        observation_free(side->last_run);
+    if (!side->first_run)
+        side->first_run = seen;
+    side->last_run = seen;
+    return TRUE;
+}
+
+static gboolean try_out(const Sides *sides, Side *side, GError **error)
+{
+    side->launch = relocate_command(sides, side);
+    g_autoptr(GError) problem = NULL;
+    if (!launch_resolve(side->launch, &problem))
+        return FAIL(error,
+                    "in %s there is %s. What git ignores is not copied: if a build makes it, give "
+                    "--build",
+                    side->label, problem->message);
+    for (int trial = 1;; trial++) {
+        if (!run_once(side, error))
+            return FALSE;
+        if (trial == MOST_TRIALS)
+            return TRUE;
+        gboolean supplied = FALSE;
+        if (!ignored_supply(sides, side, &supplied, error))
+            return FALSE;
+        if (!imports_redirect(sides, side) && !supplied)
+            return TRUE;
+    }
+}
+
+static gboolean refuse_failure(const Sides *sides, const Side *side, GError **error)
+{
+    const GError *failure = side->last_run->failure;
+    if (!failure)
+        return TRUE;
+    g_autofree char *missed = ignored_missed(sides, side);
+    if (!missed)
+        return FAIL(error, "in %s, the command %s", side->label, failure->message);
+    return FAIL(error,
+                "in %s, the command %s\nIt looked for %s. Venvs and what git ignores are not "
+                "copied: name them by an absolute path, or give --build a command that makes them",
+                side->label, failure->message, missed);
+}
+
+static gboolean refuse_unused(const Sides *sides, const Side *side, GError **error)
+{
+    g_autoptr(GPtrArray) read = footprint_paths(side->last_run->footprint, USE_READ);
+    g_autofree char *repository = side_path(side, ".git");
+    FOR_EACH (const char, path, read)
+        if (side_owns(side, path) && !path_under(path, repository))
+            return TRUE;
+    return FAIL(error,
+                SAME_CODE ": %s reads no file of the checkout. Name the project's own script or "
+                          "module, or give --build",
+                sides->request->command->arguments[0]);
+}
+
+static gboolean prove(const Sides *sides, GError **error)
+{
+    FOR_EACH_SIDE(side, sides)
+    {
+        if (!imports_check(sides, side, error) || !leaks_check(sides, side, error) ||
+            !ignored_check(sides, side, error))
+            return FALSE;
+    }
+    if (!installed_check(sides, error))
+        return FALSE;
+    FOR_EACH_SIDE(side, sides)
+    if (!refuse_failure(sides, side, error) || !refuse_unused(sides, side, error))
+        return FALSE;
+    return TRUE;
+}
+
+static gboolean prepare(Sides *sides, const char *commit, GError **error)
+{
+    g_autofree char *scratch = cache_scratch("sides", error);
+    if (!scratch || !sides_copy(sides, commit, scratch, error) ||
+        !ignored_copy_version_files(sides, error))
+        return FALSE;
+    FOR_EACH_SIDE(side, sides)
+    if (sides->request->build && !build_side(sides, side, error))
+        return FALSE;
+    if (!ignored_lend_modules(sides, error))
+        return FALSE;
+    FOR_EACH_SIDE(side, sides)
+    if (!try_out(sides, side, error))
+        return FALSE;
+    return prove(sides, error);
+}
+
+static void report_unread_change(const Sides *sides, Result *result)
+{
+    if (sides->request->build)
+        return;
+    FOR_EACH (const char, file, sides->changed)
+        if (sides_read(sides, file))
+            return;
+    g_autofree char *names = name_some(sides->changed, 5);
+    result_add_finding(result, FINDING_UNREAD_CHANGE, *names ? names : "none is");
+}
+
+gboolean revision_add_subjects(const RevisionRequest *request, const char *name, Result *result,
+                               GPtrArray *subjects, GError **error)
+{
+    const char *cache = cache_acquire(error);
+    g_auto(Sides)
+        sides = {.request = request, .checkout = cache ? checkout_open(cache, error) : NULL};
+    if (!sides.checkout)
+        return FALSE;
+    g_autofree char *commit = git_find_commit(sides.checkout->top, request->revision, error);
+    if (!commit || !prepare(&sides, commit, error))
+        return FALSE;
+    texts_set(result->labels, "base_commit", commit);
+    report_unread_change(&sides, result);
+    g_autofree char *base_name = g_strconcat(name, " (base)", NULL);
+    subjects_add(subjects, result_add_arm(result, base_name), g_steal_pointer(&sides.old.launch));
+    subjects_add(subjects, result_add_arm(result, name), g_steal_pointer(&sides.new.launch));
+    return TRUE;
+}

@@ -1,0 +1,55 @@
+#include "subject.h"
+
+static void subject_free(gpointer data)
+{
+    Subject *subject = data;
+    launch_free(subject->launch);
+    g_clear_pointer(&subject->seen, observation_free);
+    g_free(subject);
+}
+
+GPtrArray *subjects_new(void)
+{
+    return g_ptr_array_new_with_free_func(subject_free);
+}
+
+Subject *subjects_add(GPtrArray *subjects, Arm *arm, Launch *launch)
+{
+    Subject *subject = g_new(Subject, 1);
+    *subject = (Subject){.arm = arm, .launch = launch};
+    g_ptr_array_add(subjects, subject);
+    return subject;
+}
+
+gboolean subject_is_ok(const Subject *subject)
+{
+    return subject->arm->status == ARM_OK;
+}
+
+void subject_set_seen(Subject *subject, Observation *seen)
+{
+    g_clear_pointer(&subject->seen, observation_free);
+    subject->seen = seen;
+    if (seen->failure) {
+        g_autofree char *message = g_strconcat("the program ", seen->failure->message, NULL);
+        arm_set_aside(subject->arm, ARM_FAILED, message);
+    }
+}
+
+void subject_describe(const Subject *subject)
+{
+    Arm *arm = subject->arm;
+    const Launch *launch = subject->launch;
+    g_strfreev(arm->command);
+    g_strfreev(arm->environment);
+    g_free(arm->directory);
+    arm->command = g_strdupv(launch->arguments);
+    arm->environment = g_strdupv(launch->recorded);
+    arm->inherits_environment = launch->inherits_environment;
+    arm->directory = g_strdup(launch->directory);
+    if (arm->modules || !subject_is_ok(subject) || !subject->seen || !subject->seen->trace)
+        return;
+    arm_reset_modules(arm);
+    FOR_EACH (const TraceModule, module, subject->seen->trace->modules)
+        arm_add_module(arm, module->name, module->arrival, module->importer);
+}

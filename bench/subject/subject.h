@@ -1,0 +1,22 @@
+/* Something runnable, with the arm that its samples go to and what a watched run of it did. */
+#pragma once
+
+#include "../measure/observe.h"
+#include "../result/result.h"
+
+typedef struct {
+    Arm *arm;          /* belongs to a result */
+    Launch *launch;    /* its own */
+    Observation *seen; /* its own; of the last watched run, or NULL before one */
+} Subject;
+
+/* An array that owns its Subjects. */
+GPtrArray *subjects_new(void);
+/* Takes `launch`. */
+Subject *subjects_add(GPtrArray *subjects, Arm *arm, Launch *launch);
+
+gboolean subject_is_ok(const Subject *subject);
+/* Takes `seen`. If that run failed, the arm is set aside. */
+void subject_set_seen(Subject *subject, Observation *seen);
+/* Stores its command in the arm, and its modules unless the arm has them already. */
+void subject_describe(const Subject *subject);
