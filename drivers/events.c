@@ -25,7 +25,7 @@ static PyObject *is_builtin(PyObject *original, PyObject *args, PyObject *keywor
         if (!no_site)
             return NULL;
         if (!PyObject_IsTrue(no_site))
-            phase_begin("site");
+            phase_begin(PHASE_SITE);
         Py_DECREF(no_site);
     }
     return PyObject_Call(original, args, keywords);

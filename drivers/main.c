@@ -9,12 +9,12 @@ static void check(PyStatus status)
 
 static void begin_finalization(void)
 {
-    phase_begin("finalize");
+    phase_begin(PHASE_FINALIZE);
 }
 
 int driver_main(int argc, char **argv)
 {
-    phases_start("core");
+    phases_start(PHASE_CORE);
     PyConfig config;
     PyConfig_InitPythonConfig(&config);
     /* The interpreter then finds its stdlib, its venv and sys.executable as the real one does. */
@@ -27,12 +27,12 @@ int driver_main(int argc, char **argv)
     config._init_main = 0;
     check(Py_InitializeFromConfig(&config));
 
-    phase_begin("main");
+    phase_begin(PHASE_MAIN);
     check(compat_initialize_main(&config));
     PyConfig_Clear(&config);
     if (hook_finalization(begin_finalization) < 0)
         check(PyStatus_Error("cannot register with atexit"));
 
-    phase_begin("program");
+    phase_begin(PHASE_PROGRAM);
     return Py_RunMain();
 }

@@ -20,7 +20,7 @@ static struct {
 static int mark_count;
 static pid_t reporter;
 
-void phase_begin(const char *name)
+void phase_begin(Phase phase)
 {
     if (mark_count == MAX_MARKS)
         return;
@@ -28,7 +28,7 @@ void phase_begin(const char *name)
     struct rusage usage;
     clock_gettime(CLOCK_MONOTONIC, &now);
     getrusage(RUSAGE_SELF, &usage);
-    marks[mark_count].name = name;
+    marks[mark_count].name = phase_name(phase);
     marks[mark_count].ns = now.tv_sec * 1000000000LL + now.tv_nsec;
     marks[mark_count++].faults = usage.ru_minflt + usage.ru_majflt;
 }
@@ -38,7 +38,7 @@ static void report(void)
     if (getpid() != reporter)
         return;
     reporter = 0;
-    phase_begin("exit");
+    phase_begin(PHASE_EXIT);
     char line[128 * MAX_MARKS];
     int length = sprintf(line, "{\"start_ns\":%lld,\"start_faults\":%ld,\"phases\":[", marks[0].ns,
                          marks[0].faults);
@@ -52,7 +52,7 @@ static void report(void)
         return;
 }
 
-void phases_start(const char *first)
+void phases_start(Phase first)
 {
     phase_begin(first);
     reporter = getpid();

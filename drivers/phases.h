@@ -7,10 +7,12 @@
  * under startbench, and otherwise to stderr. */
 #pragma once
 
+#include "phase_names.h"
+
 enum {
     REPORT_FD = 57
 };
 
-void phases_start(const char *first);
-/* Ends the current phase. `name` must be a literal. */
-void phase_begin(const char *name);
+void phases_start(Phase first);
+/* Ends the current phase. */
+void phase_begin(Phase phase);

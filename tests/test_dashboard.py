@@ -147,6 +147,7 @@ def test_a_matrix_is_drawn_with_the_figures_of_show(sanitized, browse, tmp_path)
     expected = sanitized.json("show", path)["comparisons"]
     assert len(expected) == 4
     for ours, theirs in zip(detail["comparisons"], expected, strict=True):
+        assert ours["difference"] == pytest.approx(theirs.pop("difference"), rel=1e-5)
         assert {key: ours[key] for key in theirs} == pytest.approx(theirs, rel=1e-5)
 
     shown = browse(html)
@@ -425,3 +426,32 @@ def test_a_real_explanation_is_drawn(sanitized, browse):
     assert shown.chart("Time by phase")["rows"] == [phase["name"] for phase in why["phases"]]
     largest = max(why["functions"], key=lambda group: abs(group["delta_ms"]))
     assert shown.chart("Difference by function group")["rows"][0] == largest["name"]
+
+
+def test_no_step_is_marked_between_hosts(sanitized, browse, tmp_path):
+    for day, (cpu, ms) in enumerate([("Fast", 10), ("Slow", 18), ("Slow", 25)], 1):
+        arms = [
+            {"name": name, "samples": {"wall_ns": [each * MS] * ROUNDS}}
+            for name, each in (("base", 10), ("tool", ms))
+        ]
+        write_result(tmp_path / f"{day}.json", arms, host={"cpu": cpu})
+    html = build(sanitized, ".")
+    (trend,) = (each for each in data_of(html)["trends"] if "by" in each)
+    assert [event["point"] for event in trend["events"] if "regression" in event] == [2]
+    assert "The host changed from Fast to Slow." in browse(html).text
+
+
+def test_home_folders_stay_off_pages(sanitized, tmp_path):
+    long = "x" * 10 + " /home/alice/" + "y" * 80
+    names = [long, "PATH=/root/bin:/srv/bob/bin cc -I/home/alice.b/i 3.13/root/pyc /rootless"]
+    arms = [{"name": name, "samples": {"wall_ns": [MS] * ROUNDS}} for name in names]
+    arms += [{"name": "c", "status": "failed", "reason": "/srv/bob/tool was not found"}]
+    labels = {"/home/alice": "file:///home/alice/x"}
+    write_result(tmp_path / "r.json", arms, labels=labels, notes=["It compiles /root/a.py."])
+    env = {"HOME": "/srv/bob/"}
+    html = build(sanitized, "--title", "/home/alice/tool", "r.json", env=env)
+    markdown = sanitized("export", "--format", "markdown", "r.json", env=env).stdout
+    for text in html, markdown:
+        assert not re.search("/home|alice|/srv/bob|/root/[ab]", text)
+        assert "PATH=~/bin:~/bin cc -I~/i 3.13/root/pyc /rootless" in text
+        assert "~/tool was not found" in text and "~/a.py" in text

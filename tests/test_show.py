@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import write_result
+from support import ROOT, write_result
 
 
 def matrix(path, scale=1):
@@ -94,3 +94,73 @@ def test_a_long_name_keeps_both_of_its_ends(sanitized, tmp_path):
     name = "head " + "\N{MUSICAL SYMBOL G CLEF}" * 5000 + " tail"
     path = write_result(tmp_path / "r", [{"name": name, "samples": {"wall_ns": [9]}}])
     assert f"{name[:9]}...{name[-18:]} " in sanitized("show", path).stdout
+
+
+def sometimes_slow(path, rounds, **facts):
+    """One start in five of the new side is ten times slower."""
+    base = [10**7 + 1000 * (i % 3) for i in range(rounds)]
+    new = [10**8 if i % 5 == 4 else 10**7 for i in range(rounds)]
+    arms = [{"name": n, "samples": {"wall_ns": ns}} for n, ns in (("old", base), ("new", new))]
+    return write_result(path, arms, **facts)
+
+
+@pytest.mark.parametrize(
+    ("gates", "rounds", "verdict", "opening"),
+    [
+        ({"wall_ns": 1.02}, 40, "inconclusive", "Undecided"),
+        ({"wall_ns": 1.02}, 200, "regression", "Regression"),
+        ({}, 40, "inconclusive", "'new' cannot yet be told from 'old'"),
+        ({}, 200, "slower", "'new' takes longer than 'old'"),
+    ],
+)
+def test_slow_starts_count(sanitized, tmp_path, gates, rounds, verdict, opening):
+    path = sometimes_slow(tmp_path / "r.json", rounds, gates=gates)
+    (comparison,) = sanitized.json("show", path)["comparisons"]
+    assert (comparison["verdict"], comparison["decided_by"]) == (verdict, "mean")
+    assert comparison["ratio"] == pytest.approx(1, abs=0.001)
+    assert comparison["mean_ratio"] == pytest.approx(2.8, abs=0.001)
+    assert (comparison.get("mean_low", 0) > 1.02) == (verdict != "inconclusive")
+    text = " ".join(sanitized("show", path).stdout.split())
+    assert f"{opening}: some starts are far slower: the mean time changed by +180.0% (" in text
+
+
+def test_a_paired_comparison_has_its_difference(sanitized, tmp_path):
+    first, *_ = sanitized.json("show", matrix(tmp_path / "r.json"))["comparisons"]
+    assert first["difference"] == {"median": -1e6, "low": -1e6, "high": -1e6}
+
+
+@pytest.mark.parametrize(
+    ("other", "verdict"),
+    [
+        ({"kernel": "6.9"}, "slower"),
+        ({"cpu": "Slow"}, "inconclusive"),
+        ({"cpus": 2}, "inconclusive"),
+        ({"machine": "aarch64"}, "inconclusive"),
+    ],
+)
+def test_files_of_two_hosts_get_no_verdict(sanitized, tmp_path, other, verdict):
+    host = {"cpu": "Fast", "cpus": 8, "machine": "x86_64", "kernel": "6.1"}
+    files = [
+        write_result(tmp_path / name, [{"name": "a", "samples": {"wall_ns": [ns] * 30}}], host=each)
+        for name, ns, each in (("a.json", 100, host), ("b.json", 180, host | other))
+    ]
+    (comparison,) = sanitized.json("show", *files)["comparisons"]
+    assert comparison["verdict"] == verdict
+    text = " ".join(sanitized("show", *files).stdout.split())
+    if verdict == "inconclusive":
+        base_host, new_host = comparison["hosts"]
+        assert base_host == "Fast, 8 CPUs, x86_64" != new_host
+        assert base_host in text and new_host in text and "slower" not in text
+
+
+def test_the_causes_of_every_file_are_given(sanitized):
+    files = [str(ROOT / "results" / "cited" / "conda" / f"why-{v}.json") for v in ("3.12", "3.13")]
+    alone = [sanitized.json("show", file) for file in files]
+    both = sanitized.json("show", *files)
+    assert both["causes"] == [
+        cause | {"file": file}
+        for file, summary in zip(files, alone, strict=True)
+        for cause in summary["causes"]
+    ]
+    assert [each["why"] for each in both["files"]] == [each["why"] for each in alone]
+    assert both["why"] == alone[1]["why"]

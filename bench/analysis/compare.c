@@ -22,28 +22,72 @@ static gboolean is_constant(const Series *series)
     return series->values->len > 1;
 }
 
+static Estimate median_ratio(const Comparison *comparison, const Series *under, const Series *over,
+                             double alpha)
+{
+    guint under_count = under->values->len, over_count = over->values->len;
+    Estimate ratio;
+    if (comparison->paired)
+        ratio = estimate_paired_ratio(series_values(under), series_values(over),
+                                      MIN(under_count, over_count), alpha);
+    else
+        ratio = estimate_unpaired_ratio(series_values(under), under_count, series_values(over),
+                                        over_count, alpha);
+    /* A simulation that gives the same count twice has no noise to allow for. */
+    if (g_str_equal(over->metric, METRIC_SIMULATED) && is_constant(under) && is_constant(over))
+        ratio.low = ratio.high = ratio.value;
+    return ratio;
+}
+
+/* A median is blind to a minority of slow starts, which a user still waits for. */
+static void weigh_mean(Comparison *comparison, const Series *under, const Series *over,
+                       double alpha)
+{
+    comparison->mean = estimate_mean_ratio(series_values(under), series_values(over),
+                                           comparison->ratio.count, alpha * MEAN_ALPHA_SHARE);
+    Verdict by_median = comparison->verdict;
+    if (comparison->limit > 0)
+        comparison->verdict =
+            verdict_of_gate_with_mean(by_median, comparison->mean, comparison->limit);
+    else
+        comparison->verdict = verdict_of_change_with_mean(by_median, comparison->mean);
+    comparison->by_mean = comparison->verdict != by_median;
+}
+
 static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis)
 {
     const Series *under = base ? arm_series(base, search->metric) : NULL;
     const Series *over = arm_series(arm, search->metric);
     if (base == arm || !under || !over)
         return;
-    guint under_count = under->values->len, over_count = over->values->len;
     Comparison *comparison = g_new(Comparison, 1);
-    *comparison = (Comparison){base, arm, axis, over->metric, .limit = search->limit};
-    comparison->paired = axis != AXIS_FILE && search->result->paired;
-    comparison->ratio =
-        comparison->paired
-            ? estimate_paired_ratio(series_values(under), series_values(over),
-                                    MIN(under_count, over_count), search->alpha)
-            : estimate_unpaired_ratio(series_values(under), under_count, series_values(over),
-                                      over_count, search->alpha);
-    /* A simulation that gives the same count twice has no noise to allow for. */
-    if (g_str_equal(search->metric, METRIC_SIMULATED) && is_constant(under) && is_constant(over))
-        comparison->ratio.low = comparison->ratio.high = comparison->ratio.value;
-    comparison->verdict = search->limit > 0 ? verdict_of_gate(comparison->ratio, search->limit)
-                                            : verdict_of_change(comparison->ratio);
+    *comparison = (Comparison){
+        .base = base,
+        .arm = arm,
+        .axis = axis,
+        .metric = over->metric,
+        .paired = axis != AXIS_FILE && search->result->paired,
+        .limit = search->limit,
+    };
+    comparison->ratio = median_ratio(comparison, under, over, search->alpha);
+    gboolean is_gate = search->limit > 0;
+    if (is_gate)
+        comparison->verdict = verdict_of_gate(comparison->ratio, search->limit);
+    else
+        comparison->verdict = verdict_of_change(comparison->ratio);
+    if (comparison->paired && (is_gate || axis == AXIS_COMMAND))
+        weigh_mean(comparison, under, over, search->alpha);
     g_ptr_array_add(search->found, comparison);
+}
+
+void comparison_add_difference(Comparison *comparison)
+{
+    if (!comparison->paired)
+        return;
+    const Series *under = arm_series(comparison->base, comparison->metric);
+    const Series *over = arm_series(comparison->arm, comparison->metric);
+    comparison->difference = estimate_paired_difference(series_values(under), series_values(over),
+                                                        comparison->ratio.count, DEFAULT_ALPHA);
 }
 
 static guint hash_of_cell(gconstpointer key)
@@ -98,7 +142,7 @@ static void add_matrix(const Search *search)
 static void add_all(const Search *search)
 {
     const Arm *first = search->result->arms->pdata[0];
-    if (first->python) {
+    if (result_is_matrix(search->result)) {
         add_matrix(search);
         return;
     }
@@ -106,17 +150,41 @@ static void add_all(const Search *search)
         add(search, first, arm, AXIS_COMMAND);
 }
 
+static Search search_for(const Result *result, const char *scenario, const char *metric)
+{
+    return (Search){
+        .result = result,
+        .scenario = scenario,
+        .metric = metric ? metric : METRIC_WALL,
+        .alpha = DEFAULT_ALPHA,
+        .found = g_ptr_array_new_with_free_func(g_free),
+    };
+}
+
+/* Any one gate can fail the check, so they share its error rate (Bonferroni). */
+static double alpha_of_each(const Result *result)
+{
+    guint gates = named_list_length(result->gates);
+    if (!gates)
+        return DEFAULT_ALPHA;
+    guint compared_arms = MAX(result->arms->len, 2) - 1;
+    return DEFAULT_ALPHA / (gates * compared_arms);
+}
+
+guint least_rounds_for_verdict(const Result *result)
+{
+    return interval_least_count(alpha_of_each(result));
+}
+
 static GPtrArray *compare(const Result *result, const char *scenario, const char *metric)
 {
-    Search search = {result,        scenario, metric ? metric : METRIC_WALL,
-                     DEFAULT_ALPHA, 0,        g_ptr_array_new_with_free_func(g_free)};
+    Search search = search_for(result, scenario, metric);
     const GPtrArray *gates = result->gates->items;
     if (metric || !gates->len) {
         add_all(&search);
         return search.found;
     }
-    /* Any one gate can fail the check, so they share its error rate. */
-    search.alpha = DEFAULT_ALPHA / (double)(gates->len * MAX(result->arms->len - 1, 1));
+    search.alpha = alpha_of_each(result);
     FOR_EACH (const Gate, gate, gates) {
         search.metric = gate->metric;
         search.limit = gate->limit;
@@ -132,8 +200,7 @@ GPtrArray *compare_arms(const Result *result, const char *metric)
 
 GPtrArray *compare_files(const Result *base, const Result *result, const char *metric)
 {
-    Search search = {result,        NULL, metric ? metric : METRIC_WALL,
-                     DEFAULT_ALPHA, 0,    g_ptr_array_new_with_free_func(g_free)};
+    Search search = search_for(result, NULL, metric);
     g_auto(GStrv) base_names = result_series_names(base), names = result_series_names(result);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < base->arms->len; i++)
@@ -155,12 +222,19 @@ static Verdict gates_verdict(const GPtrArray *comparisons)
     return verdict;
 }
 
+Verdict verdict_of_gates(const Result *result, const GPtrArray *comparisons)
+{
+    Verdict verdict = gates_verdict(comparisons);
+    gboolean all_measured = comparisons->len >= named_list_length(result->gates);
+    if (verdict == VERDICT_PASS && !all_measured)
+        return VERDICT_INCONCLUSIVE;
+    return verdict;
+}
+
 Verdict check_verdict(const Result *result)
 {
-    g_autoptr(GPtrArray) gates = compare_arms(result, NULL);
-    Verdict verdict = gates_verdict(gates);
-    gboolean all = gates->len >= named_list_length(result->gates);
-    return all || verdict == VERDICT_REGRESSION ? verdict : VERDICT_INCONCLUSIVE;
+    g_autoptr(GPtrArray) comparisons = compare_arms(result, NULL);
+    return verdict_of_gates(result, comparisons);
 }
 
 /* An arm with nothing to be compared with is sampled until its own median is as precise. */
@@ -183,7 +257,7 @@ gboolean comparisons_are_settled(const Result *result, const char *scenario)
     if (named_list_length(result->gates))
         return !comparisons->len || gates_verdict(comparisons) != VERDICT_INCONCLUSIVE;
     FOR_EACH (const Comparison, comparison, comparisons)
-        if (!change_is_settled(comparison->ratio))
+        if (comparison->verdict == VERDICT_INCONCLUSIVE || !change_is_precise(comparison->ratio))
             return FALSE;
     return comparisons->len || levels_are_settled(result, scenario);
 }

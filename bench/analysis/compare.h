@@ -17,9 +17,14 @@ typedef struct {
     Axis axis;
     const char *metric;
     gboolean paired;
-    double limit; /* of a gate, as a ratio; otherwise 0 */
-    Estimate ratio;
+    double limit;   /* of a gate, as a ratio; otherwise 0 */
+    Estimate ratio; /* by the median */
+    /* Of paired gates and commands; otherwise the count of its ratio is 0. */
+    MeanRatio mean;
+    /* The median of arm less base, in the metric's unit; otherwise its count is 0. */
+    Estimate difference;
     Verdict verdict;
+    gboolean by_mean; /* the mean overruled the median's verdict, or withholds it */
 } Comparison;
 
 const char *axis_name(Axis axis);
@@ -27,9 +32,16 @@ const char *axis_name(Axis axis);
 /* With no metric: the result's gates if it has any, and otherwise wall time. */
 GPtrArray *compare_arms(const Result *result, const char *metric);
 GPtrArray *compare_files(const Result *base, const Result *result, const char *metric);
+/* Sets `difference` if the comparison is paired. No verdict needs it. */
+void comparison_add_difference(Comparison *comparison);
 
 /* Regression if any gate is one, pass if all were measured and pass, else inconclusive. */
 Verdict check_verdict(const Result *result);
+/* The same, from what compare_arms returned with no metric. */
+Verdict verdict_of_gates(const Result *result, const GPtrArray *comparisons);
+/* With fewer rounds than this, no comparison of the result has an interval or a verdict. It depends
+ * on the gates and the count of arms, so set those first. */
+guint least_rounds_for_verdict(const Result *result);
 
 /* The stopping rule, for the arms of one scenario (NULL where the arms are commands). */
 gboolean comparisons_are_settled(const Result *result, const char *scenario);

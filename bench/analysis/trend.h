@@ -5,15 +5,18 @@
 
 /* An arm against the reference that was measured in the same job. */
 typedef struct {
-    const char *reference; /* NULL, with nothing else set, for an arm that had none */
+    const char *reference; /* NULL, with only the host set, for an arm that had none */
+    const char *host;      /* its host_name, or NULL */
     Estimate ratio;
     Verdict verdict;
+    gboolean by_mean;
 } Standing;
 
 typedef enum {
     REGRESSION_NONE,
     REGRESSION_GATE, /* the job's own gate said so */
-    REGRESSION_STEP, /* the interval lies wholly above the previous one, of the same reference */
+    REGRESSION_MEAN, /* likewise, because of the mean */
+    REGRESSION_STEP, /* the interval lies wholly above the previous one: same reference and host */
 } Regression;
 
 /* `previous` is NULL at the first point. */

@@ -9,7 +9,7 @@ const char *const part_kind_names[PART_KINDS] = {"phase", "module", "function"};
 
 /* Below this, a difference can come from where two like programs happen to lie in memory. */
 static const double SMALLEST_CAUSE_NS = 10000;
-/* Enough for the intervals of thousands of modules to hold together. */
+/* Enough for the intervals of thousands of modules to share one error rate. */
 static const gsize LEAST_ROUNDS = 40;
 
 /* Stands in for the second side where there is one arm. */
@@ -104,7 +104,7 @@ static void break_down(Why *why, PartKind kind, gsize count, double scale)
         add_parts(by->parts, parts_of(profile_of(why, 0), kind),
                   parts_of(profile_of(why, 1), kind));
     FOR_EACH (Part, part, by->parts) {
-        /* Any part could be named as a cause, so all of them share one error rate. */
+        /* Any part could be named as a cause, so all of them share one error rate (Bonferroni). */
         estimate(part, why->sides, count, scale, DEFAULT_ALPHA / PART_KINDS / by->parts->len);
         by->remainder_ns -= part->amount.value;
         if (part->significant)

@@ -21,7 +21,7 @@ typedef struct {
     const GArray *times[2];      /* by round; NULL on a side that lacks the part */
     const ProfilePart *entry[2]; /* likewise; but NULL for the whole and outside_modules */
     double ns[2];
-    /* Side 1 less side 0; or with one arm, its time. The intervals of all parts hold together. */
+    /* Side 1 less side 0; or with one arm, its time. All parts share one error rate. */
     Estimate amount;
     gboolean significant;
 } Part;

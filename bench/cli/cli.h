@@ -64,10 +64,15 @@ typedef struct {
     const char *value;
     const char *help;
     const char *choices; /* words to complete with, or NULL for file names */
+    /* In place of `choices`, where another table names them: words with spaces between, to free. */
+    char *(*list_choices)(void);
 } Option;
 
 /* Ends in a row without a name. */
 extern const Option option_table[];
+
+/* The option's choices, from either member; NULL for file names. Free it. */
+char *option_choices(const Option *option);
 
 /* `arguments` start at the verb. */
 gboolean options_parse(const Verb *verb, char **arguments, Options *options, GError **error);

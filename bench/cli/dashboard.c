@@ -3,6 +3,7 @@
 #include "../measure/files.h"
 #include "../report/dashboard/history.h"
 #include "../report/dashboard/page.h"
+#include "../result/homes.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -51,7 +52,7 @@ static gboolean read_results(const GPtrArray *paths, History *history, gboolean 
 {
     FOR_EACH (const char, path, paths) {
         g_autoptr(GError) problem = NULL;
-        Result *result = result_read(path, &problem);
+        Result *result = result_read_without_homes(path, &problem);
         if (result) {
             history_add(history, path, result);
         } else {
@@ -83,8 +84,8 @@ static gboolean write_site(const Page *page, History *history, const Options *op
                            GError **error)
 {
     g_autoptr(json_t) data = history_to_json(history);
-    g_autofree char *html =
-        page_render(page, options->title ? options->title : DEFAULT_TITLE, data);
+    g_autofree char *title = text_without_homes(options->title ? options->title : DEFAULT_TITLE);
+    g_autofree char *html = page_render(page, title, data);
     g_autofree char *path = g_build_filename(options->output, "index.html", NULL);
     if (!g_file_set_contents(path, html, -1, error))
         return FALSE;

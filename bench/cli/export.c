@@ -6,12 +6,16 @@ static ExitStatus export(const Options *options, GError **error)
 {
     const char *path = options->operands[0];
     const Format *format = export_find_format(options->format, error);
-    g_autoptr(Result) result = format ? result_read(path, error) : NULL;
+    if (!format)
+        return EXIT_ERROR;
+    g_autoptr(Result) result =
+        export_is_page(format) ? result_read_without_homes(path, error) : result_read(path, error);
     if (!result)
         return EXIT_ERROR;
     print_missing_arms(result);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!export_result(format, result, text, error)) {
+    g_autoptr(Analysis) analysis = analysis_new(result, NULL);
+    if (!export_result(format, analysis, text, error)) {
         g_prefix_error(error, "%s: ", path);
         return EXIT_ERROR;
     }

@@ -109,12 +109,13 @@ static void complete_verb(const Verb *verb, GString *out)
     g_autoptr(GString) names = g_string_new(NULL);
     for (const Option *option = NULL; (option = next_option(verb, option));) {
         g_string_append_printf(names, " --%s", option->name);
-        if (!option->choices)
+        g_autofree char *choices = option_choices(option);
+        if (!choices)
             continue;
         g_string_append_printf(out, "    %s:--%s:*", verb->name, option->name);
         if (option->letter)
             g_string_append_printf(out, " | %s:-%c:*", verb->name, option->letter);
-        g_string_append_printf(out, ") words='%s' ;;\n", option->choices);
+        g_string_append_printf(out, ") words='%s' ;;\n", choices);
     }
     g_string_append_printf(out, "    %s:*:-*) words='%s' ;;\n", verb->name, names->str + 1);
 }

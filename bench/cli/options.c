@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include "../report/export/export.h"
+
 /* FILENAME is GLib's name for bytes that are not converted from the locale's character set. */
 #define FLAG(field) G_OPTION_ARG_NONE, offsetof(Options, field), NULL
 #define ONE(field, value) G_OPTION_ARG_FILENAME, offsetof(Options, field), value
@@ -44,13 +46,18 @@ const Option option_table[] = {
     {WHY | SHOW, "all", 0, FLAG(all), "Print every module of a breakdown, however small"},
     {MEASURING | SHOW | DOCTOR, "json", 0, FLAG(json), "Print JSON in place of tables"},
     {EXPORT, "format", 0, ONE(format, "FORMAT"), "The format to write",
-     "bencher benchstat csv github-benchmark hyperfine markdown openmetrics pyperf trace"},
+     .list_choices = export_format_names},
     {DASHBOARD, "output", 'o', ONE(output, "DIR"), "Write the site into this folder"},
     {DASHBOARD, "title", 0, ONE(title, "TEXT"), "The page's heading", ""},
     {CACHE, "clear", 0, FLAG(clear), "Remove all of it, fetched interpreters too"},
     {ALL_VERBS, "help", 'h', FLAG(help), "Print this help"},
     {0},
 };
+
+char *option_choices(const Option *option)
+{
+    return option->list_choices ? option->list_choices() : g_strdup(option->choices);
+}
 
 static gboolean check_operands(const Verb *verb, const Options *options, GError **error)
 {
@@ -122,7 +129,8 @@ gboolean option_choice(const char *name, char *text, GError **error)
         row++;
     for (char *at = text; at && *at; at++)
         *at = g_ascii_tolower(*at);
-    g_auto(GStrv) choices = g_strsplit(row->choices, " ", -1);
+    g_autofree char *words = option_choices(row);
+    g_auto(GStrv) choices = g_strsplit(words, " ", -1);
     g_autofree char *listed = g_strjoinv(" or ", choices);
     return !text || g_strv_contains((const char **)choices, text) ||
            FAIL(error, "--%s takes %s, not '%s'", name, listed, text);

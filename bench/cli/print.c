@@ -111,24 +111,26 @@ void print_progress_end(void)
 gboolean view_from_options(const Options *options, View *view, GError **error)
 {
     const char *no_colour = g_getenv("NO_COLOR");
-    *view = (View){options->by, options->metric, options->phases, options->all,
-                   is_capable_terminal(STDOUT_FILENO) && !(no_colour && *no_colour)};
+    *view = (View){
+        .selection = {.metric = options->metric, .by = options->by},
+        .phases = options->phases,
+        .all = options->all,
+        .colour = is_capable_terminal(STDOUT_FILENO) && !(no_colour && *no_colour),
+    };
     return option_choice("by", options->by, error);
 }
 
 void print_result(const Result *result, const Options *options, const View *view)
 {
     print_warnings(result);
+    g_autoptr(Analysis) analysis = analysis_new(result, &view->selection);
     if (options->json) {
-        g_autoptr(json_t) summary = summary_new();
-        g_autoptr(GPtrArray) comparisons = view_comparisons(view, result);
-        summary_add_comparisons(summary, comparisons);
-        summary_add_result(summary, result);
+        g_autoptr(json_t) summary = summary_of(analysis);
         print_json(summary);
         print_missing_arms(result);
     } else {
         g_autoptr(GString) text = g_string_new(NULL);
-        terminal_render(result, view, text);
+        terminal_render(analysis, view, text);
         print_data(text);
         print_failed_output(result);
     }

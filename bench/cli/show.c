@@ -17,74 +17,99 @@ static gboolean check_metric(const Result *result, const char *metric, GError **
     return FAIL(error, "it has no metric %s; it has:%s", metric, names->str);
 }
 
-static Result *load(const char *path, const View *view)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Result) result = result_read(path, &error);
-    if (result && !check_metric(result, view->metric, &error))
-        g_prefix_error(&error, "%s: ", path);
-    if (error)
-        print_message("startbench", error->message);
-    return error ? NULL : g_steal_pointer(&result);
-}
-
-/* The first readable file, which the others are also compared with. */
 typedef struct {
     const char *path;
     Result *result;
-} First;
+    Analysis *analysis;
+} File;
 
-static void add_to_summary(json_t *summary, const Result *result, First first, const View *view)
+static void file_free(File *file)
 {
-    g_autoptr(GPtrArray) own = view_comparisons(view, result);
-    summary_add_comparisons(summary, own);
-    summary_add_result(summary, result);
-    if (first.result) {
-        g_autoptr(GPtrArray) across = compare_files(first.result, result, view->metric);
-        summary_add_comparisons(summary, across);
+    analysis_free(file->analysis);
+    result_free(file->result);
+    g_free(file);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(File, file_free)
+
+static File *file_read(const char *path, const Selection *selection, GError **error)
+{
+    g_autoptr(Result) result = result_read(path, error);
+    if (!result)
+        return NULL;
+    if (!check_metric(result, selection->metric, error)) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    File *file = g_new(File, 1);
+    file->path = path;
+    file->analysis = analysis_new(result, selection);
+    file->result = g_steal_pointer(&result);
+    return file;
+}
+
+typedef struct {
+    View view;
+    gboolean has_many_files;
+    const File *first; /* the first readable one, which the others are also compared with */
+    json_t *summary;
+} Showing;
+
+static void add_to_summary(const Showing *showing, const File *file)
+{
+    /* One file gives exactly what the verb that measured it printed. */
+    const char *path = showing->has_many_files ? file->path : NULL;
+    summary_add_file(showing->summary, file->analysis, path);
+    if (showing->first) {
+        g_autoptr(Across) across = across_new(showing->first->analysis, file->analysis);
+        summary_add_across(showing->summary, across, file->path);
     }
 }
 
-static void print_tables(const char *path, const Result *result, First first, const View *view,
-                         gboolean one_of_many)
+static void print_tables(const Showing *showing, const File *file)
 {
-    g_autoptr(GString) text = g_string_new(first.result ? "\n" : "");
-    g_autofree char *name = text_printable(path);
-    if (one_of_many)
+    const File *first = showing->first;
+    g_autoptr(GString) text = g_string_new(first ? "\n" : "");
+    g_autofree char *name = text_printable(file->path);
+    if (showing->has_many_files)
         g_string_append_printf(text, "%s:\n\n", name);
-    terminal_render(result, view, text);
-    if (first.result) {
-        g_autoptr(GPtrArray) across = compare_files(first.result, result, view->metric);
-        g_autofree char *title = g_strdup_printf("%s against %s", path, first.path);
-        terminal_render_files(across, title, view, text);
+    terminal_render(file->analysis, &showing->view, text);
+    if (first) {
+        g_autoptr(Across) across = across_new(first->analysis, file->analysis);
+        g_autofree char *title = g_strdup_printf("%s against %s", file->path, first->path);
+        terminal_render_across(across, title, &showing->view, text);
     }
-    print_warnings(result);
+    print_warnings(file->result);
     print_data(text);
-    print_failed_output(result);
+    print_failed_output(file->result);
 }
 
 static ExitStatus show(const Options *options, GError **error)
 {
-    View view;
-    if (!view_from_options(options, &view, error))
+    g_autoptr(json_t) summary = summary_new();
+    Showing showing = {.has_many_files = options->operands[1] != NULL, .summary = summary};
+    if (!view_from_options(options, &showing.view, error))
         return EXIT_ERROR;
     ExitStatus status = EXIT_DONE;
-    g_autoptr(json_t) summary = summary_new();
-    First first = {0};
+    g_autoptr(File) first = NULL;
     for (char **path = options->operands; *path; path++) {
-        g_autoptr(Result) result = load(*path, &view);
-        if (!result)
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(File) file = file_read(*path, &showing.view.selection, &problem);
+        if (!file) {
+            print_message("startbench", problem->message);
             status = EXIT_ERROR;
-        else if (options->json)
-            add_to_summary(summary, result, first, &view);
+            continue;
+        }
+        if (options->json)
+            add_to_summary(&showing, file);
         else
-            print_tables(*path, result, first, &view, options->operands[1] != NULL);
-        if (!first.result)
-            first = (First){*path, g_steal_pointer(&result)};
+            print_tables(&showing, file);
+        if (!first) {
+            first = g_steal_pointer(&file);
+            showing.first = first;
+        }
     }
-    if (options->json && first.result)
+    if (options->json && first)
         print_json(summary);
-    g_clear_pointer(&first.result, result_free);
     return status;
 }
 

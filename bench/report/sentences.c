@@ -84,8 +84,62 @@ static char *quoted_name(const Arm *arm)
     return g_strdup_printf("'%s'", name);
 }
 
+/* A mean can have one bound before it has the other. */
+static char *bounds_of_mean(Estimate ratio)
+{
+    double low = (ratio.low - 1) * 100, high = (ratio.high - 1) * 100;
+    if (estimate_is_bounded(ratio))
+        return g_strdup_printf("%+.1f%% to %+.1f%%", low, high);
+    if (isfinite(low))
+        return g_strdup_printf("at least %+.1f%%", low);
+    if (isfinite(high))
+        return g_strdup_printf("at most %+.1f%%", high);
+    return g_strdup("too few rounds for an interval");
+}
+
+/* "the mean time changed by +18.0% (+9.0% to +27.0%), while the median changed by +0.1%" */
+static char *mean_beside_median(const Comparison *comparison)
+{
+    const char *metric = text_of_metric(comparison->metric);
+    Estimate mean = comparison->mean.ratio;
+    g_autofree char *median = text_of_ratio(comparison->ratio.value);
+    if (!isfinite(mean.value))
+        return g_strdup_printf("the mean %s rose from zero, while the median changed by %s", metric,
+                               median);
+    g_autofree char *bounds = bounds_of_mean(mean);
+    return g_strdup_printf("the mean %s changed by %+.1f%% (%s), while the median changed by %s",
+                           metric, (mean.value - 1) * 100, bounds, median);
+}
+
+/* Why the mean and the median disagree, ending in ": "; or nothing, if they hardly do. */
+static const char *cause_of_mean(const Comparison *comparison)
+{
+    gboolean timed = g_str_equal(comparison->metric, METRIC_WALL);
+    double gap = comparison->mean.ratio.value / comparison->ratio.value - 1;
+    if (gap > PRECISION)
+        return timed ? "some starts are far slower: " : "some starts take far more: ";
+    if (gap < -PRECISION)
+        return timed ? "some starts of the base are far slower: "
+                     : "some starts of the base take far more: ";
+    return "";
+}
+
+static char *conclude_gate_by_mean(const Comparison *gate)
+{
+    g_autofree char *figures = mean_beside_median(gate);
+    g_autofree char *limit = text_of_ratio(gate->limit);
+    if (gate->verdict == VERDICT_REGRESSION)
+        return g_strdup_printf("Regression: %s%s. The limit is %s.", cause_of_mean(gate), figures,
+                               limit);
+    return g_strdup_printf("Undecided: %s%s. More rounds would show whether the mean is within "
+                           "the limit of %s.",
+                           cause_of_mean(gate), figures, limit);
+}
+
 static char *conclude_gate(const Comparison *gate)
 {
+    if (gate->by_mean)
+        return conclude_gate_by_mean(gate);
     g_autofree char *change = text_of_ratio(gate->ratio.value), *limit = text_of_ratio(gate->limit);
     g_autofree char *interval = text_of_interval(gate->ratio);
     const char *opening = "Undecided", *relation = "which does not settle";
@@ -97,9 +151,24 @@ static char *conclude_gate(const Comparison *gate)
                            text_of_metric(gate->metric), change, interval, relation, limit);
 }
 
+static const char *relation_by_mean(const Comparison *comparison)
+{
+    gboolean timed = g_str_equal(comparison->metric, METRIC_WALL);
+    if (comparison->verdict == VERDICT_SLOWER)
+        return timed ? "takes longer than" : "takes more than";
+    if (comparison->verdict == VERDICT_FASTER)
+        return timed ? "takes less time than" : "takes less than";
+    return "cannot yet be told from";
+}
+
 static char *conclude_command(const Comparison *comparison)
 {
     g_autofree char *name = quoted_name(comparison->arm), *base = quoted_name(comparison->base);
+    if (comparison->by_mean) {
+        g_autofree char *figures = mean_beside_median(comparison);
+        return g_strdup_printf("%s %s %s: %s%s.", name, relation_by_mean(comparison), base,
+                               cause_of_mean(comparison), figures);
+    }
     g_autofree char *says = predicate(comparison, base);
     return g_strdup_printf("%s %s.", name, says);
 }
@@ -131,31 +200,43 @@ static void conclude_modules(const Result *result, const GPtrArray *comparisons,
             continue;
         last = each->arm;
         g_autofree char *name = quoted_name(each->arm);
-        const char *in = result->arms->len > 2 ? " in " : NULL;
-        g_autofree char *added = g_strconcat("Modules added", in, name, NULL);
-        g_autofree char *removed = g_strconcat("Modules removed", in, name, NULL);
+        g_autofree char *where =
+            result->arms->len > 2 ? g_strconcat(" in ", name, NULL) : g_strdup("");
+        g_autofree char *added = g_strconcat("Modules added", where, NULL);
+        g_autofree char *removed = g_strconcat("Modules removed", where, NULL);
         list_modules(added, each->arm, each->base, sentences);
         list_modules(removed, each->base, each->arm, sentences);
     }
 }
 
-void sentences_conclude(const Result *result, const GPtrArray *comparisons, GPtrArray *sentences)
+void sentences_conclude(const Analysis *analysis, GPtrArray *sentences)
 {
+    const Result *result = analysis->result;
+    const GPtrArray *comparisons = analysis->comparisons;
     conclude_strategies(comparisons, sentences);
     conclude_pythons(comparisons, sentences);
     FOR_EACH (const Comparison, each, comparisons)
         if (each->axis == AXIS_COMMAND)
             g_ptr_array_add(sentences,
                             each->limit > 0 ? conclude_gate(each) : conclude_command(each));
-    g_autoptr(Why) why = why_new(result);
-    if (why)
-        why_conclude(why, sentences);
+    if (analysis->why)
+        why_conclude(analysis->why, sentences);
     conclude_modules(result, comparisons, sentences);
     if (!result->paired && comparisons->len)
         g_ptr_array_add(sentences, g_strdup("These samples are unpaired, so the intervals leave "
                                             "out the drift between one command and the next."));
     if (!result->complete)
         g_ptr_array_add(sentences, g_strdup("This result is incomplete: it was interrupted."));
+}
+
+char *sentence_of_hosts(const Across *across)
+{
+    if (!across->host)
+        return NULL;
+    return g_strdup_printf("These results get no verdict against each other, because their hosts "
+                           "differ: the base ran on %s, and the other on %s. Measure both on one "
+                           "host with 'startbench compare'.",
+                           across->base_host, across->host);
 }
 
 static char *explain(const Result *result, guint first, gboolean *explained)

@@ -2,14 +2,15 @@
  * caller to escape. Each function appends strings to `sentences`, which must free them. */
 #pragma once
 
-#include "../analysis/compare.h"
+#include "../analysis/across.h"
 
-/* The conclusions. `comparisons` are the result's own. */
-void sentences_conclude(const Result *result, const GPtrArray *comparisons, GPtrArray *sentences);
+void sentences_conclude(const Analysis *analysis, GPtrArray *sentences);
 /* Why arms were skipped or failed; arms with one reason share a sentence. */
 void sentences_of_missing_arms(const Result *result, GPtrArray *sentences);
 /* The notes, and the counters that the host lacks. */
 void sentences_of_warnings(const Result *result, GPtrArray *sentences);
 
+/* Names the hosts, and says what follows; NULL unless they differ. Free it. */
+char *sentence_of_hosts(const Across *across);
 /* The strategy's name, marked if it is an emulation. Free it. */
 char *strategy_label(const Arm *arm);

@@ -1,94 +1,181 @@
 #include "summary.h"
 
 #include "../analysis/modules.h"
-#include "../analysis/summary.h"
+#include "estimate_json.h"
 #include "sentences.h"
 #include "why/why.h"
-
-json_t *summary_new(void)
-{
-    return json_pack("{s[] s[] s[]}", "comparisons", "arms", "warnings");
-}
-
-/* jansson makes no value of an infinity, and sets no key for no value. */
-void summary_set_estimate(json_t *object, const char *key, Estimate estimate)
-{
-    json_object_set_new(object, key, json_real(estimate.value));
-    json_object_set_new(object, "low", json_real(estimate.low));
-    json_object_set_new(object, "high", json_real(estimate.high));
-}
 
 static json_t *modules_json(const Arm *with, const Arm *without)
 {
     json_t *list = json_array();
     g_autoptr(GPtrArray) names = modules_only_in(with, without);
-    FOR_EACH (const char, name, names)
-        json_array_append_new(
-            list, json_pack("{ss ss*}", "name", name, "importer", module_importer(with, name)));
+    FOR_EACH (const char, name, names) {
+        json_t *object = json_object();
+        json_set_text(object, "name", name);
+        json_set_text(object, "importer", module_importer(with, name));
+        json_array_append_new(list, object);
+    }
     return list;
 }
 
-void summary_add_comparisons(json_t *summary, const GPtrArray *comparisons)
+static void set_mean(json_t *object, const Comparison *comparison)
 {
-    FOR_EACH (const Comparison, each, comparisons) {
-        json_t *object = json_pack("{ss ss ss}", "base", each->base->name, "arm", each->arm->name,
-                                   "metric", each->metric);
-        summary_set_estimate(object, "ratio", each->ratio);
-        json_object_update_new(object,
-                               json_pack("{sI ss ss sb}", "rounds", (json_int_t)each->ratio.count,
-                                         "verdict", verdict_name(each->verdict), "by",
-                                         axis_name(each->axis), "paired", each->paired));
-        if (each->axis == AXIS_COMMAND && modules_are_known(each->base, each->arm)) {
-            json_object_set_new(object, "modules_added", modules_json(each->arm, each->base));
-            json_object_set_new(object, "modules_removed", modules_json(each->base, each->arm));
-        }
-        if (each->limit > 0)
-            json_object_set_new(object, "limit", json_real(each->limit));
-        json_array_append_new(json_object_get(summary, "comparisons"), object);
-    }
+    json_set_real(object, "mean_ratio", comparison->mean.ratio.value);
+    json_set_real(object, "mean_low", comparison->mean.ratio.low);
+    json_set_real(object, "mean_high", comparison->mean.ratio.high);
+    json_set_text(object, "decided_by", comparison->by_mean ? "mean" : "median");
 }
 
-static json_t *medians(const Arm *arm)
+static json_t *comparison_json(const Comparison *comparison)
+{
+    const Arm *base = comparison->base, *arm = comparison->arm;
+    json_t *object = json_object();
+    json_set_text(object, "base", base->name);
+    json_set_text(object, "arm", arm->name);
+    json_set_text(object, "metric", comparison->metric);
+    json_set_estimate(object, "ratio", comparison->ratio);
+    json_set_integer(object, "rounds", (gint64)comparison->ratio.count);
+    json_set_text(object, "verdict", verdict_name(comparison->verdict));
+    json_set_text(object, "by", axis_name(comparison->axis));
+    json_set_boolean(object, "paired", comparison->paired);
+    if (comparison->difference.count) {
+        json_t *difference = json_object();
+        json_set_estimate(difference, "median", comparison->difference);
+        json_object_set_new(object, "difference", difference);
+    }
+    if (comparison->mean.ratio.count)
+        set_mean(object, comparison);
+    if (comparison->axis == AXIS_COMMAND && modules_are_known(base, arm)) {
+        json_object_set_new(object, "modules_added", modules_json(arm, base));
+        json_object_set_new(object, "modules_removed", modules_json(base, arm));
+    }
+    if (comparison->limit > 0)
+        json_set_real(object, "limit", comparison->limit);
+    return object;
+}
+
+static json_t *medians_json(const ArmFigures *figures)
 {
     json_t *object = json_object();
-    FOR_EACH (const Series, series, arm->series) {
-        if (g_str_has_prefix(series->metric, METRIC_PHASE_PREFIX))
+    FOR_EACH (const MetricFigures, each, figures->metrics->items) {
+        if (g_str_has_prefix(each->metric, METRIC_PHASE_PREFIX))
             continue;
         json_t *level = json_object();
-        summary_set_estimate(level, "median", arm_level(arm, series->metric));
-        json_object_set_new(object, series->metric, level);
+        json_set_estimate(level, "median", each->median);
+        json_object_set_new(object, each->metric, level);
     }
     return object;
 }
 
-static json_t *phases(const Arm *arm)
+static json_t *phases_json(const GArray *phases)
 {
-    g_autoptr(GArray) shares = arm_phases(arm);
-    json_t *list = shares->len ? json_array() : NULL;
-    for (guint i = 0; i < shares->len; i++) {
-        const PhaseShare *share = &g_array_index(shares, PhaseShare, i);
-        json_array_append_new(list, json_pack("{ss sf sf}", "name", share->name, "ns", share->ns,
-                                              "faults", share->faults));
+    json_t *list = json_array();
+    for (guint i = 0; i < phases->len; i++) {
+        const PhaseShare *phase = &g_array_index(phases, PhaseShare, i);
+        json_t *object = json_object();
+        json_set_text(object, "name", phase->name);
+        json_set_real(object, "ns", phase->ns);
+        json_set_real(object, "faults", phase->faults);
+        json_array_append_new(list, object);
     }
     return list;
 }
 
-void summary_add_result(json_t *summary, const Result *result)
+static json_t *arm_json(const ArmFigures *figures)
 {
-    FOR_EACH (const Arm, arm, result->arms) {
-        g_autofree char *series = arm_stable_name(arm);
-        json_array_append_new(
-            json_object_get(summary, "arms"),
-            json_pack("{ss ss ss* ss* ss* ss ss* si so so*}", "name", arm->name, "series", series,
-                      "python", arm->python, "scenario", arm->scenario, "strategy", arm->strategy,
-                      "status", arm_status_names[arm->status], "reason", arm->reason, "rounds",
-                      arm_rounds(arm), "metrics", medians(arm), "phases", phases(arm)));
-    }
-    g_autoptr(Why) why = why_new(result);
-    if (why)
-        why_add_to_summary(why, summary);
+    const Arm *arm = figures->arm;
+    g_autofree char *series = arm_stable_name(arm);
+    json_t *object = json_object();
+    json_set_text(object, "name", arm->name);
+    json_set_text(object, "series", series);
+    json_set_text(object, "python", arm->python);
+    json_set_text(object, "scenario", arm->scenario);
+    json_set_text(object, "strategy", arm->strategy);
+    json_set_text(object, "status", arm_status_names[arm->status]);
+    json_set_text(object, "reason", arm->reason);
+    json_set_integer(object, "rounds", arm_rounds(arm));
+    json_object_set_new(object, "metrics", medians_json(figures));
+    if (figures->phases->len)
+        json_object_set_new(object, "phases", phases_json(figures->phases));
+    return object;
+}
+
+json_t *summary_new(void)
+{
+    json_t *summary = json_object();
+    json_object_set_new(summary, "comparisons", json_array());
+    json_object_set_new(summary, "arms", json_array());
+    json_object_set_new(summary, "warnings", json_array());
+    return summary;
+}
+
+static json_t *find_or_add_list(json_t *summary, const char *key)
+{
+    if (!json_object_get(summary, key))
+        json_object_set_new(summary, key, json_array());
+    return json_object_get(summary, key);
+}
+
+/* Steals `object`. `path` may be NULL. */
+static void append(json_t *summary, const char *key, json_t *object, const char *path)
+{
+    json_set_text(object, "file", path);
+    json_array_append_new(find_or_add_list(summary, key), object);
+}
+
+static void add_why(json_t *summary, const Why *why, const char *path)
+{
+    find_or_add_list(summary, "causes");
+    g_autoptr(json_t) causes = why_causes_to_json(why);
+    for (size_t i = 0; i < json_array_size(causes); i++)
+        append(summary, "causes", json_incref(json_array_get(causes, i)), path);
+    json_object_set_new(summary, "why", why_to_json(why));
+}
+
+static void list_file(json_t *summary, const Analysis *analysis, const char *path)
+{
+    g_autofree char *host = host_name(&analysis->result->host);
+    json_t *object = json_object();
+    json_set_text(object, "host", host);
+    if (analysis->why)
+        json_object_set_new(object, "why", why_to_json(analysis->why));
+    append(summary, "files", object, path);
+}
+
+void summary_add_file(json_t *summary, const Analysis *analysis, const char *path)
+{
+    FOR_EACH (const Comparison, comparison, analysis->comparisons)
+        append(summary, "comparisons", comparison_json(comparison), path);
+    FOR_EACH (const ArmFigures, figures, analysis->arms)
+        append(summary, "arms", arm_json(figures), path);
+    if (analysis->why)
+        add_why(summary, analysis->why, path);
+    if (path)
+        list_file(summary, analysis, path);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    sentences_of_warnings(result, warnings);
+    sentences_of_warnings(analysis->result, warnings);
     FOR_EACH (const char, warning, warnings)
+        json_array_append_new(json_object_get(summary, "warnings"), json_text(warning));
+}
+
+json_t *summary_of(const Analysis *analysis)
+{
+    json_t *summary = summary_new();
+    summary_add_file(summary, analysis, NULL);
+    return summary;
+}
+
+void summary_add_across(json_t *summary, const Across *across, const char *path)
+{
+    FOR_EACH (const Comparison, comparison, across->comparisons) {
+        json_t *object = comparison_json(comparison);
+        if (across->host) {
+            const char *hosts[] = {across->base_host, across->host, NULL};
+            json_object_set_new(object, "hosts", json_text_array(hosts));
+        }
+        append(summary, "comparisons", object, path);
+    }
+    g_autofree char *warning = sentence_of_hosts(across);
+    if (warning)
         json_array_append_new(json_object_get(summary, "warnings"), json_text(warning));
 }

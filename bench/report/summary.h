@@ -1,14 +1,17 @@
 /* What --json prints, and what the dashboard draws: docs/commands.md describes it. */
 #pragma once
 
-#include "../analysis/compare.h"
+#include "../analysis/across.h"
 #include "../json.h"
 
-/* An empty summary; decref it. */
-json_t *summary_new(void);
-void summary_add_comparisons(json_t *summary, const GPtrArray *comparisons);
-/* Adds the medians and phases of each arm, the result's warnings, and any breakdown. */
-void summary_add_result(json_t *summary, const Result *result);
+/* Decref it. */
+json_t *summary_of(const Analysis *analysis);
 
-/* Sets `key`, "low" and "high", leaving out what is not finite. */
-void summary_set_estimate(json_t *object, const char *key, Estimate estimate);
+/* An empty summary, for the next two; decref it. */
+json_t *summary_new(void);
+/* Appends the result's comparisons, arms, causes and warnings. Its breakdown, if it has one,
+ * becomes the summary's "why". `path` is NULL for the only file. Otherwise each entry has it as its
+ * "file", and "files" gets the path, the host and the breakdown. */
+void summary_add_file(json_t *summary, const Analysis *analysis, const char *path);
+/* Appends the comparisons of the file at `path` with an earlier one. */
+void summary_add_across(json_t *summary, const Across *across, const char *path);

@@ -1,6 +1,6 @@
 #include "terminal.h"
 
-#include "../analysis/summary.h"
+#include "../../drivers/phase_names.h"
 #include "sentences.h"
 #include "table.h"
 #include "text.h"
@@ -13,28 +13,16 @@ enum {
 };
 
 typedef struct {
-    const Result *result;
+    const Analysis *analysis;
     const View *view;
     const char *metric;
-    const GPtrArray *comparisons;
     GString *out;
     GHashTable *by_arm, *bases; /* of the comparisons between strategies or commands */
 } Page;
 
-GPtrArray *view_comparisons(const View *view, const Result *result)
+static void add_level(Table *table, const Analysis *analysis, const Arm *arm, const char *metric)
 {
-    GPtrArray *comparisons = compare_arms(result, view->metric);
-    for (guint i = comparisons->len; view->by && i-- > 0;) {
-        Axis axis = ((const Comparison *)comparisons->pdata[i])->axis;
-        if (axis != AXIS_COMMAND && !g_str_equal(view->by, axis_name(axis)))
-            g_ptr_array_remove_index(comparisons, i);
-    }
-    return comparisons;
-}
-
-static void add_level(Table *table, const Arm *arm, const char *metric)
-{
-    Estimate level = arm_level(arm, metric);
+    Estimate level = analysis_median(analysis, arm, metric);
     table_take(table, level.count ? text_of_value(metric, level.value) : g_strdup("-"));
 }
 
@@ -62,8 +50,8 @@ static void add_measured(const Page *page, Table *table, const Arm *arm)
         table_add(table, arm_status_names[arm->status]);
         return;
     }
-    add_level(table, arm, page->metric);
-    add_level(table, arm, METRIC_PEAK_RSS);
+    add_level(table, page->analysis, arm, page->metric);
+    add_level(table, page->analysis, arm, METRIC_PEAK_RSS);
     table_take(table, g_strdup_printf("%u", arm_rounds(arm)));
     const Comparison *comparison = g_hash_table_lookup(page->by_arm, arm);
     if (comparison)
@@ -80,7 +68,7 @@ static void add_measured_columns(const Page *page, Table *table)
 
 static const char *temperature(const Page *page)
 {
-    return page->result->cold ? ", cold starts" : "";
+    return page->analysis->result->cold ? ", cold starts" : "";
 }
 
 static void render_strategies(const Page *page, const GPtrArray *arms)
@@ -110,8 +98,8 @@ static void render_versions(const Page *page, const GPtrArray *comparisons)
     const char *scenario = NULL;
     FOR_EACH (const Comparison, each, comparisons) {
         start_matrix_row(table, each->arm, &scenario);
-        add_level(table, each->base, each->metric);
-        add_level(table, each->arm, each->metric);
+        add_level(table, page->analysis, each->base, each->metric);
+        add_level(table, page->analysis, each->arm, each->metric);
         add_change(table, each);
     }
     g_autofree char *title =
@@ -155,9 +143,9 @@ static const char *compared_python(gconstpointer comparison)
 
 static void render_matrix(const Page *page)
 {
-    g_autoptr(GPtrArray) by_python = grouped(page->result->arms, python_of_arm);
-    g_autoptr(GPtrArray) by_base = grouped(page->comparisons, base_python);
-    if (!by_base->len || g_strcmp0(page->view->by, axis_name(AXIS_PYTHON)) != 0)
+    g_autoptr(GPtrArray) by_python = grouped(page->analysis->result->arms, python_of_arm);
+    g_autoptr(GPtrArray) by_base = grouped(page->analysis->comparisons, base_python);
+    if (!by_base->len || g_strcmp0(page->analysis->selection.by, axis_name(AXIS_PYTHON)) != 0)
         FOR_EACH (const GPtrArray, arms, by_python)
             render_strategies(page, arms);
     FOR_EACH (const GPtrArray, against_one, by_base) {
@@ -172,7 +160,7 @@ static void render_commands(const Page *page)
     g_autoptr(Table) table = table_new();
     table_add_columns(table, "command");
     add_measured_columns(page, table);
-    FOR_EACH (const Arm, arm, page->result->arms) {
+    FOR_EACH (const Arm, arm, page->analysis->result->arms) {
         table_start_row(table);
         table_take(table, text_shortened(arm->name, NAME_WIDTH));
         add_measured(page, table, arm);
@@ -180,18 +168,16 @@ static void render_commands(const Page *page)
     table_render(table, "", page->view->colour, page->out);
 }
 
-static void render_pairs(const GPtrArray *comparisons, const char *title, const View *view,
-                         GString *out)
+static void render_pairs(const Across *pairs, const char *title, const View *view, GString *out)
 {
     g_autoptr(Table) table = table_new();
     table_add_columns(table, "|>base|>new|>rounds|>change|95% interval|verdict");
-    FOR_EACH (const Comparison, each, comparisons) {
+    FOR_EACH (const Comparison, each, pairs->comparisons) {
+        const char *label = each->limit > 0 ? text_of_metric(each->metric) : each->arm->name;
         table_start_row(table);
-        table_take(table,
-                   text_shortened(each->limit > 0 ? text_of_metric(each->metric) : each->arm->name,
-                                  NAME_WIDTH));
-        add_level(table, each->base, each->metric);
-        add_level(table, each->arm, each->metric);
+        table_take(table, text_shortened(label, NAME_WIDTH));
+        add_level(table, pairs->base, each->base, each->metric);
+        add_level(table, pairs->analysis, each->arm, each->metric);
         table_take(table, g_strdup_printf("%zu", each->ratio.count));
         add_change(table, each);
     }
@@ -200,24 +186,21 @@ static void render_pairs(const GPtrArray *comparisons, const char *title, const 
 
 static void render_gates(const Page *page)
 {
-    const Comparison *first = page->comparisons->pdata[0];
+    const Comparison *first = page->analysis->comparisons->pdata[0];
     g_autofree char *base = text_shortened(first->base->name, LINE_WIDTH - 6);
     g_autofree char *arm = text_shortened(first->arm->name, LINE_WIDTH - 6);
     g_string_append_printf(page->out, "base: %s\nnew:  %s\n\n", base, arm);
-    render_pairs(page->comparisons, "", page->view, page->out);
-}
-
-static gboolean render_breakdowns(const Page *page)
-{
-    g_autoptr(Why) why = page->view->metric ? NULL : why_new(page->result);
-    if (why)
-        why_render(why, page->view->all, page->view->colour, page->out);
-    return why != NULL;
+    Across sides = {
+        .base = page->analysis,
+        .analysis = page->analysis,
+        .comparisons = page->analysis->comparisons,
+    };
+    render_pairs(&sides, "", page->view, page->out);
 }
 
 static void render_counters(const Page *page)
 {
-    const GPtrArray *counters = page->result->counters->items;
+    const GPtrArray *counters = page->analysis->result->counters->items;
     for (guint first = 0; first < counters->len; first += COUNTERS_PER_TABLE) {
         const char *names[COUNTERS_PER_TABLE + 1] = {0};
         g_autoptr(Table) table = table_new();
@@ -227,13 +210,13 @@ static void render_counters(const Page *page)
             names[i] = counter->name;
             table_add_column(table, counter->name, TRUE);
         }
-        FOR_EACH (const Arm, arm, page->result->arms) {
+        FOR_EACH (const Arm, arm, page->analysis->result->arms) {
             if (arm->status != ARM_OK)
                 continue;
             table_start_row(table);
             table_take(table, text_shortened(arm->name, NAME_WIDTH));
             for (const char **name = names; *name; name++)
-                add_level(table, arm, *name);
+                add_level(table, page->analysis, arm, *name);
         }
         table_render(table, "Counters", page->view->colour, page->out);
     }
@@ -253,63 +236,86 @@ static void add_phase(Table *table, const GArray *phases, const char *name)
 
 static void render_phases(const Page *page)
 {
-    static const char *const names[] = {"exec",    "core",     "main", "site",
-                                        "program", "finalize", "exit"};
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        if (!phase_words(phase)->is_part_of_main)
+            g_ptr_array_add(names, (char *)phase_name(phase));
     g_autoptr(Table) table = table_new();
     table_add_column(table, "arm", FALSE);
-    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        table_add_column(table, names[i], TRUE);
-    FOR_EACH (const Arm, arm, page->result->arms) {
-        g_autoptr(GArray) phases = arm_phases(arm);
-        if (!phases->len)
+    FOR_EACH (const char, name, names)
+        table_add_column(table, name, TRUE);
+    FOR_EACH (const ArmFigures, figures, page->analysis->arms) {
+        if (!figures->phases->len)
             continue;
         table_start_row(table);
-        table_take(table, text_shortened(arm->name, NAME_WIDTH));
-        for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-            add_phase(table, phases, names[i]);
+        table_take(table, text_shortened(figures->arm->name, NAME_WIDTH));
+        FOR_EACH (const char, name, names)
+            add_phase(table, figures->phases, name);
     }
     table_render(table, "Phases in ms (means of the middle half of the samples)",
                  page->view->colour, page->out);
 }
 
-void terminal_render(const Result *result, const View *view, GString *out)
+static void index_comparisons(Page *page)
 {
-    g_autoptr(GPtrArray) comparisons = view_comparisons(view, result);
+    FOR_EACH (Comparison, each, page->analysis->comparisons) {
+        if (each->axis == AXIS_PYTHON || g_hash_table_contains(page->by_arm, each->arm))
+            continue;
+        g_hash_table_insert(page->by_arm, (Arm *)each->arm, each);
+        g_hash_table_add(page->bases, (Arm *)each->base);
+    }
+}
+
+static void render_main_tables(const Page *page)
+{
+    const Analysis *analysis = page->analysis;
+    const Comparison *first = analysis->comparisons->len ? analysis->comparisons->pdata[0] : NULL;
+    if (result_is_matrix(analysis->result))
+        render_matrix(page);
+    else if (first && first->limit > 0)
+        render_gates(page);
+    else if (analysis->why && !analysis->selection.metric)
+        why_render(analysis->why, page->view->all, page->view->colour, page->out);
+    else
+        render_commands(page);
+}
+
+void terminal_render(const Analysis *analysis, const View *view, GString *out)
+{
     g_autoptr(GHashTable) by_arm = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) bases = g_hash_table_new(NULL, NULL);
-    Page page = {result, view, view->metric ? view->metric : METRIC_WALL, comparisons, out,
-                 by_arm, bases};
-    FOR_EACH (Comparison, each, comparisons) {
-        if (each->axis != AXIS_PYTHON && !g_hash_table_contains(by_arm, each->arm)) {
-            g_hash_table_insert(by_arm, (Arm *)each->arm, each);
-            g_hash_table_add(bases, (Arm *)each->base);
-        }
-    }
-    if (((const Arm *)result->arms->pdata[0])->python)
-        render_matrix(&page);
-    else if (comparisons->len && ((const Comparison *)comparisons->pdata[0])->limit > 0)
-        render_gates(&page);
-    else if (!render_breakdowns(&page))
-        render_commands(&page);
+    Page page = {
+        .analysis = analysis,
+        .view = view,
+        .metric = analysis->selection.metric ? analysis->selection.metric : METRIC_WALL,
+        .out = out,
+        .by_arm = by_arm,
+        .bases = bases,
+    };
+    index_comparisons(&page);
+    render_main_tables(&page);
     render_counters(&page);
     if (view->phases)
         render_phases(&page);
 
     g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
-    sentences_of_missing_arms(result, sentences);
-    sentences_conclude(result, comparisons, sentences);
+    sentences_of_missing_arms(analysis->result, sentences);
+    sentences_conclude(analysis, sentences);
     FOR_EACH (const char, sentence, sentences)
         text_append_wrapped(out, 0, sentence);
 }
 
-void terminal_render_files(const GPtrArray *comparisons, const char *title, const View *view,
-                           GString *out)
+void terminal_render_across(const Across *across, const char *title, const View *view, GString *out)
 {
-    if (!comparisons->len)
+    if (!across->comparisons->len)
         return;
     g_string_append_c(out, '\n');
-    render_pairs(comparisons, title, view, out);
-    text_append_wrapped(out, 0,
-                        "These samples are unpaired, so the intervals leave out the drift "
-                        "between the runs, which on a shared machine can reach 20%.");
+    render_pairs(across, title, view, out);
+    g_autofree char *hosts = sentence_of_hosts(across);
+    if (hosts)
+        text_append_wrapped(out, 0, hosts);
+    else
+        text_append_wrapped(out, 0,
+                            "These samples are unpaired, so the intervals leave out the drift "
+                            "between the runs, which on a shared machine can reach 20%.");
 }

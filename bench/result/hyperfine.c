@@ -51,11 +51,14 @@ static gboolean add_arm(json_t *arms, const json_t *entry, GError **error)
     for (size_t i = 0; i < json_array_size(runs); i++)
         if (!add_time(times_ns, json_array_get(runs, i), error))
             return FALSE;
-    const char *name = json_text_at(entry, "name"), *flaw = find_flaw(entry, runs, times_ns);
-    json_array_append_new(arms, json_pack("{ss* ss ss* s{sO}}", "name",
-                                          name ? name : json_text_at(entry, "command"), "status",
-                                          flaw ? "failed" : "ok", "reason", flaw, "samples",
-                                          METRIC_WALL, times_ns));
+    const char *name = json_text_at(entry, "name");
+    const char *flaw = find_flaw(entry, runs, times_ns);
+    json_t *arm = json_object();
+    json_set_text(arm, "name", name ? name : json_text_at(entry, "command"));
+    json_set_text(arm, "status", arm_status_names[flaw ? ARM_FAILED : ARM_OK]);
+    json_set_text(arm, "reason", flaw);
+    json_object_set_new(arm, "samples", json_pack("{sO}", METRIC_WALL, times_ns));
+    json_array_append_new(arms, arm);
     return TRUE;
 }
 
@@ -70,8 +73,10 @@ gboolean hyperfine_convert(json_t *root, GError **error)
         if (!add_arm(arms, json_array_get(entries, i), error))
             return FALSE;
     json_object_clear(root);
-    json_object_update_new(root, json_pack("{ss si ss sb sO}", "format", "startbench", "version",
-                                           RESULT_VERSION, "verb", "hyperfine", "paired", FALSE,
-                                           "arms", arms));
+    json_set_text(root, "format", "startbench");
+    json_set_integer(root, "version", RESULT_VERSION);
+    json_set_text(root, "verb", "hyperfine");
+    json_set_boolean(root, "paired", FALSE);
+    json_object_set(root, "arms", arms);
     return TRUE;
 }

@@ -1,6 +1,7 @@
 /* The one reader of results. Whatever it returns is safe for every report to use. */
 #include "read.h"
 
+#include "homes.h"
 #include "hyperfine.h"
 #include "validate.h"
 
@@ -263,28 +264,49 @@ static gboolean parse(const char *text, gsize length, json_t **root, GError **er
     return FAIL(error, "it is not JSON: line %d: %s", problem.line, problem.text);
 }
 
-Result *result_parse(const char *text, gsize length, GError **error)
+static Result *result_of_samples(json_t *root, GError **error)
 {
-    g_autoptr(json_t) root = NULL;
-    if (!parse(text, length, &root, error))
-        return NULL;
     if (hyperfine_recognize(root) && !hyperfine_convert(root, error))
         return NULL;
-    g_autoptr(Result) result = result_from_json(root, error);
+    Result *result = result_from_json(root, error);
     if (!result)
         return NULL;
     FOR_EACH (Arm, arm, result->arms)
         if (arm->status == ARM_OK && !arm_rounds(arm))
             arm_set_aside(arm, ARM_SKIPPED, "it has no samples");
-    return g_steal_pointer(&result);
+    return result;
+}
+
+Result *result_parse(const char *text, gsize length, GError **error)
+{
+    g_autoptr(json_t) root = NULL;
+    if (!parse(text, length, &root, error))
+        return NULL;
+    return result_of_samples(root, error);
+}
+
+/* `edit`, unless it is NULL, changes the JSON before it is read. */
+static Result *read_edited(const char *path, void (*edit)(json_t *root), GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(json_t) root = NULL;
+    Result *result = NULL;
+    if (read_file(path, text, error) && parse(text->str, text->len, &root, error)) {
+        if (edit)
+            edit(root);
+        result = result_of_samples(root, error);
+    }
+    if (!result)
+        g_prefix_error(error, "%s: ", path);
+    return result;
 }
 
 Result *result_read(const char *path, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    Result *result =
-        read_file(path, text, error) ? result_parse(text->str, text->len, error) : NULL;
-    if (!result)
-        g_prefix_error(error, "%s: ", path);
-    return result;
+    return read_edited(path, NULL, error);
+}
+
+Result *result_read_without_homes(const char *path, GError **error)
+{
+    return read_edited(path, json_hide_homes, error);
 }

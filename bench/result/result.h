@@ -127,6 +127,8 @@ GStrv result_series_names(const Result *result);
 
 /* Errors begin with the path. */
 Result *result_read(const char *path, GError **error);
+/* The same, for a page that gets published: home folders become ~ throughout. */
+Result *result_read_without_homes(const char *path, GError **error);
 /* `text` must end in a NUL, which `length` leaves out. */
 Result *result_parse(const char *text, gsize length, GError **error);
 

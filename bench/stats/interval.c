@@ -35,6 +35,14 @@ gsize interval_rank(gsize count, double alpha)
     return low;
 }
 
+gsize interval_least_count(double alpha)
+{
+    gsize count = 1;
+    while (!interval_rank(count, alpha))
+        count++;
+    return count;
+}
+
 /* A random pivot keeps the time linear on any file. GLib's generator takes a lock for each number,
  * so it only seeds this one, which is Knuth's. */
 static gssize random_between(gssize least, gssize most)
@@ -127,6 +135,15 @@ Estimate estimate_paired_ratio(const gint64 *base, const gint64 *arm, gsize coun
     for (gsize i = 0; i < count; i++)
         ratios[i] = ratio((double)arm[i], (double)base[i]);
     return estimate_median(ratios, count, alpha);
+}
+
+Estimate estimate_paired_difference(const gint64 *base, const gint64 *arm, gsize count,
+                                    double alpha)
+{
+    g_autofree double *differences = g_new(double, count);
+    for (gsize i = 0; i < count; i++)
+        differences[i] = (double)arm[i] - (double)base[i];
+    return estimate_median(differences, count, alpha);
 }
 
 Estimate estimate_unpaired_ratio(const gint64 *base, gsize base_count, const gint64 *arm,

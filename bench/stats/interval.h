@@ -17,6 +17,9 @@ gboolean estimate_is_bounded(Estimate estimate);
 /* The interval runs from the k-th smallest of `count` values to the k-th largest; 0 is none. */
 gsize interval_rank(gsize count, double alpha);
 
+/* The least count that has an interval. */
+gsize interval_least_count(double alpha);
+
 /* Reorders `values` so that position `rank` (from 0) holds what sorting would put there. */
 double select_rank(double *values, gsize count, gsize rank);
 
@@ -27,6 +30,9 @@ Estimate estimate_padded_median(double *values, gsize stored, gsize count, doubl
 Estimate estimate_level(const gint64 *values, gsize count, double alpha);
 /* The median of arm[i] / base[i]. */
 Estimate estimate_paired_ratio(const gint64 *base, const gint64 *arm, gsize count, double alpha);
+/* The median of arm[i] - base[i]. */
+Estimate estimate_paired_difference(const gint64 *base, const gint64 *arm, gsize count,
+                                    double alpha);
 /* The ratio of two medians, for samples that share no rounds. */
 Estimate estimate_unpaired_ratio(const gint64 *base, gsize base_count, const gint64 *arm,
                                  gsize arm_count, double alpha);

@@ -1,5 +1,11 @@
 #include "verdict.h"
 
+/* A mean that changed by more than both of these withholds a verdict that contradicts it. One
+ * stalled sample is never enough, since it makes a change of one standard error. */
+static const double GROSS_CHANGE = 0.05, GROSS_STANDARD_ERRORS = 1.2;
+/* Lets a count that is exactly at its limit in every round pass. */
+static const double ROUNDING = 1e-12;
+
 const char *verdict_name(Verdict verdict)
 {
     static const char *const names[] = {"inconclusive", "same", "slower",
@@ -23,8 +29,32 @@ Verdict verdict_of_gate(Estimate ratio, double limit)
     return ratio.low > limit ? VERDICT_REGRESSION : VERDICT_INCONCLUSIVE;
 }
 
-gboolean change_is_settled(Estimate ratio)
+Verdict verdict_of_change_with_mean(Verdict by_median, MeanRatio mean)
 {
-    return verdict_of_change(ratio) != VERDICT_INCONCLUSIVE &&
-           ratio.high - ratio.low <= 2 * PRECISION * ratio.value;
+    if (mean.ratio.low > 1 + PRECISION)
+        return VERDICT_SLOWER;
+    if (mean.ratio.high < 1 - PRECISION)
+        return VERDICT_FASTER;
+    double change = mean.ratio.value - 1;
+    double gross = MAX(GROSS_CHANGE, GROSS_STANDARD_ERRORS * mean.standard_error);
+    if (change > gross && by_median != VERDICT_SLOWER)
+        return VERDICT_INCONCLUSIVE;
+    if (change < -gross && by_median != VERDICT_FASTER)
+        return VERDICT_INCONCLUSIVE;
+    return by_median;
+}
+
+Verdict verdict_of_gate_with_mean(Verdict by_median, MeanRatio mean, double limit)
+{
+    if (mean.ratio.low > limit)
+        return VERDICT_REGRESSION;
+    gboolean has_margin = mean.ratio.value + mean.standard_error <= limit + ROUNDING;
+    if (by_median == VERDICT_PASS && !has_margin)
+        return VERDICT_INCONCLUSIVE;
+    return by_median;
+}
+
+gboolean change_is_precise(Estimate ratio)
+{
+    return ratio.high - ratio.low <= 2 * PRECISION * ratio.value;
 }

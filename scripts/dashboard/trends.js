@@ -5,6 +5,7 @@ const EVENTS_SHOWN = 4;
 const RECENT_POINTS = 100;
 const REGRESSION_CAUSES = {
   gate: "over the gate's limit",
+  mean: "but slow starts put the mean over the gate's limit",
   step: "wholly above the point before",
 };
 
@@ -37,6 +38,7 @@ function eventItem(point) {
     el("code", commitText(point.result)),
     point.regression &&
       [el("span.regression", "Regression"), `: ${change}, ${REGRESSION_CAUSES[point.regression]}.`],
+    point.host && `The host changed from ${point.host.before} to ${point.host.now}.`,
     point.added && modulesText("Added", point.added),
     point.removed && modulesText("Removed", point.removed),
   ];
@@ -50,6 +52,7 @@ function pointTooltip(trend, point) {
     point.reference && `against ${shortened(point.reference, 40)}`,
     `median ${valueText(trend.metric, point.median)}`,
     point.regression && "regression",
+    point.host && `on another host: ${point.host.now}`,
     moduleCount("added", point.added),
     moduleCount("removed", point.removed),
   ].filter(Boolean);
@@ -133,7 +136,8 @@ function trendNote(trend, points) {
 
 function trendCard(trend, results, count) {
   const points = pointsOf(trend, results, count);
-  const events = points.filter((point) => point.regression || changesModules(point)).reverse();
+  const isEvent = (point) => point.regression || point.host || changesModules(point);
+  const events = points.filter(isEvent).reverse();
   const rawTitle = el("span.muted", `Raw ${metricText(trend.metric)}, with the reference in grey`);
   const metric = trend.metric === WALL ? "" : ` · ${metricText(trend.metric)}`;
   return card(trend.label + metric, trendNote(trend, points),

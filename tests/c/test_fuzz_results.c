@@ -30,39 +30,39 @@ static void render(const Result *result)
 {
     static const char *const axes[] = {NULL, "python", "strategy"};
     static const char *const metrics[] = {NULL, NULL, NULL, METRIC_MAJOR_FAULTS};
-    View view = {FUZZ_PICK(axes), FUZZ_PICK(metrics), TRUE, g_random_boolean(), FALSE};
+    View view = {
+        .selection = {.metric = FUZZ_PICK(metrics), .by = FUZZ_PICK(axes)},
+        .phases = TRUE,
+        .all = g_random_boolean(),
+    };
     g_autoptr(GString) out = g_string_new(NULL);
-    g_autoptr(GPtrArray) across = compare_files(result, result, view.metric);
-    terminal_render(result, &view, out);
-    terminal_render_files(across, "itself", &view, out);
+    g_autoptr(Analysis) analysis = analysis_new(result, &view.selection);
+    g_autoptr(Across) across = across_new(analysis, analysis);
+    terminal_render(analysis, &view, out);
+    terminal_render_across(across, "itself", &view, out);
     g_assert_true(g_utf8_validate(out->str, (gssize)out->len, NULL));
     g_assert_null(strchr(out->str, '\033'));
 }
 
 /* jansson answers a bad value by leaving out all that holds it, so the test is for absences. */
-static void summarize(const Result *result)
+static void summarize(const Analysis *analysis)
 {
-    g_autoptr(json_t) summary = summary_new();
-    g_autoptr(GPtrArray) comparisons = compare_arms(result, NULL);
-    g_autoptr(Why) why = why_new(result);
-    summary_add_comparisons(summary, comparisons);
-    summary_add_result(summary, result);
-    g_assert_cmpuint(json_array_size(json_object_get(summary, "arms")), ==, result->arms->len);
+    g_autoptr(json_t) summary = summary_of(analysis);
+    g_assert_cmpuint(json_array_size(json_object_get(summary, "arms")), ==,
+                     analysis->result->arms->len);
     g_assert_cmpuint(json_array_size(json_object_get(summary, "comparisons")), ==,
-                     comparisons->len);
-    g_assert_true(!why == !json_object_get(summary, "why"));
+                     analysis->comparisons->len);
+    g_assert_true(!analysis->why == !json_object_get(summary, "why"));
 }
 
-/* The error lists the formats, so a new one is covered without a change here. */
-static void export_all(const Result *result)
+static void export_all(const Analysis *analysis)
 {
-    g_autoptr(GError) unknown = NULL;
-    export_find_format(NULL, &unknown);
-    g_auto(GStrv) names = g_strsplit(strstr(unknown->message, " of ") + strlen(" of "), ", ", -1);
+    g_autofree char *known = export_format_names();
+    g_auto(GStrv) names = g_strsplit(known, " ", -1);
     for (char **name = names; *name; name++) {
         g_autoptr(GString) out = g_string_new(NULL);
         g_autoptr(GError) error = NULL;
-        gboolean written = export_result(export_find_format(*name, NULL), result, out, &error);
+        gboolean written = export_result(export_find_format(*name, NULL), analysis, out, &error);
         g_assert_true(written == !error);
         g_assert_true(g_utf8_validate(out->str, (gssize)out->len, NULL));
     }
@@ -90,8 +90,10 @@ static gboolean opens(const char *text, gsize length)
     if (!result)
         return FALSE;
     render(result);
-    summarize(result);
-    export_all(result);
+    Analysis *analysis = analysis_new(result, NULL);
+    summarize(analysis);
+    export_all(analysis);
+    analysis_free(analysis);
     add_to_dashboard(result);
     return TRUE;
 }

@@ -108,8 +108,8 @@ static void verdicts_follow_the_whole_interval(void)
     g_assert_cmpint(verdict_of_change((Estimate){1, 0.98, 1.005}), ==, VERDICT_INCONCLUSIVE);
     g_assert_cmpint(verdict_of_gate((Estimate){1, -INFINITY, INFINITY}, 1.02), ==,
                     VERDICT_INCONCLUSIVE);
-    g_assert_true(change_is_settled((Estimate){3, 2.98, 3.03}));
-    g_assert_false(change_is_settled((Estimate){1.2, 1.15, 1.25}));
+    g_assert_true(change_is_precise((Estimate){3, 2.98, 3.03}));
+    g_assert_false(change_is_precise((Estimate){1.2, 1.15, 1.25}));
 }
 
 int main(int argc, char **argv)

@@ -1,7 +1,6 @@
 #include "detail.h"
 
 #include "../../result/write.h"
-#include "../../stats/distribution.h"
 #include "../sentences.h"
 #include "../summary.h"
 
@@ -41,65 +40,63 @@ static json_t *facts_of(const Result *result)
     return facts;
 }
 
-static json_t *distribution_to_json(const Series *series)
+static json_t *distribution_to_json(const Distribution *shape)
 {
-    Distribution shape = distribution_of(series_values(series), series->values->len);
     json_t *counts = json_array();
-    for (guint i = 0; i < shape.bins; i++)
-        json_array_append_new(counts, json_integer(shape.counts[i]));
-    return json_pack("{sf sf sf s[ff] so si}", "start", shape.start, "end", shape.end, "most",
-                     shape.most, "quartiles", shape.first_quartile, shape.third_quartile, "counts",
-                     counts, "beyond", shape.beyond);
+    for (guint i = 0; i < shape->bins; i++)
+        json_array_append_new(counts, json_integer(shape->counts[i]));
+    json_t *object = json_object();
+    json_set_real(object, "start", shape->start);
+    json_set_real(object, "end", shape->end);
+    json_set_real(object, "most", shape->most);
+    json_object_set_new(object, "quartiles",
+                        json_pack("[ff]", shape->first_quartile, shape->third_quartile));
+    json_object_set_new(object, "counts", counts);
+    json_set_integer(object, "beyond", shape->beyond);
+    return object;
 }
 
-static void extend_arm(json_t *object, const Arm *arm)
+static void extend_arm(json_t *object, const ArmFigures *figures)
 {
+    const Arm *arm = figures->arm;
     g_autofree char *label = arm->strategy ? strategy_label(arm) : g_strdup(arm->name);
-    json_object_set_new(object, "label", json_string(label));
+    json_set_text(object, "label", label);
     if (arm->status == ARM_OK)
-        json_object_set_new(object, "distribution",
-                            distribution_to_json(arm_series(arm, METRIC_WALL)));
+        json_object_set_new(object, "distribution", distribution_to_json(&figures->distribution));
 }
 
 /* Two commands may have one name. */
-static json_t *index_of(const Result *result, const Arm *arm)
+static void extend_comparison(json_t *object, const Analysis *analysis,
+                              const Comparison *comparison)
 {
-    guint index = 0;
-    g_ptr_array_find(result->arms, arm, &index);
-    return json_integer(index);
+    json_set_integer(object, "base_index", analysis_arm(analysis, comparison->base)->index);
+    json_set_integer(object, "arm_index", analysis_arm(analysis, comparison->arm)->index);
 }
 
-/* Empties `sentences`. */
-static json_t *take_sentences(GPtrArray *sentences)
+static json_t *sentences_to_json(const GPtrArray *sentences)
 {
     json_t *list = json_array();
     FOR_EACH (const char, sentence, sentences)
         json_array_append_new(list, json_text(sentence));
-    g_ptr_array_set_size(sentences, 0);
     return list;
 }
 
-json_t *detail_of(const Result *result)
+json_t *detail_of(const Analysis *analysis)
 {
-    g_autoptr(GPtrArray) comparisons = compare_arms(result, NULL);
-    json_t *detail = summary_new(), *object;
-    summary_add_comparisons(detail, comparisons);
-    summary_add_result(detail, result);
-
+    json_t *detail = summary_of(analysis);
     size_t i;
+    json_t *object;
     json_array_foreach (json_object_get(detail, "arms"), i, object)
-        extend_arm(object, result->arms->pdata[i]);
-    json_array_foreach (json_object_get(detail, "comparisons"), i, object) {
-        const Comparison *comparison = comparisons->pdata[i];
-        json_object_set_new(object, "base_index", index_of(result, comparison->base));
-        json_object_set_new(object, "arm_index", index_of(result, comparison->arm));
-    }
+        extend_arm(object, analysis->arms->pdata[i]);
+    json_array_foreach (json_object_get(detail, "comparisons"), i, object)
+        extend_comparison(object, analysis, analysis->comparisons->pdata[i]);
 
-    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
-    sentences_conclude(result, comparisons, sentences);
-    json_object_set_new(detail, "sentences", take_sentences(sentences));
-    sentences_of_missing_arms(result, sentences);
-    json_object_set_new(detail, "missing", take_sentences(sentences));
-    json_object_set_new(detail, "facts", facts_of(result));
+    g_autoptr(GPtrArray) conclusions = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
+    sentences_conclude(analysis, conclusions);
+    sentences_of_missing_arms(analysis->result, missing);
+    json_object_set_new(detail, "sentences", sentences_to_json(conclusions));
+    json_object_set_new(detail, "missing", sentences_to_json(missing));
+    json_object_set_new(detail, "facts", facts_of(analysis->result));
     return detail;
 }

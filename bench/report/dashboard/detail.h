@@ -2,9 +2,9 @@
  * no command, directory, environment or executable is among them. */
 #pragma once
 
+#include "../../analysis/analysis.h"
 #include "../../json.h"
-#include "../../result/result.h"
 
 /* The result's summary (report/summary.h) and "sentences", "missing" and "facts". Each arm also
  * has "label" and "distribution", and each comparison "base_index" and "arm_index". Decref it. */
-json_t *detail_of(const Result *result);
+json_t *detail_of(const Analysis *analysis);

@@ -1,5 +1,6 @@
 #include "history.h"
 
+#include "../../result/homes.h"
 #include "detail.h"
 #include "trends.h"
 
@@ -7,7 +8,9 @@
 typedef struct {
     Moment moment;
     guint series_count;
-    Result *result; /* NULL once it has been dropped to stay within MAX_DETAILS */
+    /* Both are NULL once they have been dropped to stay within MAX_DETAILS. */
+    Result *result;
+    Analysis *analysis;
 } Latest;
 
 struct History {
@@ -21,10 +24,20 @@ struct History {
 History *history_new(void)
 {
     History *history = g_new(History, 1);
-    *history =
-        (History){json_array(), json_array(), trends_new(),
-                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_ptr_array_new()};
+    *history = (History){
+        .results = json_array(),
+        .unreadable = json_array(),
+        .trends = trends_new(),
+        .by_series = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .held = g_ptr_array_new(),
+    };
     return history;
+}
+
+static void drop_result(Latest *latest)
+{
+    g_clear_pointer(&latest->analysis, analysis_free);
+    g_clear_pointer(&latest->result, result_free);
 }
 
 static void release(History *history, Latest *latest)
@@ -32,7 +45,7 @@ static void release(History *history, Latest *latest)
     if (--latest->series_count)
         return;
     if (g_ptr_array_remove(history->held, latest))
-        result_free(latest->result);
+        drop_result(latest);
     else
         history->dropped--;
     g_free(latest);
@@ -54,11 +67,11 @@ void history_free(History *history)
 
 static void claim_series(History *history, Latest *latest)
 {
-    const GPtrArray *arms = latest->result->arms;
-    g_auto(GStrv) names = result_series_names(latest->result);
+    char **names = latest->analysis->series_names;
     /* A base command may be named after its revision, which must not keep each old result. */
-    gboolean has_base = arms->len > 1 && !((const Arm *)arms->pdata[0])->python;
-    for (char **name = names + has_base; *name; name++) {
+    if (latest->result->arms->len > 1 && !result_is_matrix(latest->result))
+        names++;
+    for (char **name = names; *name; name++) {
         Latest *holder = g_hash_table_lookup(history->by_series, *name);
         if (holder && moment_compare(holder->moment, latest->moment) > 0)
             continue;
@@ -74,10 +87,10 @@ static int newest_first(const void *left, const void *right)
     return moment_compare((*(Latest *const *)right)->moment, (*(Latest *const *)left)->moment);
 }
 
-static void hold_if_latest(History *history, Result *result, Moment moment)
+static void hold_if_latest(History *history, Result *result, Analysis *analysis, Moment moment)
 {
     Latest *latest = g_new(Latest, 1);
-    *latest = (Latest){moment, .series_count = 1, .result = result};
+    *latest = (Latest){.moment = moment, .series_count = 1, .result = result, .analysis = analysis};
     g_ptr_array_add(history->held, latest);
     claim_series(history, latest);
     release(history, latest);
@@ -85,7 +98,7 @@ static void hold_if_latest(History *history, Result *result, Moment moment)
     g_ptr_array_sort(history->held, newest_first);
     if (history->held->len > MAX_DETAILS) {
         Latest *oldest = g_ptr_array_remove_index(history->held, MAX_DETAILS);
-        g_clear_pointer(&oldest->result, result_free);
+        drop_result(oldest);
         history->dropped++;
     }
 }
@@ -112,13 +125,16 @@ void history_add(History *history, const char *path, Result *result)
         moment.created_us =
             g_date_time_to_unix(created) * G_USEC_PER_SEC + g_date_time_get_microsecond(created);
     g_autofree char *date = created ? g_date_time_format(created, "%F %R UTC") : NULL;
-    const NamedList *labels = result->labels;
-    json_array_append_new(history->results,
-                          json_pack("{so ss* ss* ss*}", "file", base_name(path), "created", date,
-                                    "commit", texts_get(labels, "commit"), "branch",
-                                    texts_get(labels, "branch")));
-    trends_add(history->trends, result, moment);
-    hold_if_latest(history, result, moment);
+    json_t *entry = json_object();
+    json_object_set_new(entry, "file", base_name(path));
+    json_set_text(entry, "created", date);
+    json_set_text(entry, "commit", texts_get(result->labels, "commit"));
+    json_set_text(entry, "branch", texts_get(result->labels, "branch"));
+    json_array_append_new(history->results, entry);
+
+    Analysis *analysis = analysis_new(result, NULL);
+    trends_add(history->trends, analysis, moment);
+    hold_if_latest(history, result, analysis, moment);
 }
 
 void history_add_unreadable(History *history, const char *path, const GError *problem)
@@ -126,8 +142,11 @@ void history_add_unreadable(History *history, const char *path, const GError *pr
     const char *cause = problem->message + strlen(path) + strlen(": ");
     /* jansson goes on to quote the file, which may be anything and is not for publishing. */
     g_auto(GStrv) parts = g_strsplit(cause, " near '", 2);
-    json_array_append_new(history->unreadable, json_pack("{so so}", "file", base_name(path),
-                                                         "cause", json_text(parts[0])));
+    g_autofree char *publishable = text_without_homes(parts[0]);
+    json_t *entry = json_object();
+    json_object_set_new(entry, "file", base_name(path));
+    json_set_text(entry, "cause", publishable);
+    json_array_append_new(history->unreadable, entry);
 }
 
 gboolean history_is_empty(const History *history)
@@ -139,11 +158,15 @@ json_t *history_to_json(History *history)
 {
     json_t *details = json_array();
     FOR_EACH (const Latest, latest, history->held) {
-        json_t *detail = detail_of(latest->result);
+        json_t *detail = detail_of(latest->analysis);
         json_object_set_new(detail, "result", json_integer(latest->moment.index));
         json_array_append_new(details, detail);
     }
-    return json_pack("{sO so si so sO}", "results", history->results, "details", details,
-                     "details_left_out", history->dropped, "trends",
-                     trends_to_json(history->trends), "unreadable", history->unreadable);
+    json_t *data = json_object();
+    json_object_set(data, "results", history->results);
+    json_object_set_new(data, "details", details);
+    json_set_integer(data, "details_left_out", history->dropped);
+    json_object_set_new(data, "trends", trends_to_json(history->trends));
+    json_object_set(data, "unreadable", history->unreadable);
+    return data;
 }

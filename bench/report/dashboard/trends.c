@@ -1,6 +1,6 @@
 #include "trends.h"
 
-#include "../../analysis/summary.h"
+#include "../../analysis/across.h"
 #include "../../analysis/trend.h"
 #include "../sentences.h"
 #include "module_sets.h"
@@ -26,7 +26,7 @@ typedef struct {
 struct Trends {
     GPtrArray *all;
     GHashTable *by_key;
-    GStringChunk *references;
+    GStringChunk *names; /* of references and hosts */
     ModuleSets *module_sets;
 };
 
@@ -48,9 +48,12 @@ static void trend_free(gpointer data)
 Trends *trends_new(void)
 {
     Trends *trends = g_new(Trends, 1);
-    *trends = (Trends){g_ptr_array_new_with_free_func(trend_free),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       g_string_chunk_new(1024), module_sets_new()};
+    *trends = (Trends){
+        .all = g_ptr_array_new_with_free_func(trend_free),
+        .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .names = g_string_chunk_new(1024),
+        .module_sets = module_sets_new(),
+    };
     return trends;
 }
 
@@ -58,7 +61,7 @@ void trends_free(Trends *trends)
 {
     g_ptr_array_unref(trends->all);
     g_hash_table_unref(trends->by_key);
-    g_string_chunk_free(trends->references);
+    g_string_chunk_free(trends->names);
     module_sets_free(trends->module_sets);
     g_free(trends);
 }
@@ -81,13 +84,15 @@ static void append(Trends *trends, const Arm *arm, const char *series, const Com
     if (!trend) {
         g_autofree char *label = series_label(arm, series);
         trend = g_new(Trend, 1);
-        trend->heading = json_pack("{ss ss ss ss*}", "series", series, "label", label, "metric",
-                                   metric, "by", by);
+        trend->heading = json_object();
+        json_set_text(trend->heading, "series", series);
+        json_set_text(trend->heading, "label", label);
+        json_set_text(trend->heading, "metric", metric);
+        json_set_text(trend->heading, "by", by);
         trend->points = g_array_new(FALSE, FALSE, sizeof(Point));
         g_ptr_array_add(trends->all, trend);
         g_hash_table_insert(trends->by_key, g_steal_pointer(&key), trend);
     }
-    point.median = arm_level(arm, metric).value;
     g_array_append_val(trend->points, point);
 }
 
@@ -103,13 +108,16 @@ static char *reference_name(const Result *result, const Arm *base)
     return g_strconcat(label, " at ", start, NULL);
 }
 
-static Point compared(Trends *trends, Point point, const Result *result,
+static Point compared(Trends *trends, Point point, const Analysis *analysis,
                       const Comparison *comparison)
 {
-    g_autofree char *reference = reference_name(result, comparison->base);
-    point.standing = (Standing){g_string_chunk_insert_const(trends->references, reference),
-                                comparison->ratio, comparison->verdict};
-    point.reference_median = arm_level(comparison->base, comparison->metric).value;
+    g_autofree char *reference = reference_name(analysis->result, comparison->base);
+    point.standing.reference = g_string_chunk_insert_const(trends->names, reference);
+    point.standing.ratio = comparison->ratio;
+    point.standing.verdict = comparison->verdict;
+    point.standing.by_mean = comparison->by_mean;
+    point.median = analysis_median(analysis, comparison->arm, comparison->metric).value;
+    point.reference_median = analysis_median(analysis, comparison->base, comparison->metric).value;
     return point;
 }
 
@@ -125,23 +133,29 @@ static GHashTable *by_arm(const GPtrArray *comparisons)
     return lists;
 }
 
-void trends_add(Trends *trends, const Result *result, Moment moment)
+void trends_add(Trends *trends, const Analysis *analysis, Moment moment)
 {
-    g_autoptr(GPtrArray) comparisons = compare_arms(result, NULL);
-    g_autoptr(GHashTable) lists = by_arm(comparisons);
-    g_auto(GStrv) names = result_series_names(result);
-    for (guint i = 0; i < result->arms->len; i++) {
-        const Arm *arm = result->arms->pdata[i];
+    g_autoptr(GHashTable) lists = by_arm(analysis->comparisons);
+    g_autofree char *host = host_name(&analysis->result->host);
+    const char *kept_host = host ? g_string_chunk_insert_const(trends->names, host) : NULL;
+    FOR_EACH (const ArmFigures, figures, analysis->arms) {
+        const Arm *arm = figures->arm;
         if (arm->status != ARM_OK)
             continue;
-        Point point = {moment, .modules = module_sets_add(trends->module_sets, arm)};
+        Point point = {
+            .moment = moment,
+            .standing.host = kept_host,
+            .median = analysis_median(analysis, arm, METRIC_WALL).value,
+            .modules = module_sets_add(trends->module_sets, arm),
+        };
         const GPtrArray *own = g_hash_table_lookup(lists, arm);
         if (!own) {
-            append(trends, arm, names[i], NULL, point);
+            append(trends, arm, figures->series_name, NULL, point);
             continue;
         }
         FOR_EACH (const Comparison, each, own)
-            append(trends, arm, names[i], each, compared(trends, point, result, each));
+            append(trends, arm, figures->series_name, each,
+                   compared(trends, point, analysis, each));
     }
 }
 
@@ -165,13 +179,21 @@ static json_t *point_to_json(const Point *point)
 static json_t *event_at(const Point *point, const Point *previous, ModuleSet *before)
 {
     static const char *const regressions[] = {
-        [REGRESSION_GATE] = "gate", [REGRESSION_STEP] = "step"};
+        [REGRESSION_GATE] = "gate",
+        [REGRESSION_MEAN] = "mean",
+        [REGRESSION_STEP] = "step",
+    };
     const Standing *now = &point->standing, *then = previous ? &previous->standing : NULL;
-    return json_pack("{ss* ss* so* so*}", "reference",
-                     then && then->reference == now->reference ? NULL : now->reference,
-                     "regression", regressions[trend_regression(then, now)], "added",
-                     module_set_difference(point->modules, before), "removed",
-                     module_set_difference(before, point->modules));
+    json_t *event = json_object();
+    if (!then || then->reference != now->reference)
+        json_set_text(event, "reference", now->reference);
+    if (then && hosts_differ(then->host, now->host))
+        json_object_set_new(event, "host",
+                            json_pack("{ss ss}", "before", then->host, "now", now->host));
+    json_set_text(event, "regression", regressions[trend_regression(then, now)]);
+    json_object_set_new(event, "added", module_set_difference(point->modules, before));
+    json_object_set_new(event, "removed", module_set_difference(before, point->modules));
+    return event;
 }
 
 static int by_moment(const void *left, const void *right)

@@ -2,8 +2,8 @@
  * that is compared with nothing. Results may be added in any order. */
 #pragma once
 
+#include "../../analysis/analysis.h"
 #include "../../json.h"
-#include "../../result/result.h"
 
 /* A result's place in the history. */
 typedef struct {
@@ -17,11 +17,12 @@ typedef struct Trends Trends;
 
 Trends *trends_new(void);
 void trends_free(Trends *trends);
-void trends_add(Trends *trends, const Result *result, Moment moment);
+void trends_add(Trends *trends, const Analysis *analysis, Moment moment);
 
 /* A list of the trends that have two points or a regression; decref it. Each is
  *   {"series", "label", "metric", "by",
  *    "points": [[index of the result, median, the reference's median, ratio, low, high]],
- *    "events": [{"point", "reference", "regression", "added", "removed"}]}
- * A point with no reference ends after its median. An event has "reference" where that changes. */
+ *    "events": [{"point", "reference", "host", "regression", "added", "removed"}]}
+ * A point with no reference ends after its median. An event has "reference" where that changes,
+ * and "host", as {"before", "now"}, where that does. */
 json_t *trends_to_json(Trends *trends);

@@ -45,8 +45,8 @@ static gboolean write_bencher(const Export *export, GString *out, GError **error
         FOR_EACH (const Series, series, arm->series)
             if (export_is_tracked(export, series->metric))
                 add_measure(&benchmarks, export_name(export, arm), series->metric, "",
-                            arm_level(arm, series->metric));
-    FOR_EACH (const Comparison, each, export->comparisons) {
+                            analysis_median(export->analysis, arm, series->metric));
+    FOR_EACH (const Comparison, each, export->analysis->comparisons) {
         g_autofree char *name = export_ratio_name(export, each);
         if (isfinite(each->ratio.value))
             add_measure(&benchmarks, name, each->metric, "-ratio", each->ratio);

@@ -40,7 +40,7 @@ static void append_number(GString *out, double value)
 static void append_row(const Export *export, const Arm *arm, const Arm *base, const char *metric,
                        Estimate estimate, GString *out)
 {
-    const char *texts[] = {export->result->created,
+    const char *texts[] = {export->analysis->result->created,
                            export_label(export, "commit"),
                            export_label(export, "branch"),
                            arm->python,
@@ -63,8 +63,9 @@ static gboolean write_csv(const Export *export, GString *out, GError **error)
     FOR_EACH (const Arm, arm, export->arms)
         FOR_EACH (const Series, series, arm->series)
             if (export_is_whole(series->metric))
-                append_row(export, arm, NULL, series->metric, arm_level(arm, series->metric), out);
-    FOR_EACH (const Comparison, each, export->comparisons) {
+                append_row(export, arm, NULL, series->metric,
+                           analysis_median(export->analysis, arm, series->metric), out);
+    FOR_EACH (const Comparison, each, export->analysis->comparisons) {
         g_autofree char *metric = g_strconcat(each->metric, "_ratio", NULL);
         if (isfinite(each->ratio.value))
             append_row(export, each->arm, each->base, metric, each->ratio, out);

@@ -15,19 +15,35 @@ enum {
     DIGEST_LENGTH = 8,
 };
 
+static char *format_names(const char *separator)
+{
+    GString *names = g_string_new(formats[0]->name);
+    for (gsize i = 1; i < G_N_ELEMENTS(formats); i++)
+        g_string_append_printf(names, "%s%s", separator, formats[i]->name);
+    return g_string_free(names, FALSE);
+}
+
+char *export_format_names(void)
+{
+    return format_names(" ");
+}
+
 const Format *export_find_format(const char *name, GError **error)
 {
-    g_autoptr(GString) known = g_string_new(NULL);
-    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (name && g_ascii_strcasecmp(name, formats[i]->name) == 0)
+    for (gsize i = 0; name && i < G_N_ELEMENTS(formats); i++)
+        if (g_ascii_strcasecmp(name, formats[i]->name) == 0)
             return formats[i];
-        g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i]->name);
-    }
+    g_autofree char *known = format_names(", ");
     if (name)
-        (void)FAIL(error, "unknown format '%s': --format takes one of %s", name, known->str);
+        (void)FAIL(error, "unknown format '%s': --format takes one of %s", name, known);
     else
-        (void)FAIL(error, "export needs --format, with one of %s", known->str);
+        (void)FAIL(error, "export needs --format, with one of %s", known);
     return NULL;
+}
+
+gboolean export_is_page(const Format *format)
+{
+    return format->is_page;
 }
 
 /* The digest keeps apart names that differ only in what was cut, from one result to the next. */
@@ -53,15 +69,16 @@ static GHashTable *name_arms(const Format *format, const Result *result)
     return names;
 }
 
-gboolean export_result(const Format *format, const Result *result, GString *out, GError **error)
+gboolean export_result(const Format *format, const Analysis *analysis, GString *out, GError **error)
 {
+    const Result *result = analysis->result;
     g_autoptr(GPtrArray) arms = g_ptr_array_new();
     FOR_EACH (Arm, arm, result->arms)
         if (arm->status == ARM_OK)
             g_ptr_array_add(arms, arm);
     if (!arms->len && !format->reports_failures)
         return FAIL(error, "no arm was measured, so there is nothing to write as %s", format->name);
-    g_autoptr(GPtrArray) comparisons = compare_arms(result, NULL);
     g_autoptr(GHashTable) names = name_arms(format, result);
-    return format->write(&(Export){result, arms, comparisons, names}, out, error);
+    Export export = {.analysis = analysis, .arms = arms, .names = names};
+    return format->write(&export, out, error);
 }

@@ -18,7 +18,7 @@ UniqueNames *export_unique_names(void)
 
 const char *export_label(const Export *export, const char *key)
 {
-    return texts_get(export->result->labels, key);
+    return texts_get(export->analysis->result->labels, key);
 }
 
 gboolean export_is_whole(const char *metric)
@@ -36,7 +36,7 @@ gboolean export_is_tracked(const Export *export, const char *metric)
                                              METRIC_VOLUNTARY_SWITCHES,
                                              METRIC_INVOLUNTARY_SWITCHES,
                                              NULL};
-    return named_list_find(export->result->gates, metric) ||
+    return named_list_find(export->analysis->result->gates, metric) ||
            (export_is_whole(metric) && !g_strv_contains(incidental, metric));
 }
 

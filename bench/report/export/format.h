@@ -2,16 +2,13 @@
  * and one row of the table in export.c. Strings that are returned are to be freed. */
 #pragma once
 
-#include "../../analysis/compare.h"
-#include "../../analysis/summary.h"
 #include "../../json.h"
 #include "export.h"
 
 typedef struct {
-    const Result *result;
-    GPtrArray *arms;        /* those that were measured */
-    GPtrArray *comparisons; /* the gates if there are any, and otherwise wall time */
-    GHashTable *names;      /* behind export_name */
+    const Analysis *analysis;
+    GPtrArray *arms;   /* those that were measured */
+    GHashTable *names; /* behind export_name */
 } Export;
 
 struct Format {
@@ -21,6 +18,7 @@ struct Format {
     char *(*spell)(const Arm *arm);
     /* Whether a result in which no arm was measured still has something to say. */
     gboolean reports_failures;
+    gboolean is_page; /* see export_is_page */
 };
 
 /* As the format spells it: never empty, and no other arm's. Not to be freed. */

@@ -57,8 +57,9 @@ static gboolean write_github_benchmark(const Export *export, GString *out, GErro
         FOR_EACH (const Series, series, arm->series)
             if (export_is_tracked(export, series->metric))
                 add_chart(&charts, export_name(export, arm), series->metric,
-                          unit_of(series->metric), arm_level(arm, series->metric));
-    FOR_EACH (const Comparison, each, export->comparisons) {
+                          unit_of(series->metric),
+                          analysis_median(export->analysis, arm, series->metric));
+    FOR_EACH (const Comparison, each, export->analysis->comparisons) {
         g_autofree char *name = export_ratio_name(export, each);
         if (isfinite(each->ratio.value))
             add_chart(&charts, name, each->metric, (Unit){"ratio", 1}, each->ratio);

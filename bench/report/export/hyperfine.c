@@ -1,18 +1,16 @@
 /* The JSON of hyperfine 1.x, in seconds. */
 #include "format.h"
 
-#include "../../stats/moments.h"
-
 /* jansson makes no value of a NAN, and sets no key for no value. */
 static void set_seconds(json_t *entry, const char *key, double ns)
 {
     json_object_set_new(entry, key, json_real(ns / 1e9));
 }
 
-static void set_mean(json_t *entry, const char *key, const Series *series)
+static void set_mean(json_t *entry, const char *key, const MetricFigures *figures)
 {
-    if (series)
-        set_seconds(entry, key, moments_of(series_values(series), series->values->len).mean);
+    if (figures)
+        set_seconds(entry, key, figures->moments.mean);
 }
 
 static void set_runs(json_t *entry, const Series *wall, int exit_status)
@@ -30,16 +28,16 @@ static void set_runs(json_t *entry, const Series *wall, int exit_status)
 static json_t *describe(const Export *export, const Arm *arm)
 {
     const Series *wall = arm_series(arm, METRIC_WALL);
-    Moments moments = moments_of(series_values(wall), wall->values->len);
+    Moments moments = analysis_metric(export->analysis, arm, METRIC_WALL)->moments;
     json_t *entry = json_pack("{ss}", "command", export_name(export, arm));
     set_seconds(entry, "mean", moments.mean);
     set_seconds(entry, "stddev", moments.deviation);
-    set_seconds(entry, "median", arm_level(arm, METRIC_WALL).value);
-    set_mean(entry, "user", arm_series(arm, METRIC_USER));
-    set_mean(entry, "system", arm_series(arm, METRIC_SYSTEM));
+    set_seconds(entry, "median", analysis_median(export->analysis, arm, METRIC_WALL).value);
+    set_mean(entry, "user", analysis_metric(export->analysis, arm, METRIC_USER));
+    set_mean(entry, "system", analysis_metric(export->analysis, arm, METRIC_SYSTEM));
     set_seconds(entry, "min", moments.min);
     set_seconds(entry, "max", moments.max);
-    set_runs(entry, wall, export->result->expected_exit);
+    set_runs(entry, wall, export->analysis->result->expected_exit);
     return entry;
 }
 

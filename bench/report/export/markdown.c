@@ -18,12 +18,13 @@ static char *spell(const Arm *arm)
     return text_shortened(name, NAME_WIDTH);
 }
 
-static const char *outcome(const Result *result)
+static const char *outcome(const Analysis *analysis)
 {
-    Verdict verdict = check_verdict(result);
-    if (result_has_failure(result))
+    if (result_has_failure(analysis->result))
         return "failed to measure";
-    return verdict == VERDICT_INCONCLUSIVE ? "undecided" : verdict_name(verdict);
+    if (analysis->verdict == VERDICT_INCONCLUSIVE)
+        return "undecided";
+    return verdict_name(analysis->verdict);
 }
 
 static void append_list(GString *out, const char *title, const GPtrArray *sentences)
@@ -38,12 +39,12 @@ static void append_list(GString *out, const char *title, const GPtrArray *senten
 
 static void append_verdict(const Export *export, GString *out)
 {
-    gsize gates = named_list_length(export->result->gates);
+    gsize gates = named_list_length(export->analysis->result->gates);
     if (gates)
-        g_string_append_printf(out, "### Start-up check: %s\n\n", outcome(export->result));
+        g_string_append_printf(out, "### Start-up check: %s\n\n", outcome(export->analysis));
     g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
-    sentences_conclude(export->result, export->comparisons, sentences);
-    sentences_of_missing_arms(export->result, sentences);
+    sentences_conclude(export->analysis, sentences);
+    sentences_of_missing_arms(export->analysis->result, sentences);
     append_list(out, "", sentences);
 }
 
@@ -61,25 +62,25 @@ static void add_figure(GString *out, char *figure)
     g_free(figure);
 }
 
-static void add_level(GString *out, const Arm *arm, const char *metric)
+static void add_level(const Export *export, GString *out, const Arm *arm, const char *metric)
 {
-    Estimate level = arm_level(arm, metric);
+    Estimate level = analysis_median(export->analysis, arm, metric);
     add_figure(out, level.count ? text_of_value(metric, level.value) : g_strdup("-"));
 }
 
 static void append_comparisons(const Export *export, GString *out)
 {
-    if (!export->comparisons->len)
+    if (!export->analysis->comparisons->len)
         return;
     g_string_append(out,
                     "| arm | against | metric | base | new | change | 95% interval | verdict |\n"
                     "| --- | --- | --- | ---: | ---: | ---: | --- | --- |\n");
-    FOR_EACH (const Comparison, each, export->comparisons) {
+    FOR_EACH (const Comparison, each, export->analysis->comparisons) {
         add_text(out, export_name(export, each->arm));
         add_text(out, export_name(export, each->base));
         add_text(out, text_of_metric(each->metric));
-        add_level(out, each->base, each->metric);
-        add_level(out, each->arm, each->metric);
+        add_level(export, out, each->base, each->metric);
+        add_level(export, out, each->arm, each->metric);
         add_figure(out, text_of_ratio(each->ratio.value));
         add_figure(out, text_of_interval(each->ratio));
         g_string_append_printf(out, "| %s |\n", verdict_name(each->verdict));
@@ -94,8 +95,8 @@ static void append_arms(const Export *export, GString *out)
     g_string_append(out, "| arm | time | peak memory | rounds |\n| --- | ---: | ---: | ---: |\n");
     FOR_EACH (const Arm, arm, export->arms) {
         add_text(out, export_name(export, arm));
-        add_level(out, arm, METRIC_WALL);
-        add_level(out, arm, METRIC_PEAK_RSS);
+        add_level(export, out, arm, METRIC_WALL);
+        add_level(export, out, arm, METRIC_PEAK_RSS);
         g_string_append_printf(out, "| %u |\n", arm_rounds(arm));
     }
     g_string_append_c(out, '\n');
@@ -107,10 +108,15 @@ static gboolean write_markdown(const Export *export, GString *out, GError **erro
     append_comparisons(export, out);
     append_arms(export, out);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    sentences_of_warnings(export->result, notes);
+    sentences_of_warnings(export->analysis->result, notes);
     append_list(out, "Notes:\n\n", notes);
     return TRUE;
 }
 
 const Format format_markdown = {
-    .name = "markdown", .write = write_markdown, .spell = spell, .reports_failures = TRUE};
+    .name = "markdown",
+    .write = write_markdown,
+    .spell = spell,
+    .reports_failures = TRUE,
+    .is_page = TRUE,
+};

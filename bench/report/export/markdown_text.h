@@ -5,5 +5,5 @@
 
 /* A code span that is fit for a table's cell. */
 void markdown_append_cell(GString *out, const char *text);
-/* A list item. Lines after the first, such as a failed command's stderr, become a code block. */
+/* A list item. Lines after the first become a code block. */
 void markdown_append_item(GString *out, const char *text);

@@ -87,7 +87,7 @@ static void add_level(const Export *export, json_t *texts, const Arm *arm, const
     const Family *family = family_of(metric);
     g_autoptr(GString) labels = labels_of(export, arm);
     append_label(labels, "event", family->metric ? NULL : metric);
-    add_estimate(texts, family, labels, arm_level(arm, metric));
+    add_estimate(texts, family, labels, analysis_median(export->analysis, arm, metric));
 }
 
 static void add_ratio(const Export *export, json_t *texts, const Comparison *comparison)
@@ -105,7 +105,7 @@ static gboolean write_openmetrics(const Export *export, GString *out, GError **e
         FOR_EACH (const Series, series, arm->series)
             if (export_is_whole(series->metric))
                 add_level(export, texts, arm, series->metric);
-    FOR_EACH (const Comparison, each, export->comparisons)
+    FOR_EACH (const Comparison, each, export->analysis->comparisons)
         add_ratio(export, texts, each);
     const char *name;
     json_t *lines;

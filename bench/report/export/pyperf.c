@@ -43,7 +43,7 @@ static gboolean write_pyperf(const Export *export, GString *out, GError **error)
     json_t *shared = json_pack("{ss si}", "unit", "second", "loops", 1);
     set_text(shared, "commit_id", export_label(export, "commit"));
     set_text(shared, "commit_branch", export_label(export, "branch"));
-    set_text(shared, "cpu_model_name", export->result->host.cpu);
+    set_text(shared, "cpu_model_name", export->analysis->result->host.cpu);
     json_t *benchmarks = json_array();
     FOR_EACH (const Arm, arm, export->arms) {
         json_t *metadata = json_pack("{ss}", "name", export_name(export, arm));

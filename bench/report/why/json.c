@@ -1,12 +1,12 @@
 #include "why.h"
 
 #include "../../analysis/modules.h"
-#include "../summary.h"
+#include "../estimate_json.h"
 
 static void set_amount(json_t *object, Estimate ns)
 {
-    summary_set_estimate(object, "delta_ms",
-                         (Estimate){ns.value / 1e6, ns.low / 1e6, ns.high / 1e6});
+    Estimate ms = {.value = ns.value / 1e6, .low = ns.low / 1e6, .high = ns.high / 1e6};
+    json_set_estimate(object, "delta_ms", ms);
 }
 
 static json_t *times_ms(const Why *why, const Part *part)
@@ -36,11 +36,11 @@ static void describe_module(const Why *why, const Part *module, json_t *object)
         json_array_append_new(arrivals, arrival ? arrival : json_null());
         json_array_append_new(steps, steps_ms(module, side));
     }
-    const char *importer = module_importer(why->arm[module->entry[1] != NULL], module->name);
-    json_object_update_new(object,
-                           json_pack("{ss* ss* so so}", "parent",
-                                     why_module_parent(module, module->entry[1] != NULL),
-                                     "importer", importer, "arrival", arrivals, "steps", steps));
+    int last_side = module->entry[1] ? 1 : 0;
+    json_set_text(object, "parent", why_module_parent(module, last_side));
+    json_set_text(object, "importer", module_importer(why->arm[last_side], module->name));
+    json_object_set_new(object, "arrival", arrivals);
+    json_object_set_new(object, "steps", steps);
 }
 
 static json_t *part_json(const Why *why, const char *name, const Part *part)
@@ -53,6 +53,7 @@ static json_t *part_json(const Why *why, const char *name, const Part *part)
     return object;
 }
 
+/* NULL if there are none, for which jansson sets no key. */
 static json_t *parts_json(const Why *why, PartKind kind)
 {
     json_t *list = why->by[kind].parts->len ? json_array() : NULL;
@@ -69,7 +70,7 @@ static json_t *parts_json(const Why *why, PartKind kind)
     return list;
 }
 
-static json_t *causes_json(const Why *why)
+json_t *why_causes_to_json(const Why *why)
 {
     json_t *list = json_array();
     for (PartKind kind = 0; kind < PART_KINDS; kind++) {
@@ -82,26 +83,34 @@ static json_t *causes_json(const Why *why)
     return list;
 }
 
-void why_add_to_summary(const Why *why, json_t *summary)
+static json_t *remainders_json(const Why *why)
 {
-    json_t *names = json_array(), *costs = json_array(), *remainders = json_object();
+    json_t *object = json_object();
+    for (PartKind kind = 0; kind < PART_KINDS; kind++)
+        if (why->by[kind].parts->len)
+            json_set_real(object, part_kind_names[kind], why->by[kind].remainder_ns / 1e6);
+    return object;
+}
+
+json_t *why_to_json(const Why *why)
+{
+    json_t *names = json_array(), *costs = json_array();
     for (int side = 0; side < why->sides; side++) {
         json_array_append_new(names, json_string(why->arm[side]->name));
         json_array_append_new(costs, json_real(why->probe_cost[side].value - 1));
     }
-    for (PartKind kind = 0; kind < PART_KINDS; kind++)
-        if (why->by[kind].parts->len)
-            json_object_set_new(remainders, part_kind_names[kind],
-                                json_real(why->by[kind].remainder_ns / 1e6));
-    json_object_set_new(summary, "causes", causes_json(why));
-    json_object_set_new(summary, "why",
-                        json_pack("{so so so* so sf so so* so* so so*}", "arms", names, "total_ms",
-                                  times_ms(why, &why->whole), "difference",
-                                  why->sides == 2 ? part_json(why, "whole", &why->whole) : NULL,
-                                  "probe_cost", costs, "remainder_ms",
-                                  why->by[PART_PHASE].remainder_ns / 1e6, "remainders_ms",
-                                  remainders, "phases", parts_json(why, PART_PHASE), "modules",
-                                  parts_json(why, PART_MODULE), "outside_modules",
-                                  part_json(why, "outside any module", &why->outside_modules),
-                                  "functions", parts_json(why, PART_FUNCTION)));
+    json_t *object = json_object();
+    json_object_set_new(object, "arms", names);
+    json_object_set_new(object, "total_ms", times_ms(why, &why->whole));
+    if (why->sides == 2)
+        json_object_set_new(object, "difference", part_json(why, "whole", &why->whole));
+    json_object_set_new(object, "probe_cost", costs);
+    json_set_real(object, "remainder_ms", why->by[PART_PHASE].remainder_ns / 1e6);
+    json_object_set_new(object, "remainders_ms", remainders_json(why));
+    json_object_set_new(object, "phases", parts_json(why, PART_PHASE));
+    json_object_set_new(object, "modules", parts_json(why, PART_MODULE));
+    json_object_set_new(object, "outside_modules",
+                        part_json(why, "outside any module", &why->outside_modules));
+    json_object_set_new(object, "functions", parts_json(why, PART_FUNCTION));
+    return object;
 }

@@ -39,10 +39,15 @@ static char *module_note(const Why *why, const Part *module)
 {
     const char *was = why_module_arrival(why, module, 0);
     const char *is = why_module_arrival(why, module, 1);
-    const char *importer = module_importer(why->arm[is != NULL], module->name);
+    const char *importer = module_importer(is ? why->arm[1] : why->arm[0], module->name);
     gboolean changed = was && is && !g_str_equal(was, is);
-    return g_strconcat(changed ? was : "", changed ? ">" : "", is ? is : was,
-                       importer ? ", by " : NULL, importer, NULL);
+    GString *text = g_string_new(NULL);
+    if (changed)
+        g_string_append_printf(text, "%s>", was);
+    g_string_append(text, is ? is : was);
+    if (importer)
+        g_string_append_printf(text, ", by %s", importer);
+    return g_string_free(text, FALSE);
 }
 
 static char *note(const Why *why, PartKind kind, const Part *part)

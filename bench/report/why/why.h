@@ -10,8 +10,9 @@ void why_render(const Why *why, gboolean all, gboolean colour, GString *out);
 /* tree.c: the imports of one side. */
 void why_render_tree(const Why *why, int side, gboolean all, gboolean colour, GString *out);
 
-/* json.c: sets "causes" and "why". */
-void why_add_to_summary(const Why *why, json_t *summary);
+/* json.c: the "causes" and the "why" of --json. Decref them. */
+json_t *why_causes_to_json(const Why *why);
+json_t *why_to_json(const Why *why);
 
 /* words.c */
 

@@ -1,21 +1,17 @@
 #include "why.h"
 
+#include "../../../drivers/phase_names.h"
+
 enum {
     CAUSES_NAMED = 3
 };
 
 const char *why_label(PartKind kind, const Part *part)
 {
-    static const char *const labels[][2] = {
-        {"exec", "exec and dynamic loading"},   {"core", "core initialization"},
-        {"bootstrap", "import bootstrap"},      {"paths", "locating stdlib and venv"},
-        {"encodings", "encodings and streams"}, {"program", "the program"},
-        {"finalize", "finalization"},
-    };
-    for (gsize i = 0; kind == PART_PHASE && i < G_N_ELEMENTS(labels); i++)
-        if (g_str_equal(part->name, labels[i][0]))
-            return labels[i][1];
-    return part->name;
+    if (kind != PART_PHASE)
+        return part->name;
+    Phase phase = phase_by_name(part->name);
+    return phase < PHASE_COUNT ? phase_words(phase)->label : part->name;
 }
 
 char *why_amount_text(const Why *why, double ns)
