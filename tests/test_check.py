@@ -1,16 +1,12 @@
-"""The gate. Verdicts are tested on memory and instructions, which do not depend on timing."""
+"""The gate. Verdicts rest on memory, on instructions, or on slowdowns far beyond any noise."""
 
 import json
-import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
+from projects import HUNGRY, MEMORY, write
 from support import SYSTEM_PYTHON
 
 PYTHON = f"{SYSTEM_PYTHON} -I -S"
-MEMORY = ["--max", "none", "--gate", "peak_rss_bytes=50%"]
-HUNGRY = "data = b'x' * 50_000_000"
 
 
 def test_exit_statuses(sanitized):
@@ -62,140 +58,26 @@ def test_commands_inherit_variables_that_are_never_stored(startbench):
     assert "hunter2" not in json.dumps(result)
 
 
-def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    return subprocess.check_output(["git", *identity, *arguments], cwd=folder, text=True)
+def test_the_time_gate_finds_a_gross_slowdown(startbench):
+    (gate,) = startbench.json("check", "true", "sleep 0.1", status=1)["comparisons"]
+    assert (gate["metric"], gate["verdict"]) == ("wall_ns", "regression")
 
 
-def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.fixture
-def project(startbench, tmp_path):
-    """A repository with a venv inside, whose working tree has grown hungry."""
-    top = startbench.folder = tmp_path / "my project"
-    (top / "src" / "tool").mkdir(parents=True)
-    (top / "src" / "tool" / "__init__.py").write_text("from . import _version\n")
-    (top / "src" / "tool" / "__main__.py").write_text("")
-    (top / "src" / "tool" / "_version.py").write_text("")
-    (top / ".gitignore").write_text(".venv\n_version.py\n/built\n")
-    git(top, "init", "-q")
-    git(top, "add", ".")
-    git(top, "commit", "-qm", "first")
-    subprocess.run([SYSTEM_PYTHON, "-m", "venv", "--without-pip", top / ".venv"], check=True)
-    (top / "src" / "tool" / "__main__.py").write_text("from . import untracked\n")
-    (top / "src" / "tool" / "untracked.py").write_text(HUNGRY)
-    return top
-
-
-def site_packages(project):
-    return next(project.glob(".venv/lib/*/site-packages"))
+def test_one_slow_start_in_five_is_a_regression(startbench, tmp_path):
+    script = 'echo >>"$0.runs"\n[ $(($(wc -l <"$0.runs") % 5)) != 0 ] || sleep {}\n'
+    write(tmp_path, {"a.sh": script.format(0), "b.sh": script.format(0.3)})
+    answer = startbench.json("check", "--max", "100%", "sh a.sh", "sh b.sh", status=1)
+    assert answer["comparisons"][0]["decided_by"] == "mean"
 
 
 @pytest.mark.parametrize(
-    "how", ["variable", "absolute", "editable", "installed copy", "other checkout"]
+    "options",
+    ["--max 2% --gate wall_ns=50%", "--gate minor_faults=1% --gate MINOR_FAULTS=9%"],
 )
-def test_base_runs_each_side_s_own_code_and_changes_nothing(startbench, project, how):
-    command = ".venv/bin/python -m tool"
-    if how == "variable":
-        command = f"PYTHONPATH=src {command}"
-    elif how == "absolute":
-        command = f"PYTHONPATH='{project}/src' '{project}/.venv/bin/python' -m tool"
-    elif how == "editable":
-        (site_packages(project) / "tool.pth").write_text(f"{project}/src\n")
-    elif how == "other checkout":
-        shutil.copytree(project / "src", project.parent / "other")
-        (site_packages(project) / "tool.pth").write_text(f"{project.parent}/other\n")
-    else:
-        shutil.copytree(project / "src" / "tool", site_packages(project) / "tool")
-    before = snapshot(project)
-    env = {"PYTHONDONTWRITEBYTECODE": "1"} if how == "editable" else {}
-    answer = startbench.json("check", *MEMORY, "--base", "HEAD", command, status=1, env=env)
-    assert answer["comparisons"][0]["modules_added"] == [
-        {"name": "tool.untracked", "importer": "__main__"}
-    ]
-    assert not any("compiles on every start" in warning for warning in answer["warnings"])
-    assert snapshot(project) == before
+def test_two_limits_for_one_metric_are_refused(sanitized, options):
+    assert "two limits" in sanitized("check", *options.split(), "true", "true", status=2).stderr
 
 
-def test_base_passes_a_change_that_the_command_does_not_read(startbench, project):
-    git(project, "add", ".")
-    git(project, "commit", "-qm", "second")
-    (project / "README").write_text("words")
-    startbench.folder = project / "src"
-    done = startbench("check", *MEMORY, "--base", "HEAD", f"{SYSTEM_PYTHON} -m tool")
-    assert "the command reads no changed file (README)" in done.stderr
-
-
-@pytest.mark.parametrize(
-    ("revision", "command", "message"),
-    [
-        ("HEAD", ".venv/bin/python -I -m tool", "both sides would run the same code"),
-        ("HEAD", "true", "both sides would run the same code"),
-        ("HEAD", ".venv/bin/python -c pass", "both sides would run the same code"),
-        ("HEAD", "./built", "--build"),
-        ("nope", "true", "no revision nope"),
-    ],
-)
-def test_base_refuses_what_it_cannot_tell_apart(startbench, project, revision, command, message):
-    (site_packages(project) / "tool.pth").write_text(f"{project}/src\n")
-    shutil.copy("/bin/true", project / "built")
-    before = snapshot(project)
-    assert message in startbench("check", "--base", revision, command, status=2).stderr
-    assert snapshot(project) == before
-
-
-def test_base_builds_each_side(startbench, project):
-    source = Path(project, "main.c")
-    source.write_text("char data[1];\nint main(void) { __builtin_memset(data, 1, sizeof data); }")
-    git(project, "add", "main.c")
-    git(project, "commit", "-qm", "second")
-    source.write_text(source.read_text().replace("[1]", "[50000000]"))
-    options = ["--base", "HEAD", "--build", "cc main.c -o built", "./built"]
-    assert "Regression" in startbench("check", *MEMORY, *options, status=1).stdout
-
-
-def commit(project, files):
-    for name, text in files.items():
-        (project / name).write_text(text)
-        (project / name).chmod(0o755)
-        git(project, "add", name)
-    git(project, "commit", "-qm", "more")
-
-
-@pytest.mark.parametrize("how", ["script copy", "hard-coded path", "extension"])
-def test_base_is_not_satisfied_by_some_other_file_being_read(startbench, project, how):
-    script = "#!/bin/sh\ncat .gitignore\n"
-    commit(project, {"cli": script, "wrapper": f"#!/bin/sh\n. '{project}/cli'\n", "ext.c": ""})
-    command = "./wrapper" if how == "hard-coded path" else "./cli"
-    if how == "script copy":
-        command = shutil.copy(project / "cli", project / ".venv" / "bin").removeprefix(
-            f"{project}/"
-        )
-    if how == "extension":
-        (project / "ext.c").write_text("int changed;\n")
-    done = startbench("check", "--base", "HEAD", command, status=2)
-    assert "both sides would run the same code" in done.stderr
-
-
-def test_a_build_gets_a_venv_of_its_own(startbench, project):
-    before = snapshot(project)
-    install = (
-        f"{SYSTEM_PYTHON} -m venv --clear --without-pip .venv && cp -r src/tool .venv/lib/*/site-*"
-    )
-    options = ["--base", "HEAD", "--build", f"sh -c '{install}'", ".venv/bin/python -I -m tool"]
-    assert "Regression" in startbench("check", *MEMORY, *options, status=1).stdout
-    assert snapshot(project) == before
-
-
-def test_base_follows_submodules_in_a_hook(startbench, project):
-    inner = project / "src" / "inner"
-    inner.mkdir()
-    git(inner, "init", "-q")
-    commit(inner, {"__main__.py": ""})
-    git(project, "add", "--no-warn-embedded-repo", "src/inner")
-    git(project, "commit", "-qm", "submodule")
-    (inner / "__main__.py").write_text(HUNGRY)
-    env = {"GIT_INDEX_FILE": ".git/index", "GIT_DIR": ".git"}
-    startbench("check", *MEMORY, "--base", "HEAD", f"{SYSTEM_PYTHON} src/inner", env=env, status=1)
+def test_a_gate_on_time_may_replace_the_default_limit(sanitized):
+    answer = sanitized.json("check", "--gate", "wall_ns=900%", "true", "true")
+    assert [gate["limit"] for gate in answer["comparisons"]] == [10]

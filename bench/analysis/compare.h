@@ -45,7 +45,3 @@ guint least_rounds_for_verdict(const Result *result);
 
 /* The stopping rule, for the arms of one scenario (NULL where the arms are commands). */
 gboolean comparisons_are_settled(const Result *result, const char *scenario);
-static inline guint least_rounds_for_verdict(const Result *result)
-{
-    return 12;
-}

@@ -20,6 +20,9 @@ static Observation *run_watched(const Launch *original, Probe *probe, GError **e
     seen->footprint = watch_take(watch);
     g_autofree char *own_library = path_resolved(probe_library());
     g_hash_table_remove(seen->footprint->uses, own_library);
+    /* The launcher opens this before the watch begins. */
+    if (launch->conditions.input && !path_under(launch->conditions.input, "/proc"))
+        footprint_add(seen->footprint, launch->conditions.input, USE_READ);
     seen->trace = probe ? probe_collect(probe, &reply, NULL) : NULL;
     seen->output = launcher_output(launcher);
     seen->errors = launcher_errors(launcher);

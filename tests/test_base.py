@@ -1,0 +1,253 @@
+"""`check --base`: each side runs its own code, in a copy that works as the checkout does."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from projects import HUNGRY, MEMORY, commit, git, repository, site_packages, snapshot, write
+from support import SYSTEM_PYTHON
+
+
+@pytest.fixture
+def project(startbench, tmp_path):
+    """A repository with a venv inside, whose working tree has grown hungry."""
+    top = startbench.folder = tmp_path / "my project"
+    (top / "src" / "tool").mkdir(parents=True)
+    (top / "src" / "tool" / "__init__.py").write_text("from . import _version\n")
+    (top / "src" / "tool" / "__main__.py").write_text("")
+    (top / "src" / "tool" / "_version.py").write_text("")
+    (top / ".gitignore").write_text(".venv\n_version.py\n/built\n")
+    git(top, "init", "-q")
+    git(top, "add", ".")
+    git(top, "commit", "-qm", "first")
+    subprocess.run([SYSTEM_PYTHON, "-m", "venv", "--without-pip", top / ".venv"], check=True)
+    (top / "src" / "tool" / "__main__.py").write_text("from . import untracked\n")
+    (top / "src" / "tool" / "untracked.py").write_text(HUNGRY)
+    return top
+
+
+@pytest.mark.parametrize(
+    "how", ["variable", "absolute", "editable", "installed copy", "other checkout"]
+)
+def test_base_runs_each_side_s_own_code_and_changes_nothing(startbench, project, how):
+    command = ".venv/bin/python -m tool"
+    if how == "variable":
+        command = f"PYTHONPATH=src {command}"
+    elif how == "absolute":
+        command = f"PYTHONPATH='{project}/src' '{project}/.venv/bin/python' -m tool"
+    elif how == "editable":
+        (site_packages(project) / "tool.pth").write_text(f"{project}/src\n")
+    elif how == "other checkout":
+        shutil.copytree(project / "src", project.parent / "other")
+        (site_packages(project) / "tool.pth").write_text(f"{project.parent}/other\n")
+    else:
+        shutil.copytree(project / "src" / "tool", site_packages(project) / "tool")
+    before = snapshot(project)
+    env = {"PYTHONDONTWRITEBYTECODE": "1"} if how == "editable" else {}
+    answer = startbench.json("check", *MEMORY, "--base", "HEAD", command, status=1, env=env)
+    assert answer["comparisons"][0]["modules_added"] == [
+        {"name": "tool.untracked", "importer": "__main__"}
+    ]
+    assert not any("compiles on every start" in warning for warning in answer["warnings"])
+    assert snapshot(project) == before
+
+
+def test_base_passes_a_change_that_the_command_does_not_read(startbench, project):
+    git(project, "add", ".")
+    git(project, "commit", "-qm", "second")
+    (project / "README").write_text("words")
+    startbench.folder = project / "src"
+    done = startbench("check", *MEMORY, "--base", "HEAD", f"{SYSTEM_PYTHON} -m tool")
+    assert "the command reads no changed file (README)" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("revision", "command", "message"),
+    [
+        ("HEAD", ".venv/bin/python -I -m tool", "both sides would run the same code"),
+        ("HEAD", "true", "both sides would run the same code"),
+        ("HEAD", ".venv/bin/python -c pass", "both sides would run the same code"),
+        ("HEAD", "./built", "--build"),
+        ("nope", "true", "no revision nope"),
+    ],
+)
+def test_base_refuses_what_it_cannot_tell_apart(startbench, project, revision, command, message):
+    (site_packages(project) / "tool.pth").write_text(f"{project}/src\n")
+    shutil.copy("/bin/true", project / "built")
+    before = snapshot(project)
+    assert message in startbench("check", "--base", revision, command, status=2).stderr
+    assert snapshot(project) == before
+
+
+def test_base_builds_each_side(startbench, project):
+    source = Path(project, "main.c")
+    source.write_text("char data[1];\nint main(void) { __builtin_memset(data, 1, sizeof data); }")
+    git(project, "add", "main.c")
+    git(project, "commit", "-qm", "second")
+    source.write_text(source.read_text().replace("[1]", "[50000000]"))
+    options = ["--base", "HEAD", "--build", "cc main.c -o built", "./built"]
+    assert "Regression" in startbench("check", *MEMORY, *options, status=1).stdout
+
+
+@pytest.mark.parametrize("how", ["script copy", "hard-coded path", "extension"])
+def test_base_is_not_satisfied_by_some_other_file_being_read(startbench, project, how):
+    script = "#!/bin/sh\ncat .gitignore\n"
+    commit(project, {"cli": script, "wrapper": f"#!/bin/sh\n. '{project}/cli'\n", "ext.c": ""})
+    command = "./wrapper" if how == "hard-coded path" else "./cli"
+    if how == "script copy":
+        command = shutil.copy(project / "cli", project / ".venv" / "bin").removeprefix(
+            f"{project}/"
+        )
+    if how == "extension":
+        (project / "ext.c").write_text("int changed;\n")
+    done = startbench("check", "--base", "HEAD", command, status=2)
+    assert "both sides would run the same code" in done.stderr
+
+
+def test_a_build_gets_a_venv_of_its_own(startbench, project):
+    before = snapshot(project)
+    install = (
+        f"{SYSTEM_PYTHON} -m venv --clear --without-pip .venv && cp -r src/tool .venv/lib/*/site-*"
+    )
+    options = ["--base", "HEAD", "--build", f"sh -c '{install}'", ".venv/bin/python -I -m tool"]
+    assert "Regression" in startbench("check", *MEMORY, *options, status=1).stdout
+    assert snapshot(project) == before
+
+
+def test_base_follows_submodules_in_a_hook(startbench, project):
+    inner = project / "src" / "inner"
+    inner.mkdir()
+    git(inner, "init", "-q")
+    commit(inner, {"__main__.py": ""})
+    git(project, "add", "--no-warn-embedded-repo", "src/inner")
+    git(project, "commit", "-qm", "submodule")
+    (inner / "__main__.py").write_text(HUNGRY)
+    env = {"GIT_INDEX_FILE": ".git/index", "GIT_DIR": ".git"}
+    startbench("check", *MEMORY, "--base", "HEAD", f"{SYSTEM_PYTHON} src/inner", env=env, status=1)
+
+
+def gate(startbench, command, *options, status=1, **keywords):
+    return startbench(
+        "check", *MEMORY, "--base", "HEAD", *options, command, status=status, **keywords
+    )
+
+
+@pytest.mark.parametrize("command", [f"{SYSTEM_PYTHON} tool.py", "./tool.py"])
+def test_a_script_with_a_shebang_is_the_project_s_own(sanitized, command):
+    first = f"#!{SYSTEM_PYTHON}\n"
+    top = repository(sanitized, {"tool.py": first + "x = 1\n"})
+    write(top, {"tool.py": first + HUNGRY})
+    gate(sanitized, command)
+
+
+@pytest.mark.parametrize("depth", [[], ["--depth=2"]], ids=["full", "shallow"])
+def test_the_copies_answer_git_s_questions_about_themselves(startbench, tmp_path, depth):
+    ask = "git describe --tags --dirty; git branch --show-current; git ls-files"
+    top = repository(startbench, {"ask.sh": f"{{ {ask}; }} | xargs >>{tmp_path}/said\n"})
+    commit(top, {"one": ""})
+    git(top, "tag", "v1")
+    commit(top, {"two": ""})
+    git(top, "tag", "v2")
+    startbench.folder = clone = tmp_path / "clone"
+    git(tmp_path, "clone", "-q", *depth, top.as_uri(), clone)
+    git(clone, "checkout", "-qb", "topic")
+    write(clone, {"staged": ""})
+    git(clone, "add", "staged")
+    before = snapshot(clone)
+    startbench("check", *MEMORY, "--base", "v1", "--build", "sh ask.sh", "sh ask.sh")
+    assert set((tmp_path / "said").read_text().splitlines()) == {
+        "v1 topic ask.sh one",
+        "v2-dirty topic ask.sh one staged two",
+    }
+    assert snapshot(clone) == before
+
+
+@pytest.mark.parametrize("how", ["link", "relative path"])
+def test_what_lies_beside_the_checkout_is_found(sanitized, tmp_path, how):
+    write(tmp_path, {"sibling/helper.py": ""})
+    folder = "linked" if how == "link" else "../sibling"
+    tool = f"import sys\nsys.path.append({folder!r})\nimport helper\n"
+    top = repository(sanitized, {"tool.py": tool})
+    (top / "linked").symlink_to("../sibling")
+    commit(top, {})
+    write(top, {"tool.py": tool + HUNGRY})
+    gate(sanitized, f"{SYSTEM_PYTHON} tool.py")
+
+
+def test_an_absolute_link_into_the_checkout_leads_into_each_copy(startbench):
+    top = repository(startbench, {"real.py": ""})
+    (top / "tool.py").symlink_to(top / "real.py")
+    commit(top, {})
+    write(top, {"real.py": HUNGRY})
+    gate(startbench, f"{SYSTEM_PYTHON} tool.py")
+
+
+def test_a_path_from_the_home_folder_leads_into_each_copy(startbench, tmp_path):
+    write(repository(startbench, {"tool.py": ""}), {"tool.py": HUNGRY})
+    gate(startbench, f"{SYSTEM_PYTHON} ~/project/tool.py", env={"HOME": str(tmp_path)})
+
+
+def test_an_inherited_path_into_the_checkout_is_moved_and_not_stored(startbench, tmp_path):
+    top = repository(startbench, {"run.sh": f'exec {SYSTEM_PYTHON} "$TOOL"\n', "tool.py": ""})
+    write(top, {"tool.py": HUNGRY})
+    gate(startbench, "sh run.sh", "-o", tmp_path / "r.json", env={"TOOL": f"{top}/tool.py"})
+    assert '"TOOL"' not in (tmp_path / "r.json").read_text()
+
+
+def test_each_side_reads_its_own_input(startbench):
+    write(repository(startbench, {"tool.py": ""}), {"tool.py": HUNGRY})
+    gate(startbench, f"{SYSTEM_PYTHON} -", "--input", "tool.py")
+
+
+def test_a_submodule_that_lacks_the_base_s_commit_is_named(sanitized):
+    top = repository(sanitized, {"tool.py": ""})
+    (top / "inner").mkdir()
+    git(top / "inner", "init", "-q")
+    commit(top / "inner", {"x": ""})
+    git(top, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},inner")
+    git(top, "commit", "-qm", "submodule")
+    done = gate(sanitized, f"{SYSTEM_PYTHON} tool.py", status=2)
+    assert f"git -C inner fetch origin {'1' * 40}" in done.stderr
+
+
+def test_a_change_that_stops_bytecode_from_being_cached_counts(startbench):
+    big = "".join(f"def f{i}(a, b):\n    return [a + b + {i} for _ in a]\n" for i in range(8000))
+    top = repository(startbench, {"tool.py": "import big\n", "big.py": big})
+    write(top, {"tool.py": "import sys\nsys.dont_write_bytecode = True\nimport big\n"})
+    gate(startbench, f"{SYSTEM_PYTHON} tool.py", env={"PYTHONDONTWRITEBYTECODE": "1"})
+
+
+GENERATE = f"{SYSTEM_PYTHON} generate.py"
+GENERATOR = """import pathlib
+out = pathlib.Path({!r})
+out.parent.mkdir(exist_ok=True)
+out.write_text(pathlib.Path('x.proto').read_text())
+"""
+READERS = {
+    "x_pb2.py": "import x_pb2",
+    "made/x.py": "import made.x",
+    "optional.py": "try: import optional\nexcept ImportError: pass",
+    "code.txt": "import os\nif os.path.exists('code.txt'): exec(open('code.txt').read())",
+    "version.py": "import version",
+}
+
+
+@pytest.mark.parametrize("generated", READERS)
+def test_a_generated_file_is_each_side_s_own_or_refused(sanitized, generated):
+    files = {"x.proto": "", "tool.py": READERS[generated], ".gitignore": generated.split("/")[0]}
+    top = repository(sanitized, files | {"generate.py": GENERATOR.format(generated)})
+    write(top, {"x.proto": HUNGRY, generated: HUNGRY})
+    command = f"{SYSTEM_PYTHON} tool.py"
+    for build in ([], ["--build", "true"]):
+        refusal = gate(sanitized, command, *build, status=2).stderr
+        assert f"reads {generated}, which git ignores" in refusal and "--build" in refusal
+    gate(sanitized, command, "--build", GENERATE)
+    gate(sanitized, command, "--share", generated, status=0)
+
+
+def test_the_user_s_settings_and_the_program_s_own_cache_are_no_obstacle(sanitized):
+    tool = "import os\nopen('.env').read()\nos.path.exists('seen') or open('seen', 'w')\n"
+    top = repository(sanitized, {"tool.py": tool, ".gitignore": ".env\nseen\nunused.py\n"})
+    write(top, {".env": "", "seen": "", "unused.py": "print()", "tool.py": tool + HUNGRY})
+    gate(sanitized, f"{SYSTEM_PYTHON} tool.py")

@@ -1,0 +1,233 @@
+"""`check --base` where the change lies in what an installer makes: it is measured, or refused."""
+
+import json
+import os
+import shlex
+import subprocess
+
+import pytest
+from projects import HUNGRY, MEMORY, commit, install, make_venv, repository, snapshot, write
+from support import SYSTEM_PYTHON
+
+from scripts import client
+
+TOOL = "python -m tool"
+# Stands in for pip: it installs Some.Lib into a new venv, hungry if version 2 is asked for.
+INSTALLER = f"""set -e
+python3 -m venv --without-pip .venv
+cd .venv/lib/*/site-packages
+grep -q 2.0 ../../../../requirements.txt && echo "{HUNGRY}" >some_lib.py || : >some_lib.py
+"""
+
+
+class Project:
+    """A repository whose venv is active, with one dependency that the tool loads and one not."""
+
+    def __init__(self, startbench):
+        self.startbench = startbench
+        files = {"tool.py": "import some_lib\n", ".gitignore": ".venv\n", "install.sh": INSTALLER}
+        self.top = repository(startbench, files)
+        self.venv = self.top / ".venv"
+        self.packages = make_venv(self.venv)
+        install(self.packages, "Some_Lib", {"some_lib.py": ""})
+        install(self.packages, "unused", {"unused.py": ""})
+
+    def change(self, name, old, new):
+        commit(self.top, {name: old})
+        write(self.top, {name: new})
+
+    def gate(self, command, *options, status):
+        """Returns stderr, having made sure that nothing of the user's was written to."""
+        env = {"PATH": f"{self.venv}/bin:{os.environ['PATH']}", "VIRTUAL_ENV": str(self.venv)}
+        env["PYTHONDONTWRITEBYTECODE"] = "1"
+        before = snapshot(self.top)
+        arguments = ["check", *MEMORY, "--base", "HEAD", *options, command]
+        done = self.startbench(*arguments, status=status, env=env)
+        assert snapshot(self.top) == before
+        return done.stderr
+
+
+@pytest.fixture
+def project(sanitized):
+    return Project(sanitized)
+
+
+LOCKED = '[[package]]\nname = "some-lib"\nversion = "{0}"\n\n[[package]]\nname = "unused"\nversion = "{1}"\n'  # noqa: E501
+MANIFESTS = [
+    ("requirements.txt", "\ufeffSome.Lib == {0} \\\r\n  --hash=sha256:0\r\nunused=={1}\r\n"),
+    ("deps/pins.in", "some_lib[fast]>={0}  # via unused {1}\nunused~={1}\n"),
+    ("requirements.txt", "git+https://example.invalid/some-lib.git@v{0}\nunused=={1}\n"),
+    ("pyproject.toml", '[project]\ndependencies = ["some-lib=={0}", "unused=={1}"]\n'),
+    ("pyproject.toml", '[tool.poetry.dependencies]\nsome-lib = "^{0}"\nunused = "^{1}"\n'),
+    ("setup.py", "setup(install_requires=['unused=={1}', 'some-lib=={0}'])\n"),
+    ("setup.cfg", "[options]\ninstall_requires =\n    some-lib=={0}\n    unused=={1}\n"),
+    ("environment.yml", "dependencies:\n  - some-lib={0}\n  - unused={1}\n"),
+    ("uv.lock", LOCKED),
+    ("Pipfile.lock", '{{\n "some-lib": {{\n  "version": "=={0}"\n }},\n "unused": {{\n  "version": "=={1}"\n }}\n}}'),  # noqa: E501
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("name", "text"), MANIFESTS)
+def test_only_a_dependency_that_is_loaded_is_a_reason_to_refuse(project, name, text):
+    project.change(name, text.format("1.0", "1.0"), text.format("1.0", "2.0"))
+    project.gate(TOOL, status=0)
+    write(project.top, {name: text.format("2.0", "1.0"), "tool.py": "import some_lib  # edited\n"})
+    refusal = project.gate(TOOL, status=2)
+    assert f"{name} changes the dependency some-lib" in refusal and "--build" in refusal
+
+
+@pytest.mark.parametrize("command", [TOOL, ".venv/bin/python -m tool", "{}/bin/python -m tool"])
+def test_the_venvs_that_a_build_makes_are_used(project, command):
+    project.change("requirements.txt", "some-lib==1.0\n", "some-lib==2.0\n")
+    project.gate(command.format(project.venv), "--build", "sh install.sh", status=1)
+
+
+def test_a_build_does_not_excuse_a_dependency_that_is_still_shared(project, tmp_path):
+    project.change("requirements.txt", "some-lib==1.0\n", "some-lib==2.0\n")
+    assert "changes the dependency" in project.gate(TOOL, "--build", "true", status=2)
+    install(make_venv(tmp_path / "other"), "some_lib", {"some_lib.py": ""})
+    command = f"{tmp_path}/other/bin/python -m tool"
+    refusal = project.gate(command, "--build", "sh install.sh", status=2)
+    assert refusal.endswith("--build 'sh install.sh' 'python -m tool'\n")
+    project.gate(TOOL, "--share", "requirements.txt", status=0)
+
+
+def test_the_command_that_a_refusal_prints_works(startbench, tmp_path):
+    """With the real venv and pip, and wheels from a folder."""
+    for version, code in (("1.0", ""), ("2.0", HUNGRY)):
+        wheel = tmp_path / "wheels" / f"some_lib-{version}-py3-none-any"
+        about = {"WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"}
+        about["METADATA"] = f"Metadata-Version: 2.1\nName: some-lib\nVersion: {version}\n"
+        install(wheel, "some_lib", {"some_lib.py": code}, about)
+        (wheel / "some_lib-1.0.dist-info").rename(wheel / f"some_lib-{version}.dist-info")
+        pack = [SYSTEM_PYTHON, "-m", "zipfile", "-c", f"{wheel}.whl", *os.listdir(wheel)]
+        subprocess.run(pack, cwd=wheel, check=True)
+    project = Project(startbench)
+    project.change("requirements.txt", "some-lib==1.0\n", "some-lib==2.0\n")
+    _, verb, *arguments = shlex.split(project.gate(TOOL, status=2).splitlines()[-1])
+    env = {"PATH": f"{client.applications()}:{os.environ['PATH']}"}
+    env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path / "wheels")}
+    startbench(verb, *MEMORY, *arguments, env=env, status=1)
+
+
+def test_a_new_dependency_that_only_the_change_loads_is_measured(project):
+    install(project.packages, "fresh", {"fresh.py": HUNGRY})
+    project.change("requirements.txt", "some-lib\n", "some-lib\nfresh\n")
+    write(project.top, {"tool.py": "import some_lib, fresh\n"})
+    project.gate(TOOL, status=1)
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_a_new_dependency_that_the_base_would_load_too_is_refused(project, installed):
+    if installed:
+        install(project.packages, "fresh", {"fresh.py": HUNGRY})
+    commit(project.top, {"tool.py": "try: import fresh\nexcept ImportError: pass\n"})
+    project.change("requirements.txt", "some-lib\n", "some-lib\nfresh\n")
+    assert "dependency fresh" in project.gate(TOOL, status=2)
+
+
+def install_editable(project, files=None, **metadata):
+    origin = {"direct_url.json": json.dumps({"url": project.top.as_uri()})}
+    files = {"mine.pth": f"{project.top}\n"} | (files or {})
+    install(project.packages, "mine", files, origin | metadata)
+
+
+def test_a_script_that_names_another_module_is_refused(project):
+    write(project.venv, {"bin/mine": f"#!{project.venv}/bin/python\nimport tool\n"})
+    install_editable(project)
+    scripts = '[project]\nversion = "{}"\n[project.scripts]\nmine = "{}:main"\n'
+    project.change("pyproject.toml", scripts.format(1, "tool"), scripts.format(2, "tool"))
+    project.gate("mine", status=0)
+    write(project.top, {"pyproject.toml": scripts.format(1, "slow"), "slow.py": HUNGRY})
+    assert "changes the script mine" in project.gate("mine", status=2)
+
+
+def test_a_change_of_the_plugins_that_the_command_looks_up_is_refused(project):
+    install_editable(project, **{"entry_points.txt": ""})
+    commit(project.top, {"tool.py": "import importlib.metadata as m\nm.entry_points()\n"})
+    plugins = '[project.entry-points."tool.plugins"]\n{}'
+    project.change("pyproject.toml", plugins.format(""), plugins.format('slow = "slow"\n'))
+    assert "changes the entry points of mine" in project.gate(TOOL, status=2)
+
+
+def test_a_vendored_folder_that_is_also_installed_is_each_side_s_own(project):
+    project.change("vendor/some_lib.py", "", HUNGRY)
+    project.gate(TOOL, status=1)
+
+
+def test_a_package_that_is_installed_under_another_name_is_refused(project):
+    install_editable(project, {"renamed/__init__.py": "old = 1\n"})
+    commit(project.top, {"tool.py": "import renamed\n"})
+    project.change("lib/__init__.py", "", HUNGRY)
+    assert "was built from the project" in project.gate(TOOL, status=2)
+
+
+def test_a_data_file_that_is_read_from_its_installed_copy_is_refused(project, tmp_path):
+    write(tmp_path, {"share/table.txt": "small\n"})
+    commit(project.top, {"tool.py": f"open('{tmp_path}/share/table.txt').read()\n"})
+    project.change("data/table.txt", "small\n", "large\n")
+    assert "is an installed copy of data/table.txt" in project.gate(TOOL, status=2)
+
+
+def compile_extension(path):
+    name = path.name.partition(".")[0]
+    source = f"""#include <Python.h>
+        static PyModuleDef module = {{PyModuleDef_HEAD_INIT, "{name}"}};
+        PyObject *PyInit_{name}(void) {{ return PyModule_Create(&module); }}"""
+    includes = subprocess.check_output([f"{SYSTEM_PYTHON}-config", "--includes"], text=True).split()
+    command = ["cc", "-shared", "-fPIC", *includes, "-xc", "-", "-o", path]
+    subprocess.run(command, input=source, text=True, check=True)
+
+
+@pytest.mark.parametrize("owner", ["nobody", "the project", "a dependency"])
+def test_an_installed_extension_is_refused_if_it_may_be_the_project_s(project, owner):
+    if owner == "the project":
+        install_editable(project, {"fast.so": ""})
+    elif owner == "a dependency":
+        install(project.packages, "fast", {"fast.so": ""})
+    compile_extension(project.packages / "fast.so")
+    commit(project.top, {"tool.py": "import fast\n"})
+    project.change("src/module.c", "int old;\n", "int new;\n")
+    for build in ([], ["--build", "true"]):
+        said = project.gate(TOOL, *build, status=0 if owner == "a dependency" else 2)
+        assert owner == "a dependency" or "fast.so" in said
+
+
+def test_a_package_that_would_lose_its_extension_is_refused(project):
+    package = {"pack/__init__.py": "try: from . import fast\nexcept ImportError: pass\n"}
+    install(project.packages, "pack", package)
+    compile_extension(project.packages / "pack" / "fast.so")
+    commit(project.top, {"tool.py": "import pack\n"} | {f"src/{k}": v for k, v in package.items()})
+    project.change("src/pack/fast.c", "int old;\n", "int new;\n")
+    assert "pack/fast.so, which is compiled from the project" in project.gate(TOOL, status=2)
+
+
+def test_a_build_sees_no_active_venv(project, tmp_path):
+    build = f"sh -c 'echo \"[$VIRTUAL_ENV]\" $(command -v python3) >>{tmp_path}/said'"
+    project.gate(TOOL, "--build", build, status=0)
+    assert (tmp_path / "said").read_text() == f"[] {SYSTEM_PYTHON}\n" * 2
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["echo $PWD >{0.packages}/mine.pth", "rm -r {0.packages}/unused.py", "cp tool.py {0.venv}/bin"],
+)
+def test_a_build_is_stopped_before_it_changes_the_user_s_venv(project, script):
+    commit(project.top, {"build.sh": script.format(project)})
+    assert "was stopped before it could write" in project.gate(
+        TOOL, "--build", "sh build.sh", status=2
+    )
+
+
+def test_builds_that_write_to_one_place_are_refused(project, tmp_path):
+    commit(project.top, {"run.sh": f"exec {SYSTEM_PYTHON} {tmp_path}/out.py\n"})
+    project.change("source.py", "", HUNGRY)
+    build = f"cp source.py {tmp_path}/out.py"
+    assert "the other side's --build wrote" in project.gate("sh run.sh", "--build", build, status=2)
+
+
+def test_a_build_that_reads_the_change_from_the_working_tree_is_refused(project):
+    commit(project.top, {"build.sh": f"cp {project.top}/source.txt out.py\n"})
+    project.change("source.txt", "", HUNGRY)
+    refusal = project.gate("python out.py", "--build", "sh build.sh", status=2)
+    assert "--build read source.txt from the working tree" in refusal

@@ -1,0 +1,163 @@
+"""The sides of a comparison are alike and apart: bytecode, caches, cores and the page cache."""
+
+import mmap
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from projects import MEMORY, snapshot, write
+from support import SYSTEM_PYTHON, processes_mentioning
+
+VERBS = [["compare"], ["check", "--max=900%"], ["why", "--no-functions"]]
+SIDES = [f"{SYSTEM_PYTHON} {side}/main.py" for side in "ab"]
+UNWRITTEN = {"PYTHONDONTWRITEBYTECODE": "1"}
+
+
+def measure(startbench, verb, commands=SIDES, rounds=4, **options):
+    result = startbench.result(*verb, *commands, rounds=rounds, status=None, **options)
+    assert [arm["status"] for arm in result["arms"]] == ["ok"] * len(commands)
+    return result
+
+
+@pytest.fixture
+def uneven_bytecode(tmp_path):
+    """Only b has a .pyc."""
+    for side in "ab":
+        write(tmp_path / side, {"main.py": "import lib, json\n", "lib.py": ""})
+    subprocess.run([SYSTEM_PYTHON, "-m", "compileall", "-q", tmp_path / "b"], check=True)
+
+
+@pytest.mark.parametrize("verb", VERBS, ids=lambda verb: verb[0])
+@pytest.mark.parametrize("how", ["inherited", "typed", "-B"])
+def test_neither_side_lacks_bytecode(sanitized, tmp_path, uneven_bytecode, verb, how):
+    before = snapshot(tmp_path / "a")
+    prefix = "PYTHONDONTWRITEBYTECODE=1 " * (how == "typed")
+    commands = [prefix + (side.replace(" ", " -B ") if how == "-B" else side) for side in SIDES]
+    result = measure(sanitized, verb, commands, env=UNWRITTEN if how == "inherited" else {})
+    assert [arm["modules"]["lib"] for arm in result["arms"]] == ["pyc", "pyc"]
+    assert f"-m compileall -q {tmp_path}/a" in " ".join(result["notes"])
+    assert snapshot(tmp_path / "a") == before
+
+
+def test_bytecode_that_cannot_be_levelled_is_refused(sanitized, tmp_path, uneven_bytecode):
+    code = "import sys; sys.path.append('{}'); import lib"
+    commands = [f'{SYSTEM_PYTHON} -I -B -c "{code.format(side)}"' for side in "ab"]
+    assert f"compileall -q {tmp_path}/a" in sanitized("check", *commands, status=2).stderr
+
+
+def test_a_comparison_that_is_about_bytecode_is_left_as_typed(sanitized, tmp_path, uneven_bytecode):
+    commands = [f"PYTHONPYCACHEPREFIX={tmp_path}/none {SIDES[1]}", SIDES[1]]
+    arms = measure(sanitized, ["compare"], commands, env=UNWRITTEN)["arms"]
+    assert [arm["modules"]["lib"] for arm in arms] == ["source", "pyc"]
+
+
+CACHING = """import os, tempfile
+path = {path}
+os.makedirs(os.path.dirname(path), exist_ok=True)
+assert open(os.path.expanduser("~/settings")).read() == "mine"
+is_stale = not os.path.exists(path) or open(path).read() != {version!r}
+if is_stale:
+    open(path, "w").write({version!r})
+open(__file__ + ".log", "a").write("miss " if is_stale else "hit ")
+"""
+PLACES = {
+    "home": "os.path.expanduser('~/.cache/tool/index')",
+    "xdg": "os.environ['XDG_DATA_HOME'] + '/index'",
+    "temporary": "tempfile.gettempdir() + '/index'",
+}
+
+
+def write_caching_sides(folder, path, versions="12"):
+    for side, version in zip("ab", versions, strict=True):
+        write(folder / side, {"main.py": CACHING.format(path=path, version=version)})
+    write(folder, {"home/settings": "mine", "data/other": "", "tmp/other": ""})
+    places = {"HOME": "home", "XDG_DATA_HOME": "data", "TMPDIR": "tmp"}
+    return {key: str(folder / name) for key, name in places.items()}
+
+
+@pytest.mark.parametrize("verb", VERBS, ids=lambda verb: verb[0])
+@pytest.mark.parametrize("place", PLACES)
+def test_each_side_keeps_its_own_cache(sanitized, tmp_path, verb, place):
+    measure(sanitized, verb, env=write_caching_sides(tmp_path, PLACES[place]), rounds=8)
+    for side in "ab":
+        assert (tmp_path / side / "main.py.log").read_text().split()[-8:] == ["hit"] * 8
+
+
+def test_a_side_that_no_longer_fills_its_cache_does_not_get_the_other_s(sanitized, tmp_path):
+    env = write_caching_sides(tmp_path, PLACES["home"], versions="11")
+    main = tmp_path / "b" / "main.py"
+    main.write_text(main.read_text().replace('open(path, "w").write', "print"))
+    measure(sanitized, ["compare"], env=env)
+    assert (tmp_path / "b" / "main.py.log").read_text().split()[-4:] == ["miss"] * 4
+
+
+def test_sides_that_cannot_be_kept_apart_are_refused(sanitized, tmp_path):
+    env = write_caching_sides(tmp_path, "'./index'")
+    refusal = sanitized("check", *SIDES, env=env, status=2).stderr
+    assert f"each start rewrites {tmp_path}/index" in refusal and "env -C" in refusal
+    apart = [f"env -C {side} {SYSTEM_PYTHON} main.py" for side in "ab"]
+    measure(sanitized, ["compare"], apart, env=env)
+
+
+def test_a_log_that_both_sides_append_to_is_no_obstacle(sanitized, tmp_path):
+    for side in "ab":
+        text = f"import os\nopen('log', 'a').write({side!r})\nos.stat('log')\n"
+        write(tmp_path / side, {"main.py": text})
+    measure(sanitized, ["compare"])
+
+
+@pytest.mark.parametrize("verb", VERBS, ids=lambda verb: verb[0])
+@pytest.mark.parametrize(
+    "start", ["", "threading.Thread().start()", "os.fork() or os._exit(0)"], ids=repr
+)
+def test_a_program_with_threads_or_children_keeps_its_cores(startbench, tmp_path, verb, start):
+    text = "import os, threading\nprint(len(os.sched_getaffinity(0)), file=open('cores', 'w'))\n"
+    write(tmp_path, {"a/main.py": text + start, "b/main.py": text})
+    result = measure(startbench, verb)
+    assert result["sampling"]["commands"]["pinned"] == (not start)
+    assert int((tmp_path / "cores").read_text()) == (len(os.sched_getaffinity(0)) if start else 1)
+
+
+CLIENT = """import os, socket, time
+address = __file__ + ".socket"
+if socket.socket(socket.AF_UNIX).connect_ex(address):
+    if os.path.exists(address):
+        os.unlink(address)
+    server = socket.socket(socket.AF_UNIX)
+    server.bind(address)
+    server.listen(99)
+    if not os.fork():
+        os.setsid()
+        while True:
+            server.accept()
+"""
+
+
+def test_a_client_that_starts_its_daemon_is_refused(sanitized, tmp_path):
+    write(tmp_path, {"a/main.py": CLIENT, "b/main.py": CLIENT})
+    commands = [f"{side} {tmp_path}" for side in SIDES]
+    said = " ".join(sanitized("check", *MEMORY, *commands, status=2).stdout.split())
+    assert "starts a daemon" in said and "start the daemon first" in said
+    assert not processes_mentioning(tmp_path)
+
+
+def test_files_that_only_one_side_reads_are_brought_back_from_storage(startbench, tmp_path):
+    """An untimed run does that, and it alone takes major faults."""
+    program = "import mmap, resource, sys\nfile = open(sys.argv[1])\n"
+    program += "mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)[0]\n"
+    program += "print(resource.getrusage(0).ru_inblock, file=open(sys.argv[1] + '.log', 'a'))\n"
+    write(tmp_path, {"read.py": program, "a": "x" * mmap.PAGESIZE})
+    shutil.copy(tmp_path / "a", tmp_path / "b")
+    measure(startbench, ["compare"], [f"{sys.executable} read.py {side}" for side in "ab"])
+    for side in "ab":
+        blocks = [int(count) for count in (tmp_path / f"{side}.log").read_text().split()]
+        assert blocks[-5] > 0
+
+
+def test_a_module_that_changes_during_a_run_fails_its_arm(sanitized, tmp_path):
+    edit = "echo >>runs; [ $(wc -l <runs) != 6 ] || echo 'x = 1' >a/lib.py"
+    write(tmp_path, {"a/main.py": "import lib\n", "a/lib.py": "", "edit.sh": edit})
+    result = sanitized.result("compare", SIDES[0], "sh edit.sh", rounds=9, status=2)
+    assert "changed while it was being measured" in result["arms"][0]["reason"]
