@@ -1,8 +1,9 @@
-"""For scripts that call startbench. They take every median and interval from its --json."""
+"""For scripts that call startbench. The figures of its samples come from its --json."""
 
 import json
 import os
 import shlex
+import statistics
 import subprocess
 import tempfile
 import time
@@ -49,24 +50,13 @@ def measure(verb: str, *arguments: object, env: Mapping[str, str] | None = None)
     return result
 
 
-def summarize(series: Mapping[str, Iterable[float]]) -> Json:
-    """Has startbench judge paired series of times in ns, each against the first."""
-    arms = [
-        {"name": name, "status": "ok", "samples": {"wall_ns": [max(round(v), 1) for v in values]}}
-        for name, values in series.items()
-    ]
-    with tempfile.NamedTemporaryFile("w") as file:
-        json.dump({"format": "startbench", "version": 1, "arms": arms}, file)
-        file.flush()
-        return summary("show", file.name)
-
-
 def medians(answer: Json, metric: str = "wall_ns") -> list[float]:
     return [arm["metrics"][metric]["median"] for arm in answer["arms"]]
 
 
 def median(values: Iterable[float]) -> float:
-    return medians(summarize({"": (value * 1e9 for value in values)}))[0] / 1e9
+    """Of figures that are not startbench's samples."""
+    return statistics.median(values)
 
 
 def by_hand(arm: Json) -> str:

@@ -4,17 +4,31 @@ The two take turns in short blocks, so that the host's drift falls on both alike
 """
 
 import argparse
+import math
 import os
 import sys
 import tempfile
+from collections.abc import Sequence
 
 from . import client
 
 TOLERANCE = 0.05
 
 
-def against_hyperfine(command: str, blocks: int, runs: int, hyperfine: object) -> client.Json:
-    """A summary in which hyperfine's block medians are the base, and ours the arm."""
+def paired_ratio(base: Sequence[float], other: Sequence[float]) -> client.Json:
+    """The median ratio, with the sign test's 95% interval. It needs a fixed count of 6 or more."""
+    ratios = sorted(new / old for old, new in zip(base, other, strict=True))
+    count = len(ratios)
+    outside = 0
+    while sum(math.comb(count, k) for k in range(outside + 2)) / 2**count <= 0.025:
+        outside += 1
+    return {"ratio": client.median(ratios), "low": ratios[outside], "high": ratios[-1 - outside]}
+
+
+def against_hyperfine(
+    command: str, blocks: int, runs: int, hyperfine: object
+) -> tuple[list[float], list[float]]:
+    """The median of each block in ns: hyperfine's, then ours."""
     cpu = min(os.sched_getaffinity(0))
     theirs: list[float] = []
     ours: list[float] = []
@@ -32,7 +46,7 @@ def against_hyperfine(command: str, blocks: int, runs: int, hyperfine: object) -
         for block in range(blocks):
             for take in (take_theirs, take_ours) if block % 2 else (take_ours, take_theirs):
                 take()
-    return client.summarize({"hyperfine": theirs, "startbench": ours})
+    return theirs, ours
 
 
 def main() -> int:
@@ -46,9 +60,9 @@ def main() -> int:
     print(f"{'arm':32}{'hyperfine':>12}{'startbench':>12}  difference (95% interval)")
     disagreeing = []
     for arm in (arm for arm in arms if arm["status"] == "ok"):
-        answer = against_hyperfine(client.by_hand(arm), options.blocks, options.runs, "hyperfine")
-        (comparison,) = answer["comparisons"]
-        times = "".join(f"{ns / 1e6:9.2f} ms" for ns in client.medians(answer))
+        sides = against_hyperfine(client.by_hand(arm), options.blocks, options.runs, "hyperfine")
+        comparison = paired_ratio(*sides)
+        times = "".join(f"{client.median(side) / 1e6:9.2f} ms" for side in sides)
         print(f"{arm['name']:32}{times}  {client.change(comparison)}", flush=True)
         if comparison["low"] > 1 + TOLERANCE or comparison["high"] < 1 - TOLERANCE:
             disagreeing.append(arm["name"])

@@ -164,3 +164,54 @@ def test_the_causes_of_every_file_are_given(sanitized):
     ]
     assert [each["why"] for each in both["files"]] == [each["why"] for each in alone]
     assert both["why"] == alone[1]["why"]
+
+
+def test_a_contrast_is_worked_out_within_rounds(sanitized, tmp_path):
+    drift = [1000 * (i * 7 % 40) for i in range(40)]
+    steps = {"find": [5] * 40, "execute": [7] * 30}
+    profile = {"plain_ns": [1] * 40, "probed_ns": [1] * 40, "modules": {"os": {"steps": steps}}}
+    arms = [
+        {"name": str(ns), "samples": {"wall_ns": [ns + each for each in drift]}, "profile": profile}
+        for ns in (100, 130, 220)
+    ]
+    expected = {
+        "@3 - @2 - @2 + @1": 60,
+        "- @1 + @2:wall_ns over @3 - @1": 0.25,
+        "@1:module:os - @2:module:os:execute": 5,
+    }
+    options = [f"--contrast={each}" for each in expected]
+    found = sanitized.json("show", *options, write_result(tmp_path / "r.json", arms))["contrasts"]
+    assert {c["contrast"]: {c["low"], c["median"], c["high"]} for c in found} == {
+        contrast: {value} for contrast, value in expected.items()
+    }
+    usual, surer = (
+        sanitized.json("show", "--contrast", "@1", *more, "r.json")["contrasts"][0]
+        for more in ([], ["--confidence", "99.9%"])
+    )
+    assert (usual["confidence"], surer["confidence"]) == (0.95, 0.999)
+    assert surer["low"] < usual["low"] < usual["high"] < surer["high"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--contrast", "@2 - @1"], "were not measured in the same rounds"),
+        (["--contrast", "@3"], "not one of the arms @1 to @2"),
+        (["--contrast", "@1 ''"], "should follow a + or a -"),
+        (["--contrast", "@1 + ''"], "not one of the arms"),
+        (["--contrast", "@1 over @1 over @1"], "'over' should follow"),
+        (["--contrast", "@1 over"], "it ends where an arm"),
+        (["--contrast", "@1:phase:site"], "has no phase:site"),
+        (["--contrast", ""], "it is empty"),
+        (["--contrast", "@1", "--confidence", "0.95"], "takes a percentage"),
+        (["--confidence", "99%"], "goes with --contrast"),
+    ],
+)
+def test_a_bad_contrast_is_refused(sanitized, tmp_path, options, message):
+    arms = [
+        {"name": name, "python": "3", "scenario": name, "strategy": "pyc"}
+        | {"samples": {"wall_ns": [9] * 12}}
+        for name in ("bare", "cli")
+    ]
+    done = sanitized("show", "--json", *options, write_result(tmp_path / "r.json", arms), status=2)
+    assert message in done.stderr and not done.stdout

@@ -115,7 +115,7 @@ static void break_down(Why *why, PartKind kind, gsize count, double scale)
 
 static void break_down_functions(Why *why)
 {
-    const GArray *first = profile_of(why, 0)->sampled_ns;
+    const GArray *first = why->arm[0]->profile->sampled_ns;
     const GArray *second = profile_of(why, 1)->sampled_ns;
     gsize count = second ? MIN(first->len, second->len) : first->len;
     if (count) {

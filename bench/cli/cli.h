@@ -30,9 +30,9 @@ enum {
 typedef struct {
     GStrv operands;
     GStrv program; /* for run, what follows -- */
-    GStrv pythons, strategies, events, labels, names, gates;
+    GStrv pythons, strategies, events, labels, names, gates, contrasts;
     char *linkage, *output, *rounds, *budget, *timeout, *cpu, *seed, *by, *metric;
-    char *format, *title, *max, *base, *build;
+    char *format, *title, *max, *base, *build, *confidence;
     gboolean json, all, no_functions, cold, phases, clear, help;
 } Options;
 

@@ -52,13 +52,52 @@ typedef struct {
     gboolean has_many_files;
     const File *first; /* the first readable one, which the others are also compared with */
     json_t *summary;
+    GStrv contrasts; /* or NULL */
+    double contrast_alpha;
 } Showing;
+
+static gboolean read_contrast_options(const Options *options, Showing *showing, GError **error)
+{
+    if (options->contrasts && !options->json)
+        return FAIL(error, "--contrast goes with --json");
+    showing->contrasts = options->contrasts;
+    showing->contrast_alpha = DEFAULT_ALPHA;
+    if (!options->confidence)
+        return TRUE;
+    if (!options->contrasts)
+        return FAIL(error, "--confidence goes with --contrast");
+    char *end;
+    double percent = g_ascii_strtod(options->confidence, &end);
+    gboolean in_range = percent >= 50 && percent < 100;
+    if (!g_str_equal(end, "%") || !in_range)
+        return FAIL(error, "--confidence takes a percentage from 50%% to under 100%%, not '%s'",
+                    options->confidence);
+    showing->contrast_alpha = 1 - percent / 100;
+    return TRUE;
+}
+
+/* One file alone gives exactly what the verb that measured it printed. */
+static const char *path_in_summary(const Showing *showing, const File *file)
+{
+    return showing->has_many_files ? file->path : NULL;
+}
+
+static gboolean add_contrasts(const Showing *showing, const File *file, GError **error)
+{
+    for (char **expression = showing->contrasts; expression && *expression; expression++) {
+        Contrast contrast = {.expression = *expression, .alpha = showing->contrast_alpha};
+        if (!contrast_estimate(file->result, &contrast, error)) {
+            g_prefix_error(error, "%s: --contrast '%s': ", file->path, *expression);
+            return FALSE;
+        }
+        summary_add_contrast(showing->summary, &contrast, path_in_summary(showing, file));
+    }
+    return TRUE;
+}
 
 static void add_to_summary(const Showing *showing, const File *file)
 {
-    /* One file gives exactly what the verb that measured it printed. */
-    const char *path = showing->has_many_files ? file->path : NULL;
-    summary_add_file(showing->summary, file->analysis, path);
+    summary_add_file(showing->summary, file->analysis, path_in_summary(showing, file));
     if (showing->first) {
         g_autoptr(Across) across = across_new(showing->first->analysis, file->analysis);
         summary_add_across(showing->summary, across, file->path);
@@ -89,6 +128,8 @@ static ExitStatus show(const Options *options, GError **error)
     Showing showing = {.has_many_files = options->operands[1] != NULL, .summary = summary};
     if (!view_from_options(options, &showing.view, error))
         return EXIT_ERROR;
+    if (!read_contrast_options(options, &showing, error))
+        return EXIT_ERROR;
     ExitStatus status = EXIT_DONE;
     g_autoptr(File) first = NULL;
     for (char **path = options->operands; *path; path++) {
@@ -99,6 +140,8 @@ static ExitStatus show(const Options *options, GError **error)
             status = EXIT_ERROR;
             continue;
         }
+        if (!add_contrasts(&showing, file, error))
+            return EXIT_ERROR;
         if (options->json)
             add_to_summary(&showing, file);
         else

@@ -165,6 +165,16 @@ json_t *summary_of(const Analysis *analysis)
     return summary;
 }
 
+void summary_add_contrast(json_t *summary, const Contrast *contrast, const char *path)
+{
+    json_t *object = json_object();
+    json_set_text(object, "contrast", contrast->expression);
+    json_set_estimate(object, "median", contrast->median);
+    json_set_integer(object, "rounds", (gint64)contrast->median.count);
+    json_set_real(object, "confidence", 1 - contrast->alpha);
+    append(summary, "contrasts", object, path);
+}
+
 void summary_add_across(json_t *summary, const Across *across, const char *path)
 {
     FOR_EACH (const Comparison, comparison, across->comparisons) {

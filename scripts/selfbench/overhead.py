@@ -14,9 +14,11 @@ def _empty_program(scratch: Path) -> Iterator[Row]:
     (scratch / "empty.c").write_text("int main(void) { return 0; }\n")
     client.execute("cc", "-O2", "-static", scratch / "empty.c", "-o", scratch / "empty")
     command, hyperfine = shlex.quote(f"{scratch}/empty"), subjects.rivals() / "hyperfine"
-    answer = crosscheck.against_hyperfine(command, 30, 200, hyperfine)
-    theirs, ours = (ns / 1000 for ns in client.medians(answer))
-    measured = f"{ours:.0f} us against {theirs:.0f} us: {client.change(answer['comparisons'][0])}"
+    sides = crosscheck.against_hyperfine(command, 30, 200, hyperfine)
+    theirs, ours = (client.median(side) / 1000 for side in sides)
+    measured = (
+        f"{ours:.0f} us against {theirs:.0f} us: {client.change(crosscheck.paired_ratio(*sides))}"
+    )
     yield Row(
         "median of an empty static program, against `hyperfine -N`",
         measured,
@@ -29,7 +31,7 @@ def _empty_program(scratch: Path) -> Iterator[Row]:
         series["hyperfine"] += [client.timed(hyperfine, "-N", "--runs", 2000, command)[0] * 1e9]
         options = ["--rounds", 2000, "-o", os.devnull, command]
         series["startbench"] += [client.timed(client.STARTBENCH, "compare", *options)[0] * 1e9]
-    (ratio,) = client.summarize(series)["comparisons"]
+    ratio = crosscheck.paired_ratio(series["hyperfine"], series["startbench"])
     yield Row(
         "2,000 samples of it, start to exit", client.change(ratio), "no longer", ratio["ratio"] <= 1
     )

@@ -3,8 +3,8 @@
 import functools
 from collections import defaultdict
 
-from ..client import Json
 from . import data
+from .data import Arm, Figure, Sum
 
 BY_PHASE = {
     "exec": "exec and dynamic loading",
@@ -24,37 +24,53 @@ BY_STEP = {
 }
 BOOTSTRAP = "importlib's bootstrap and the streams"
 CHANGED = "modules added or removed"
+# As in `why`: less than this can come from where two like programs lie in memory.
+SMALLEST_MS = 0.01
 
 
-def _causes(profile: Json, shared: set[str]) -> dict[str, list[int]]:
-    rounds = len(profile["probed_ns"])
-    causes: dict[str, list[int]] = defaultdict(lambda: [0] * rounds)
+def _sides(family: str, version: str) -> tuple[Arm, Arm]:
+    name = f"{family}/why-{version}"
+    return Arm(name, 0), Arm(name, 1)
 
-    def add(cause: str, values: list[int], sign: int = 1) -> None:
-        for index, ns in enumerate(values):
-            causes[cause][index] += sign * ns
 
+def _causes(arm: Arm, shared: set[str]) -> dict[str, Sum]:
+    causes: dict[str, Sum] = defaultdict(lambda: Sum(arm.result))
     for phase, cause in BY_PHASE.items():
-        add(cause, profile["phases"][phase])
-    add(BOOTSTRAP, profile["outside_modules_ns"])
+        causes[cause] += arm.series(f"phase:{phase}")
+    causes[BOOTSTRAP] += arm.series("outside_modules_ns")
     for phase in BY_PHASE:  # no module is imported in these
-        add(BOOTSTRAP, profile["phases"][phase], -1)
-    for name, module in profile["modules"].items():
-        for step, values in module["steps"].items():
-            add(BY_STEP[step] if name in shared else CHANGED, values)
-    return dict(causes)
+        causes[BOOTSTRAP] -= arm.series(f"phase:{phase}")
+    for name, module in arm.stored["profile"]["modules"].items():
+        for step in module["steps"]:
+            cause = BY_STEP[step] if name in shared else CHANGED
+            causes[cause] += arm.series(f"module:{name}:{step}")
+    return causes
 
 
 @functools.cache
-def of_step(family: str, version: str, whole: str = "plain_ns") -> Json:
-    """The breakdown of the step up to `version`; the causes are its "phases"."""
-    profiles = [arm["profile"] for arm in data.result(f"{family}/why-{version}")["arms"]]
-    shared = profiles[0]["modules"].keys() & profiles[1]["modules"].keys()
-    walls = [profile[whole] for profile in profiles]
-    return data.break_down(walls, [_causes(profile, shared) for profile in profiles])
+def differences(family: str, version: str) -> dict[str, Sum]:
+    """What each cause changed by in the step up to `version`."""
+    old, new = _sides(family, version)
+    shared = old.stored["profile"]["modules"].keys() & new.stored["profile"]["modules"].keys()
+    before, after = _causes(old, shared), _causes(new, shared)
+    return {name: after[name] - before[name] for name in dict.fromkeys([*before, *after])}
 
 
-def attributed_percent(step: Json) -> float:
+def of_step(family: str, version: str) -> dict[str, Figure]:
+    """In ms. Any of them could be named as a cause, so they share one error rate."""
+    sums = differences(family, version)
+    return {name: data.ms(times, among=len(sums)) for name, times in sums.items()}
+
+
+def whole(family: str, version: str, series: str = "plain_ns") -> Figure:
+    return data.ms(data.difference(*_sides(family, version), series))
+
+
+def is_significant(cause: Figure) -> bool:
+    return (cause.low > 0 or cause.high < 0) and abs(cause.value) >= SMALLEST_MS
+
+
+def attributed_percent(family: str, version: str, series: str) -> float:
     """How much of the whole the causes that differ beyond noise add up to."""
-    named: float = sum(cause["delta_ms"] for cause in step["phases"] if cause["significant"])
-    return 100 * named / float(step["difference"]["delta_ms"])
+    named = sum(each.value for each in of_step(family, version).values() if is_significant(each))
+    return 100 * named / whole(family, version, series).value

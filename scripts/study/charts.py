@@ -4,7 +4,7 @@ import matplotlib  # type: ignore[import]
 from matplotlib.figure import Figure  # type: ignore[import]
 
 from ..client import ROOT
-from . import data, tables
+from . import causes, data, tables
 from .measure import FAMILIES
 
 COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#555555"]
@@ -40,8 +40,8 @@ def _steps() -> None:
     versions, names = tables.step_versions("conda"), tables.cause_names("conda")[::-1]
     panels = figure.subplots(1, len(versions), sharex=True, sharey=True)
     for axes, version in zip(panels, versions, strict=True):
-        parts = [tables.cause("conda", version, name) for name in names]
-        each = [data.figure_ms(part) if part else data.Figure(0, 0, 0) for part in parts]
+        parts = causes.of_step("conda", version)
+        each = [parts.get(name, data.Figure(0, 0, 0)) for name in names]
         errors = [[f.value - f.low for f in each], [f.high - f.value for f in each]]
         colours = ["#d55e00" if f.value > 0 else "#0072b2" for f in each]
         axes.barh(names, [f.value for f in each], xerr=errors, color=colours)

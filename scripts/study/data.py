@@ -1,12 +1,14 @@
-"""Reads the cited results. Every median and interval in here is startbench's own."""
+"""Reads the cited results. Every median and interval in here is from startbench's --json."""
 
 import functools
 import json
-import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .. import client
 from ..client import CITED, Json
+
+ERROR_PERCENT = 5
 
 
 @dataclass(frozen=True)
@@ -18,21 +20,51 @@ class Figure:
     def __neg__(self) -> "Figure":
         return Figure(-self.value, -self.high, -self.low)
 
-    def __sub__(self, other: "Figure") -> "Figure":
-        """Of two separate figures: the bounds are those of the worst cases."""
-        return Figure(self.value - other.value, self.low - other.high, self.high - other.low)
-
     def __format__(self, spec: str) -> str:
         """A number's format, then its unit, as in f"{figure:+.2f ms}"."""
         number, _, unit = spec.partition("f")
         value, low, high = (f"{each:{number}f}" for each in (self.value, self.low, self.high))
         return f"{value}{unit} ({low} to {high})"
 
+    def scaled(self, factor: float, offset: float = 0) -> "Figure":
+        """`factor` must be positive."""
+        return Figure(*(each * factor + offset for each in (self.value, self.low, self.high)))
 
-def share(part: Figure, rest: Figure) -> Figure:
-    """`part` as a percentage of the sum of both, bounded by the worst cases."""
-    pairs = (part.value, rest.value), (part.low, rest.high), (part.high, rest.low)
-    return Figure(*(100 * mine / (mine + other) for mine, other in pairs))
+
+@dataclass(frozen=True)
+class Sum:
+    """Series of one result, in the notation of `show --contrast`, to be added within each round."""
+
+    result: str
+    added: tuple[str, ...] = ()
+    subtracted: tuple[str, ...] = ()
+
+    def __neg__(self) -> "Sum":
+        return Sum(self.result, self.subtracted, self.added)
+
+    def __add__(self, other: "Sum") -> "Sum":
+        assert self.result == other.result, "results share no rounds"
+        return Sum(self.result, self.added + other.added, self.subtracted + other.subtracted)
+
+    def __sub__(self, other: "Sum") -> "Sum":
+        return self + -other
+
+    def __str__(self) -> str:
+        return " ".join([*(f"+ {s}" for s in self.added), *(f"- {s}" for s in self.subtracted)])
+
+
+@dataclass(frozen=True)
+class Arm:
+    result: str
+    index: int
+
+    @property
+    def stored(self) -> Json:
+        found: Json = result(self.result)["arms"][self.index]
+        return found
+
+    def series(self, name: str = "wall_ns") -> Sum:
+        return Sum(self.result, (f"@{self.index + 1}:{name}",))
 
 
 @functools.cache
@@ -46,41 +78,66 @@ def summary(name: str) -> Json:
     return client.summary("show", CITED / f"{name}.json")
 
 
-def arm(name: str, **keys: str) -> Json:
-    found: Json
-    (found,) = (a for a in result(name)["arms"] if all(a[k] == value for k, value in keys.items()))
-    return found
+def arm(name: str, **keys: str) -> Arm:
+    arms = enumerate(result(name)["arms"])
+    (index,) = (i for i, each in arms if all(each[key] == value for key, value in keys.items()))
+    return Arm(name, index)
 
 
-def time_ms(each: Json) -> float:
-    return client.medians(client.summarize({"": each["samples"]["wall_ns"]}))[0] / 1e6
+@functools.cache
+def _contrast(name: str, expression: str, among: int = 1) -> Figure:
+    options = [f"--confidence={100 - ERROR_PERCENT / among}%", f"--contrast={expression}"]
+    (found,) = client.summary("show", *options, CITED / f"{name}.json")["contrasts"]
+    return Figure(found["median"], found["low"], found["high"])
 
 
-def change(base: Json, other: Json) -> Figure:
+def ms(times: Sum, among: int = 1) -> Figure:
+    """`among` intervals share the error rate (Bonferroni), so that all of them hold at once."""
+    return _contrast(times.result, str(times), among).scaled(1e-6)
+
+
+def total_ms(parts: Sequence[Sum], among: int = 0) -> Figure:
+    """Of parts that share no rounds. They share the error rate, by default among themselves."""
+    figures = [ms(part, among or len(parts)) for part in parts]
+    return Figure(
+        sum(each.value for each in figures),
+        sum(each.low for each in figures),
+        sum(each.high for each in figures),
+    )
+
+
+def percent(part: Sum, whole: Sum) -> Figure:
+    """Within each round."""
+    assert part.result == whole.result, "results share no rounds"
+    return _contrast(part.result, f"{part} over {whole}").scaled(100)
+
+
+def share(part: Sum, rest: Sequence[Sum]) -> Figure:
+    """`part` as a percentage of itself and `rest`, where they share no rounds."""
+    among = 1 + len(rest)
+    own, others = ms(part, among), total_ms(rest, among)
+    assert own.low > 0 and own.low + others.low > 0, "a share of a whole that may be nothing"
+    ends = [
+        100 * mine / (mine + other)
+        for mine in (own.low, own.high)
+        for other in (others.low, others.high)
+    ]
+    return Figure(100 * own.value / (own.value + others.value), min(ends), max(ends))
+
+
+def time_ms(each: Arm) -> float:
+    wall = summary(each.result)["arms"][each.index]["metrics"]["wall_ns"]
+    return float(wall["median"]) / 1e6
+
+
+def change(base: Arm, other: Arm) -> Figure:
     """In percent, between two arms that shared their rounds."""
-    series = {"base": base["samples"]["wall_ns"], "other": other["samples"]["wall_ns"]}
-    (ratio,) = client.summarize(series)["comparisons"]
-    return Figure(*(100 * (ratio[key] - 1) for key in ("ratio", "low", "high")))
+    return percent(other.series(), base.series()).scaled(1, -100)
+
+
+def difference(base: Arm, other: Arm, series: str = "wall_ns") -> Sum:
+    return other.series(series) - base.series(series)
 
 
 def figure_ms(part: Json) -> Figure:
     return Figure(part["delta_ms"], part["low"], part["high"])
-
-
-def break_down(walls: list[list[int]], parts: list[dict[str, list[int]]]) -> Json:
-    """What `why` makes of two sides' rounds, with `parts` in place of its phases."""
-    arms = [
-        {"name": str(side), "status": "ok", "samples": {"wall_ns": wall}}
-        | {"profile": {"plain_ns": wall, "probed_ns": wall, "phases": parts[side]}}
-        for side, wall in enumerate(walls)
-    ]
-    with tempfile.NamedTemporaryFile("w") as file:
-        json.dump({"format": "startbench", "version": 1, "arms": arms}, file)
-        file.flush()
-        why: Json = client.summary("show", file.name)["why"]
-    return why
-
-
-def difference_ms(base: Json, other: Json, metric: str = "wall_ns") -> Figure:
-    walls = [base["samples"][metric], other["samples"][metric]]
-    return figure_ms(break_down(walls, [{}, {}])["difference"])

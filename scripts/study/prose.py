@@ -17,22 +17,17 @@ def claim(holds: bool, what: str) -> None:
 
 
 def _cause(version: str, name: str) -> Figure:
-    part = tables.cause("conda", version, name)
-    assert part
-    return data.figure_ms(part)
+    return causes.of_step("conda", version)[name]
 
 
 def _whole(version: str) -> Figure:
-    return data.figure_ms(causes.of_step("conda", version)["difference"])
-
-
-def _emulated(strategy: str, family: str = "conda") -> Figure:
-    return saving(family, "3.13", "frozen-core", strategy)
+    return causes.whole("conda", version)
 
 
 def answer() -> str:
     fewer = [
-        len(tables.stock("conda", version, "runpy")["modules"]) for version in ("3.12", "3.11")
+        len(tables.stock("conda", version, "runpy").stored["modules"])
+        for version in ("3.12", "3.11")
     ]
     claim(fewer[0] < fewer[1], "-m loads fewer modules from 3.12")
     claim(against("conda", "3.13").low > 0, "3.13 is slower")
@@ -58,32 +53,37 @@ def freezing_text() -> str:
     frozen = saving("conda", "3.11", "pyc", "frozen-core")
     net = tables.net("3.11")
     old, new = (tables.stock("conda", version, "bare") for version in ("3.10", "3.11"))
-    return f"""On 3.11, freezing saves {frozen:.2f ms}. Deep-freezing saves a further {net:.2f ms} net
+    return f"""On 3.11, freezing saves {data.ms(frozen):.2f ms}. Deep-freezing saves a
+        further {data.total_ms(net):.2f ms} net
         of its fixed cost (section 3), so freezing is {data.share(frozen, net):.0f%} of the gain and
         deep-freezing the rest. The last row overstates deep-freeze on 3.11 and 3.12, because every
         other row pays that fixed cost too and gets nothing for it. The release as a whole starts
         {-against("conda", "3.11", base="3.10"):.1f%} faster than 3.10, or
-        {data.difference_ms(new, old):.2f ms}:
+        {data.ms(data.difference(new, old)):.2f ms}:
         other changes took back some of the gain."""
 
 
 def surviving_text() -> str:
     frozen = saving("conda", "3.13", "pyc", "frozen-core")
-    least, most = _emulated("deepfreeze-all"), _emulated("deepfreeze-core")
-    return f"""3.13 keeps freezing, which saves it {frozen:.2f ms}. Deep-freezing would save it between
-        {least:.2f ms}, holding and readying all that 3.12 shipped, and {most:.2f ms}, holding only
-        what is used. So between {data.share(frozen, most):.0f%} and {data.share(frozen, least):.0f%}
-        of what the two are worth to 3.13 survives."""
+    least, most = (tables.emulated("3.13", s) for s in ("deepfreeze-all", "deepfreeze-core"))
+    surviving = [data.percent(frozen, frozen + lost) for lost in (most, least)]
+    return f"""3.13 keeps freezing, which saves it {data.ms(frozen):.2f ms}. Deep-freezing would save
+        it between {data.ms(least):.2f ms}, holding and readying all that 3.12 shipped, and
+        {data.ms(most):.2f ms}, holding only what is used. So between {surviving[0]:.0f%} and
+        {surviving[1]:.0f%} of what the two are worth to 3.13 survives."""
+
+
+def _emulation_error(version: str) -> Figure:
+    """The emulation's saving less the real one. The gross saving is from the emulation's rounds."""
+    within_rounds = tables.emulated(version) - tables.gross(version)
+    return data.total_ms([within_rounds, tables.fixed_cost(version), tables.relocation()])
 
 
 def calibration_text() -> str:
-    errors = {
-        version: saving("conda", version, "frozen-core", "deepfreeze-all") - tables.net(version)
-        for version in ("3.11", "3.12")
-    }
+    errors = {version: _emulation_error(version) for version in ("3.11", "3.12")}
     claim(all(error.high < 0 for error in errors.values()), "the emulation saves less")
     frozen, static = (tables.driver("conda", "3.13", s) for s in ("frozen-core", "deepfreeze-all"))
-    relocation = data.difference_ms(frozen, static, "phase_exec_ns")
+    relocation = data.ms(data.difference(frozen, static, "phase_exec_ns"))
     return f"""The emulation saves {-errors["3.12"]:.2f ms} less than the real thing on 3.12, and
         {-errors["3.11"]:.2f ms} less on 3.11. Its objects cost more to relocate, {relocation:.2f ms}
         on 3.13: they are in a library of their own, and share no strings between modules. So it

@@ -1,12 +1,11 @@
 """The study's figures and tables, for either family of builds."""
 
-import functools
 from collections.abc import Callable
 
 from .. import pages
 from ..client import Json
 from . import causes, data
-from .data import Figure
+from .data import Arm, Figure, Sum
 from .measure import FAMILIES
 
 SCENARIOS = {
@@ -27,12 +26,11 @@ FREEZING_VERSIONS = ["3.11", "3.12", "3.13"]
 FUNCTIONS_SHOWN = 5
 
 
-def stock(family: str, version: str, scenario: str) -> Json:
+def stock(family: str, version: str, scenario: str) -> Arm:
     name = f"{family}/{'pip' if scenario == 'pip' else 'versions'}"
     return data.arm(name, python_series=version, scenario=scenario)
 
 
-@functools.cache
 def against(family: str, version: str, scenario: str = "bare", base: str = "3.11") -> Figure:
     return data.change(stock(family, base, scenario), stock(family, version, scenario))
 
@@ -44,21 +42,19 @@ def versions(family: str) -> str:
     return pages.table(["", *SCENARIOS.values()], rows)
 
 
-def driver(family: str, version: str, strategy: str) -> Json:
+def driver(family: str, version: str, strategy: str) -> Arm:
     return data.arm(f"{family}/freezing", python_series=version, strategy=strategy)
 
 
-@functools.cache
-def saving(family: str, version: str, before: str, after: str) -> Figure:
-    """In ms."""
-    return data.difference_ms(driver(family, version, after), driver(family, version, before))
+def saving(family: str, version: str, before: str, after: str) -> Sum:
+    return data.difference(driver(family, version, after), driver(family, version, before))
 
 
 def freezing(family: str) -> str:
     def cell(version: str, strategy: str) -> str:
         if strategy == "frozen-core":
             return f"{data.time_ms(driver(family, version, strategy)):.2f} ms"
-        return f"{-saving(family, version, 'frozen-core', strategy):+.2f ms}"
+        return f"{-data.ms(saving(family, version, 'frozen-core', strategy)):+.2f ms}"
 
     rows = [
         [label, *(cell(v, name) for v in FREEZING_VERSIONS)] for name, label in FREEZING.items()
@@ -66,37 +62,39 @@ def freezing(family: str) -> str:
     return pages.table(["modules arrive", *FREEZING_VERSIONS], rows)
 
 
-@functools.cache
-def fixed_cost(version: str) -> Figure:
+def fixed_cost(version: str) -> Sum:
     patched, control = (data.arm("conda/fixed-cost", python_series=version + s) for s in ("#2", ""))
-    return data.difference_ms(patched, control)
+    return data.difference(patched, control)
 
 
-def gross(version: str) -> Figure:
+def gross(version: str) -> Sum:
     """3.11 ships no byte arrays of its own, so there the driver's stand in."""
     return saving(
         "conda", version, "native-bytes" if version == "3.12" else "frozen-core", "native"
     )
 
 
-def relocation() -> Figure:
+def relocation() -> Sum:
     """What `exec` lost when the static objects went. It is all but the same on 3.11 and 3.12."""
-    part = cause("conda", "3.13", causes.BY_PHASE["exec"])
-    assert part
-    return -data.figure_ms(part)
+    return -causes.differences("conda", "3.13")[causes.BY_PHASE["exec"]]
 
 
-def net(version: str) -> Figure:
-    return gross(version) - fixed_cost(version) - relocation()
+def net(version: str) -> list[Sum]:
+    """Its parts come from three results."""
+    return [gross(version), -fixed_cost(version), -relocation()]
+
+
+def emulated(version: str, strategy: str = "deepfreeze-all") -> Sum:
+    return saving("conda", version, "frozen-core", strategy)
 
 
 def calibration() -> str:
     rows: dict[str, Callable[[str], Figure]] = {
-        "real deep-freeze saves, gross": gross,
-        "less readying and freeing it": fixed_cost,
-        "less relocating it": lambda version: relocation(),
-        "real deep-freeze saves, net": net,
-        "the emulation of all saves": lambda v: saving("conda", v, "frozen-core", "deepfreeze-all"),
+        "real deep-freeze saves, gross": lambda version: data.ms(gross(version)),
+        "less readying and freeing it": lambda version: data.ms(fixed_cost(version)),
+        "less relocating it": lambda version: data.ms(relocation()),
+        "real deep-freeze saves, net": lambda version: data.total_ms(net(version)),
+        "the emulation of all saves": lambda version: data.ms(emulated(version)),
     }
     cells = [[label, *(f"{of(v):.2f ms}" for v in ("3.11", "3.12"))] for label, of in rows.items()]
     return pages.table(["", "3.11", "3.12"], cells)
@@ -110,33 +108,24 @@ def step_heading(version: str) -> str:
     return f"3.{int(version[2:]) - 1} to {version}"
 
 
-def cause(family: str, version: str, name: str) -> Json | None:
-    return next((c for c in causes.of_step(family, version)["phases"] if c["name"] == name), None)
-
-
 def cause_names(family: str) -> list[str]:
-    each = (
-        c for version in step_versions(family) for c in causes.of_step(family, version)["phases"]
-    )
-    return list(dict.fromkeys(c["name"] for c in each))
+    each = (name for v in step_versions(family) for name in causes.differences(family, v))
+    return list(dict.fromkeys(each))
 
 
 def steps(family: str) -> str:
-    def cell(part: Json | None) -> str:
-        return f"{data.figure_ms(part):+.2f}" if part and part["significant"] else "·"
+    def cell(version: str, name: str) -> str:
+        cause = causes.of_step(family, version).get(name)
+        return f"{cause:+.2f}" if cause and causes.is_significant(cause) else "·"
+
+    def attributed(series: str) -> list[str]:
+        return [f"{causes.attributed_percent(family, v, series):.0f}%" for v in columns]
 
     columns = step_versions(family)
-    whole = [causes.of_step(family, version) for version in columns]
-    rows = [
-        [name, *(cell(cause(family, v, name)) for v in columns)] for name in cause_names(family)
-    ]
-    rows.append(["**whole**", *(f"**{data.figure_ms(s['difference']):+.2f}**" for s in whole)])
-    rows.append(
-        ["the causes shown add up to", *(f"{causes.attributed_percent(s):.0f}%" for s in whole)]
-    )
-    probed = (causes.of_step(family, version, "probed_ns") for version in columns)
-    label = "the same, of the difference with the probe"
-    rows.append([label, *(f"{causes.attributed_percent(step):.0f}%" for step in probed)])
+    rows = [[name, *(cell(v, name) for v in columns)] for name in cause_names(family)]
+    rows.append(["**whole**", *(f"**{causes.whole(family, v):+.2f}**" for v in columns)])
+    rows.append(["the causes shown add up to", *attributed("plain_ns")])
+    rows.append(["the same, of the difference with the probe", *attributed("probed_ns")])
     return pages.table(["cause", *map(step_heading, columns)], rows)
 
 

@@ -31,7 +31,7 @@ def _tools() -> str:
 
     def cell(name: str, strategy: str) -> str:
         base, arm = (data.arm(name, strategy=each) for each in ("pyc", strategy))
-        return f"{data.time_ms(base):.0f} ms" if arm is base else f"{data.change(base, arm):+.1f%}"
+        return f"{data.time_ms(base):.0f} ms" if arm == base else f"{data.change(base, arm):+.1f%}"
 
     order = ["pyc", *(strategy for strategy in STRATEGIES if strategy != "pyc")]
     rows = [[f"`{strategy}`", *(cell(name, strategy) for name in names)] for strategy in order]
