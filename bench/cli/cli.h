@@ -30,9 +30,9 @@ enum {
 typedef struct {
     GStrv operands;
     GStrv program; /* for run, what follows -- */
-    GStrv pythons, strategies, events, labels, names, gates, shared;
+    GStrv pythons, strategies, events, labels, names, gates, shared, contrasts;
     char *linkage, *output, *rounds, *budget, *timeout, *cpu, *seed, *by, *metric;
-    char *format, *title, *max, *base, *build, *expect_exit, *input;
+    char *format, *title, *max, *base, *build, *expect_exit, *input, *confidence;
     gboolean json, all, no_functions, cold, phases, clear, tty, help;
 } Options;
 
