@@ -1,6 +1,9 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing: setup.sh GROUP...
 # As root it installs them; at a terminal it asks before using sudo; otherwise it prints the command.
+#
+# Debian starts and enables whatever service or timer a package brings, so none that is named here
+# may bring one, itself or through what it depends on. unpack.sh gets a program out of such a one.
 set -eu
 
 missing=
@@ -14,6 +17,7 @@ library() { need "$1" pkg-config --exists "$2"; }
 file() { need "$1" test -e "$2"; }
 module() { file "$1" "/usr/lib/python3/dist-packages/$2"; }
 header() { need "$1" sh -c "echo '#include <$2>' | ${CC:-cc} -E -"; }
+is_ubuntu() { grep -qs '^ID=ubuntu' /etc/os-release; }
 can_fetch() {
     for tool in micromamba mamba conda uv; do
         if command -v $tool >/dev/null; then return 0; fi
@@ -31,6 +35,7 @@ for group in "$@"; do
         header libpfm4-dev perfmon/pfmlib.h
         library libglib2.0-dev glib-2.0
         library libjansson-dev jansson
+        library libseccomp-dev libseccomp
         file libjs-chart.js /usr/share/javascript/chart.js/chart.min.js
         ;;
     bench)
@@ -42,7 +47,7 @@ for group in "$@"; do
         module python3-matplotlib matplotlib
         program binutils objdump
         # Ubuntu packages perf by kernel; without it the study names what is missing.
-        grep -qs '^ID=ubuntu' /etc/os-release || program linux-perf perf
+        is_ubuntu || program linux-perf perf
         ;;
     deb)
         program dpkg-dev dpkg-shlibdeps
@@ -50,19 +55,21 @@ for group in "$@"; do
         ;;
     test)
         program dpkg-dev dpkg-shlibdeps
-        program man-db man
+        program groff-base groff
         file locales /usr/share/i18n/locales/de_DE
         file python3-dev /usr/bin/python3-config
         module python3-pytest pytest
         module python3-hypothesis hypothesis
         module python3-jsonschema jsonschema
         module python3-yaml yaml
-        program chromium
+        # The whole browser would bring systemd and D-Bus, and Ubuntu's would bring snapd.
+        if ! is_ubuntu && ! command -v chromium >/dev/null; then
+            program chromium-headless-shell
+        fi
         program cmark-gfm
         program git
         program valgrind
-        grep -qs '^ID=ubuntu' /etc/os-release || program linux-perf perf
-        program prometheus promtool
+        is_ubuntu || program linux-perf perf
         program hyperfine
         program util-linux setpriv
         file time /usr/bin/time

@@ -1,10 +1,8 @@
 """Fixtures for all tests, and the closing line."""
 
-import os
-
 import pytest
 from hypothesis import settings
-from support import CACHE, ROOT, Startbench
+from support import CACHE, ROOT, Startbench, missing
 
 from scripts.prepare import sources
 from scripts.prepare.cache import Cache
@@ -34,7 +32,7 @@ def python():
         try:
             return sources.choose([f"conda:{version}"], Cache(CACHE), [])[0]
         except BadInput as error:
-            return (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+            return missing(str(error))
 
     CACHE.mkdir(exist_ok=True)
     return get

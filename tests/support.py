@@ -7,6 +7,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = ROOT / "build" / "test-cache"
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -42,6 +44,13 @@ class Startbench:
         """Measures, and returns the saved result."""
         self(verb, "-o", "result.json", "--rounds", rounds, *arguments, **options)
         return json.loads((self.folder / "result.json").read_text())
+
+
+def missing(reason):
+    """Ends a test that lacks a tool: a skip, but a failure in CI, where all must be there."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
 
 
 def arms_by(result, key="strategy"):

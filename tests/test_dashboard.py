@@ -8,7 +8,7 @@ import subprocess
 from html.parser import HTMLParser
 
 import pytest
-from support import ROOT, SYSTEM_PYTHON, write_result
+from support import ROOT, SYSTEM_PYTHON, missing, write_result
 
 MS = 1_000_000
 ROUNDS = 30
@@ -63,9 +63,10 @@ class Shown(HTMLParser):
 @pytest.fixture
 def browse(tmp_path):
     """Shows a page. A script's error, or a load that the page's policy refuses, fails the test."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    names = ["chromium-headless-shell", "chromium", "chromium-browser"]
+    chromium = next(filter(shutil.which, names), None)
     if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+        missing("chromium is not on PATH")
 
     def show(html, *flags, action=""):
         file = tmp_path / "inspected.html"

@@ -300,8 +300,10 @@ def test_openmetrics(export, matrix, awkward):
         f'startbench_events{{{labels},event="L1-dcache-load-misses"}} 500',
         f'startbench_change_ratio{{{labels},base="3.13/cli/pyc",metric="wall_ns"}} 0.8',
     } <= set(text.splitlines())
+    # Debian 12 has it in the server's package, and later releases in one of its own.
+    promtool = output_of(ROOT / "scripts/unpack.sh", "promtool", "promtool", "prometheus").strip()
     for each in text, export("openmetrics", awkward):
-        assert output_of("promtool", "check", "metrics", text=each) == ""
+        assert output_of(promtool, "check", "metrics", text=each) == ""
         assert each.endswith("\n# EOF\n")
         assert all(re.fullmatch(r"#.*|\w+\{.*\} \S+", line) for line in each.splitlines())
     assert 'series="a | b \\\\| c \\\\"' in each

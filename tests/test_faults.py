@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, SYSTEM_PYTHON, Startbench, processes_mentioning, wait_until
+from support import ROOT, SYSTEM_PYTHON, Startbench, missing, processes_mentioning, wait_until
 
 from scripts.prepare.cache import Cache
 from scripts.prepare.interpreters import inspect
@@ -138,7 +138,7 @@ def perf(tmp_path_factory):
     record = ["perf", "record", "--event=cpu-clock", "--no-buildid-cache", "true"]
     folder = tmp_path_factory.mktemp("perf")
     if not shutil.which("perf") or subprocess.run(record, cwd=folder).returncode:
-        pytest.skip("perf cannot record here")
+        missing("perf cannot record here")
 
 
 def under_perf(folder, action):

@@ -84,7 +84,8 @@ def test_uninstall_removes_only_what_was_installed(shipped, tmp_path):
 
 def test_the_man_page_is_clean_and_names_every_variable(shipped):
     file = shipped / "unpacked/usr/share/man/man1/startbench.1.gz"
-    done = subprocess.run(["man", "--warnings=w", "-l", file], capture_output=True, text=True)
+    groff = ["sh", "-c", 'gzip -dc "$0" | groff -k -t -man -ww -Tutf8 -P-cbou', file]
+    done = subprocess.run(groff, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     sources = "".join(path.read_text() for path in ROOT.glob("bench/**/*.[ch]"))
     assert set(re.findall(r'"(STARTBENCH_(?!PROBE|PADDING)\w+)"', sources)) < set(

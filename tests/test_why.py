@@ -2,10 +2,11 @@
 
 import json
 import random
+import shutil
 import subprocess
 
 import pytest
-from support import SYSTEM_PYTHON, write_result
+from support import SYSTEM_PYTHON, missing, write_result
 
 PHASES = ["exec", "core", "bootstrap", "paths", "encodings", "site", "program", "finalize", "exit"]
 PROGRAM = {
@@ -90,10 +91,11 @@ def test_the_trace_is_one_real_sample_whose_events_nest(sanitized, command):
     assert " pack.leaf " in sanitized("show", "--all", "result.json").stdout
 
 
-def test_c_functions_are_grouped_or_their_absence_explained(sanitized, python):
+def test_c_functions_are_grouped(sanitized, python, tmp_path):
+    record = ["perf", "record", "--event=cpu-clock", "--no-buildid-cache", "true"]
+    if not shutil.which("perf") or subprocess.run(record, cwd=tmp_path).returncode:
+        missing("perf cannot record here")
     answer = sanitized.json("why", "--rounds", 4, f"{python('3.13').executable} -I -c pass")
-    if any("no breakdown by C function" in warning for warning in answer["warnings"]):
-        pytest.skip(str(answer["warnings"]))
     groups = {group["name"] for group in answer["why"]["functions"]}
     assert {"unmarshalling", "interning", "garbage collection", "dynamic linker"} <= groups
 
