@@ -13,11 +13,11 @@ inputs:
     description: For check, the largest slowdown that passes.
     default: 2%
   base:
-    description: For check, the git revision to measure against. By default, the first parent.
+    description: For check, the git revision to measure against. By default, the event's own.
   build:
     description: For check, a command that builds a checkout, passed as --build.
   undecided:
-    description: For check, whether a gate that is undecided within its budget should pass or fail.
+    description: For check, whether an undecided gate with estimates under the limit should pass or fail.
     default: pass
   reference:
     description: For record, the fixed command that the history's trend is a ratio to.

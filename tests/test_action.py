@@ -31,6 +31,7 @@ TOOL = f"{SYSTEM_PYTHON} -S tool.py"
 HUNGRY = "x = b'x' * 40_000_000\n"
 # No verdict rests on time: its limit is out of reach, and memory decides.
 GATE = {"command": TOOL, "max": "10000%", "options": "--gate peak_rss_bytes=50% --rounds 16"}
+TOO_FEW_ROUNDS = GATE | {"options": "--gate peak_rss_bytes=50% --rounds 2"}
 RECORD = {"mode": "record", "reference": "true", "command": "true x", "options": "--rounds 2"}
 
 
@@ -101,11 +102,25 @@ class Project:
         git(self.author, "checkout", "-q", "--detach", "main")
         git(self.author, "merge", "-q", "--no-ff", "--no-edit", "topic")
         git(self.author, "push", "-q", "origin", "topic", "HEAD:refs/pull/1/merge")
-        return self.checkout("refs/pull/1/merge"), {
-            "GITHUB_EVENT_NAME": "pull_request",
-            "GITHUB_BASE_REF": "main",
-            "GITHUB_SHA": git(self.author, "rev-parse", "HEAD"),
-        }
+        payload = {"pull_request": {"head": {"sha": self.sha("topic")}}}
+        return self.checkout("refs/pull/1/merge"), self.event("pull_request", **payload)
+
+    def push(self, text):
+        """Pushes two commits to main, the first of which sets tool.py. Returns where main was."""
+        before = git(self.remote, "rev-parse", "main")
+        self.commit("tool.py", text)
+        self.commit("notes.txt", text)
+        git(self.author, "push", "-q", "--force", "origin", "main")
+        return before
+
+    def sha(self, revision="HEAD"):
+        return git(self.author, "rev-parse", revision)
+
+    def event(self, name, sha="HEAD", **payload):
+        """The variables of a job that an event started."""
+        file = Path(mkdtemp(dir=self.folder)) / "event.json"
+        file.write_text(json.dumps(payload))
+        return {"GITHUB_EVENT_NAME": name, "GITHUB_EVENT_PATH": file, "GITHUB_SHA": self.sha(sha)}
 
     def history(self, branch=HISTORY):
         names = git(self.remote, "ls-tree", "-r", "--name-only", branch).split()
@@ -209,18 +224,116 @@ def test_check_of_a_pull_requests_head_needs_a_base(project):
     assert job.outputs["verdict"] == "regression"
 
 
-def test_check_of_a_push_builds_both_sides(project):
-    project.commit("tool.py", HUNGRY)
-    git(project.author, "push", "-q", "origin", "main")
+def refusal(checkout, env, **inputs):
+    job = act(checkout, status=2, env=env, **GATE | inputs)
+    assert job.outputs == {}
+    return job.log
+
+
+def base_of(job):
+    return json.loads(Path(job.outputs["result"]).read_text())["labels"]["base_commit"]
+
+
+def test_check_of_a_push_builds_both_sides_and_sees_every_commit(project):
+    before = project.push(HUNGRY)
     inputs = GATE | {"build": "cp tool.py built.py", "command": f"{SYSTEM_PYTHON} -S built.py"}
-    assert act(project.checkout(), status=1, **inputs).outputs["verdict"] == "regression"
+    job = act(project.checkout(), status=1, env=project.event("push", before=before), **inputs)
+    assert (job.outputs["verdict"], base_of(job)) == ("regression", before)
+
+
+def test_check_of_a_force_push_is_against_what_it_replaced(project):
+    project.push("x = 2\n")
+    git(project.author, "reset", "-q", "--hard", "HEAD~2")
+    replaced = project.push(HUNGRY)
+    env = project.event("push", before=replaced, forced=True)
+    assert base_of(act(project.checkout(), status=1, env=env, **GATE)) == replaced
+    git(project.remote, "gc", "-q", "--prune=now")
+    assert "nor on origin: set base" in refusal(project.checkout(), env)
+
+
+def test_check_of_a_new_branch_or_tag_needs_a_base(project):
+    before = project.push(HUNGRY)
+    env = project.event("push", before="0" * 40, created=True)
+    assert "new branch or tag" in refusal(project.checkout(), env)
+    assert base_of(act(project.checkout(), status=1, env=env, base=before, **GATE)) == before
+
+
+def test_check_of_a_merge_group_is_against_its_own_base(project):
+    before = project.push(HUNGRY)
+    env = project.event("merge_group", merge_group={"base_sha": before, "head_sha": project.sha()})
+    assert base_of(act(project.checkout(), status=1, env=env, **GATE)) == before
+
+
+@pytest.mark.parametrize("base", ["", "origin/main"])
+def test_check_refuses_pull_request_target_when_mains_tip_is_a_merge(project, base):
+    _, env = project.pull_request("x = 2\n")
+    git(project.author, "push", "-q", "origin", "HEAD:main")
+    env |= {"GITHUB_EVENT_NAME": "pull_request_target"}
+    assert "run check on pull_request" in refusal(project.checkout(), env, base=base)
+
+
+@pytest.mark.parametrize("event", ["workflow_dispatch", "schedule", "release"])
+def test_an_event_without_a_base_needs_one_that_is_other_code(project, event):
+    before = project.push(HUNGRY)
+    checkout, env = project.checkout(), project.event(event)
+    assert "does not say what to measure against: set base" in refusal(checkout, env)
+    assert "the same code as the checkout" in refusal(checkout, env, base="origin/main")
+    assert base_of(act(checkout, status=1, env=env, base=before, **GATE)) == before
+
+
+def test_check_refuses_a_checkout_without_the_change(project):
+    older = project.push("x = 2\n")
+    merged, pull_request = project.pull_request(HUNGRY)
+    run = project.event("workflow_run", "main", workflow_run={"head_sha": project.sha("topic")})
+    comment = project.event("issue_comment", "main")
+    target = project.checkout()
+    for env, cause in (pull_request, "lacks"), (run, "lacks"), (comment, "the default branch"):
+        for base in "origin/main", older:
+            assert cause in refusal(target, env, base=base)
+        assert (
+            act(merged, status=1, env=env, base="main", **GATE).outputs["verdict"] == "regression"
+        )
+
+
+def test_check_refuses_a_base_that_holds_the_change(project):
+    checkout, env = project.pull_request(HUNGRY)
+    (checkout / "notes.txt").write_text("written by an earlier step\n")
+    for base in "origin/topic", "HEAD":
+        assert "already holds the change" in refusal(checkout, env, base=base)
 
 
 @pytest.mark.parametrize(("undecided", "status"), [("pass", 0), ("fail", 3)])
 def test_an_undecided_check_warns(project, undecided, status):
     checkout, env = project.pull_request("x = 2\n")
-    job = act(checkout, status, env, command=TOOL, options="--rounds 2", undecided=undecided)
+    job = act(checkout, status, env, undecided=undecided, **TOO_FEW_ROUNDS)
     assert job.outputs["verdict"] == "undecided" and "::warning" in job.log
+
+
+def test_an_undecided_check_fails_if_its_estimate_is_over_the_limit(project):
+    checkout, env = project.pull_request(HUNGRY)
+    job = act(checkout, status=3, env=env, undecided="pass", **TOO_FEW_ROUNDS)
+    assert job.outputs["verdict"] == "undecided"
+    assert re.search("::error.*peak_rss_bytes is .*, over its limit of 50.0%", job.log)
+
+
+@pytest.mark.parametrize(
+    ("comparisons", "doubt"),
+    [
+        ([{"ratio": 1.02, "mean_ratio": 1.01}], ""),
+        ([{"ratio": 1.03}], "the median of cycles is +3.0%, over its limit of 2.0%"),
+        (
+            [{"ratio": 1, "mean_ratio": 2.8}],
+            "the mean of cycles is +180.0%, over its limit of 2.0%",
+        ),
+        ([{}], "cycles has no estimate"),
+        ([], "cycles has no estimate"),
+    ],
+)
+def test_what_keeps_an_undecided_check_from_passing(tmp_path, comparisons, doubt):
+    result = write_result(tmp_path / "result.json", [], gates={"cycles": 1.02})
+    summary = {"comparisons": [{"metric": "cycles", "limit": 1.02} | each for each in comparisons]}
+    command = [SYSTEM_PYTHON, ROOT / "scripts/action/doubts.py", result]
+    assert subprocess.check_output(command, input=json.dumps(summary), text=True).strip() == doubt
 
 
 def test_check_fails_when_the_command_does(project):
@@ -234,7 +347,7 @@ def test_check_fails_when_the_command_does(project):
     [
         ({"mode": "gate\n::notice::x"}, "not 'gate%0A::notice::x'"),
         ({}, "needs a command"),
-        ({"command": TOOL}, "no parent commit"),
+        ({"command": TOOL}, "set base"),
         ({"command": TOOL, "undecided": "maybe"}, "pass or fail"),
         ({"command": TOOL, "base": "gone"}, "'gone' is neither"),
         ({"mode": "record"}, "either a command or scenarios"),
@@ -251,7 +364,7 @@ def test_bad_input_is_named(project, inputs, cause):
 def test_record_keeps_each_result_and_leaves_the_checkout_alone(project, depth):
     checkout = project.checkout(depth=depth)
     before = state_of(checkout)
-    command = "true '$(touch a)' `touch b` ; touch c \"*\""
+    command = "true '$(touch a)' '`touch b`' ';' touch c \"*\""
     job = act(checkout, **RECORD | {"command": command})
     act(checkout, **RECORD | {"options": "--rounds 2\n--label note=*"})
     results = {result["arms"][1]["name"]: result for result in project.history()}
@@ -273,6 +386,16 @@ def test_record_runs_scenarios(project):
 def test_record_fails_when_the_command_does(project):
     job = act(project.checkout(), status=2, **RECORD | {"command": "false"})
     assert "Failed: false" in job.summary
+
+
+def test_the_summary_and_the_history_hold_only_what_the_result_does(project, startbench):
+    checkout = project.checkout()
+    (checkout / "tool.py").write_text("raise SystemExit('a secret')\n")
+    job = act(checkout, status=2, **RECORD | {"command": TOOL})
+    result = Path(job.outputs["result"])
+    assert "a secret" in job.log
+    assert job.summary == startbench("export", "--format", "markdown", result).stdout
+    assert project.history() == [json.loads(result.read_text())]
 
 
 def test_a_pull_request_stays_out_of_the_history(project):

@@ -4,6 +4,7 @@ name: Start-up
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: [main]
 
@@ -12,7 +13,7 @@ permissions:
 
 jobs:
   check:
-    if: github.event_name == 'pull_request'
+    if: github.event_name != 'push'
     runs-on: ubuntu-24.04
     strategy:
       fail-fast: false

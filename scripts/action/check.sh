@@ -4,29 +4,10 @@ set -euo pipefail
 # shellcheck source=scripts/action/common.sh
 . "$(dirname "$0")/common.sh"
 
-# A pull request is checked out merged into its target, so the first parent is exactly the code
-# without it. The parents are read from the commit's text, because a shallow clone hides them.
-default_base() {
-    local parents
-    mapfile -t parents < <(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p')
-    if [ -n "${GITHUB_BASE_REF:-}" ] &&
-        [[ ${#parents[@]} != 2 || $(git rev-parse HEAD) != "${GITHUB_SHA:-}" ]]; then
-        fail "the checkout is not the pull request's merge commit: set base"
-    fi
-    [ ${#parents[@]} != 0 ] || fail "found no parent commit: run actions/checkout first, or set base"
-    echo "${parents[0]}"
-}
-
-resolve() {
-    git rev-parse --quiet --verify --end-of-options "$1^{commit}" || fetch "${1#origin/}" ||
-        fail "the base '$1' is neither in the checkout nor on origin"
-}
-
 [ -n "$INPUT_COMMAND" ] || fail "check needs a command"
 [[ $INPUT_UNDECIDED =~ ^(pass|fail)$ ]] ||
     fail "undecided takes pass or fail, not '$INPUT_UNDECIDED'"
-base=${INPUT_BASE:-$(default_base)}
-base=$(resolve "$base")
+base=$("$here/base.sh")
 options=()
 split_into options "$INPUT_OPTIONS"
 [ -z "$INPUT_BUILD" ] || options+=(--build "$INPUT_BUILD")
@@ -45,8 +26,14 @@ case $status in
     ;;
 3)
     set_output verdict undecided
-    annotate warning "the gate was undecided within its budget: raise --budget in options"
-    [ "$INPUT_UNDECIDED" = fail ] || status=0
+    advice="raise --budget in options"
+    doubts=$(startbench show --json "$result" | python3 -I "$here/doubts.py" "$result")
+    if [ -n "$doubts" ]; then
+        annotate error "the gate was undecided, and $doubts: see the job summary, or $advice"
+    else
+        annotate warning "the gate was undecided within its budget: $advice"
+        [ "$INPUT_UNDECIDED" = fail ] || status=0
+    fi
     ;;
 *)
     set_output verdict error
