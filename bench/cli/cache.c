@@ -33,29 +33,44 @@ static gboolean is_usable(const char *path)
     return g_mkdir_with_parents(path, 0700) == 0 && access(path, W_OK | X_OK) == 0;
 }
 
-static gboolean choose_folder(GError **error)
+/* Drivers are run from the cache, so nobody else may be able to write to it. */
+static gboolean is_private(const char *path)
 {
-    const char *named = g_getenv("STARTBENCH_CACHE");
-    if (named && *named) {
-        folder = g_canonicalize_filename(named, NULL);
-        return is_usable(folder) ||
-               FAIL(error, "cannot use STARTBENCH_CACHE, %s: %s", folder, g_strerror(errno));
-    }
-    folder = g_build_filename(g_get_user_cache_dir(), "startbench", NULL);
-    if (is_usable(folder))
-        return TRUE;
-    g_free(folder);
-    folder = g_strdup_printf("%s/startbench-%d", g_get_tmp_dir(), getuid());
-    /* Drivers are run from here, so nobody else may be able to write to it. */
     struct stat status;
-    return (is_usable(folder) && lstat(folder, &status) == 0 && status.st_uid == getuid() &&
-            S_ISDIR(status.st_mode) && !(status.st_mode & 022)) ||
-           FAIL(error, "found no writable cache folder: name one in STARTBENCH_CACHE");
+    if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return FALSE;
+    gboolean others_may_write = (status.st_mode & (S_IWGRP | S_IWOTH)) != 0;
+    return status.st_uid == getuid() && !others_may_write;
+}
+
+static char *choose_folder(GError **error)
+{
+    const char *variable = g_getenv("STARTBENCH_CACHE");
+    if (variable && *variable) {
+        g_autofree char *named = g_canonicalize_filename(variable, NULL);
+        if (is_usable(named))
+            return g_steal_pointer(&named);
+        (void)FAIL(error, "cannot use STARTBENCH_CACHE, %s: %s", named, g_strerror(errno));
+        return NULL;
+    }
+    g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "startbench", NULL);
+    if (is_usable(usual))
+        return g_steal_pointer(&usual);
+    g_autofree char *fallback = g_strdup_printf("%s/startbench-%d", g_get_tmp_dir(), getuid());
+    if (is_usable(fallback) && is_private(fallback))
+        return g_steal_pointer(&fallback);
+    (void)FAIL(error,
+               "found no writable cache folder: %s cannot be written to, and %s is not a folder "
+               "that only you can write to; name one in STARTBENCH_CACHE",
+               usual, fallback);
+    return NULL;
 }
 
 const char *cache_acquire(GError **error)
 {
-    if (!folder && !choose_folder(error))
+    if (!folder)
+        folder = choose_folder(error);
+    if (!folder)
         return NULL;
     if (lock_fd < 0)
         lock_fd = open(folder, O_RDONLY | O_CLOEXEC);
