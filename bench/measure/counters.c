@@ -1,7 +1,14 @@
+/* Samples are counted by events that are not `pinned`. The kernel puts a pinned event that does not
+ * fit into an error state, where both of its clocks stop, and a read adds up the children's copies
+ * without a look at their states: a child or thread that was counted in part, or never, would leave
+ * no trace. An event that is not pinned stays enabled while it waits, so its clocks tell. */
 #include "counters.h"
+
+#include "reading.h"
 
 #include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
+#include <sys/ioctl.h>
 
 enum {
     MAX_EVENTS = 32
@@ -14,7 +21,7 @@ typedef struct {
     /* Kept open, so that the kernel does not switch the event's support off and on each sample. */
     int idle_fd;
     int fd;
-    guint64 value;
+    Reading reading;
 } Counter;
 
 struct Counters {
@@ -48,6 +55,7 @@ static void try_out(Counter *counter)
         counter->idle_fd = open_on(attr, 0);
     }
     attr->enable_on_exec = 1;
+    attr->pinned = 0;
     if (counter->idle_fd < 0)
         counter->unavailable = reason_for(errno);
     else if (attr->exclude_kernel && attr->type == PERF_TYPE_SOFTWARE &&
@@ -94,10 +102,33 @@ static gboolean add_all(Counters *counters, const char *const *events, GError **
     return TRUE;
 }
 
+/* Too many events would take turns, and none would be counted throughout. The idle ones are pinned,
+ * so the kernel seats them in order, and on our own process one that is left over reads as empty.
+ */
+static void leave_out_the_surplus(Counters *counters)
+{
+    Counter *end = counters->each + counters->count;
+    for (Counter *counter = counters->each; counter < end; counter++) {
+        if (counter->unavailable)
+            continue;
+        ioctl(counter->idle_fd, PERF_EVENT_IOC_ENABLE, 0);
+        Reading reading;
+        if (read(counter->idle_fd, &reading, sizeof reading) != sizeof reading)
+            counter->unavailable = "the host cannot count it beside the others: name it with -e, "
+                                   "and name fewer";
+    }
+    for (Counter *counter = counters->each; counter < end; counter++)
+        if (counter->idle_fd >= 0)
+            ioctl(counter->idle_fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
 Counters *counters_new(const char *const *events, GError **error)
 {
     g_autoptr(Counters) counters = g_new0(Counters, 1);
-    return add_all(counters, events, error) ? g_steal_pointer(&counters) : NULL;
+    if (!add_all(counters, events, error))
+        return NULL;
+    leave_out_the_surplus(counters);
+    return g_steal_pointer(&counters);
 }
 
 void counters_free(Counters *counters)
@@ -132,26 +163,24 @@ void counters_start(Counters *counters, GPid launcher)
 void counters_stop(Counters *counters)
 {
     for (Counter *counter = counters->each; counter < counters->each + counters->count; counter++) {
-        struct {
-            guint64 value, enabled_ns, running_ns;
-        } reading = {0};
         if (counter->fd < 0)
             continue;
-        /* Scaling up a partial reading would assume a steady program, which a start is not. */
-        if (read(counter->fd, &reading, sizeof reading) != sizeof reading ||
-            reading.running_ns < reading.enabled_ns)
-            counter->unavailable = "the host cannot count it beside the others: name it with -e, "
-                                   "and name fewer";
-        counter->value = reading.value;
+        if (read(counter->fd, &counter->reading, sizeof(Reading)) != sizeof(Reading))
+            counter->reading = (Reading){0};
         close(counter->fd);
     }
 }
 
-void counters_add_values(const Counters *counters, Arm *arm)
+/* Judged here, since a sample that is not kept, as of a program that never started, says nothing
+ * about the counter. */
+void counters_add_values(Counters *counters, Arm *arm)
 {
-    for (int i = 0; i < counters->count; i++)
-        if (!counters->each[i].unavailable)
-            arm_add_value(arm, counters->each[i].name, (gint64)counters->each[i].value);
+    for (Counter *counter = counters->each; counter < counters->each + counters->count; counter++) {
+        if (!counter->unavailable)
+            counter->unavailable = reading_flaw(counter->reading);
+        if (!counter->unavailable)
+            arm_add_value(arm, counter->name, (gint64)counter->reading.value);
+    }
 }
 
 void counters_describe(const Counters *counters, Result *result)

@@ -14,10 +14,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counters, counters_free)
 /* Why an event that was asked for cannot be counted, or NULL if it can. */
 const char *counters_obstacle(const Counters *counters, const char *event);
 
-/* Around one sample. A counter that gives no reading is given up for the rest of the result. */
+/* Around one sample. */
 void counters_start(Counters *counters, GPid launcher);
 void counters_stop(Counters *counters);
-void counters_add_values(const Counters *counters, Arm *arm);
+/* Keeps that sample. A counter that missed any of it is given up for the rest of the result. */
+void counters_add_values(Counters *counters, Arm *arm);
 
 /* Records each counter's scope, or why it is unavailable, and drops any that was given up. */
 void counters_describe(const Counters *counters, Result *result);
