@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from .. import client, pages
-from . import page
+from . import counts, page
 
 
 def main() -> int:
@@ -24,9 +24,11 @@ def main() -> int:
                 print(f"{row.what}: {row.measured}{target}", flush=True)
                 rows.append(dataclasses.asdict(row))
                 missed += row.met is False
-        pages.cite(f"selfbench/{part}", {"host": host, "rows": rows}, {})
-    for path, text in page.texts().items():
-        path.write_text(text)
+        if not counts.TRIAL_SHARE:
+            pages.cite(f"selfbench/{part}", {"host": host, "rows": rows}, {})
+    if not counts.TRIAL_SHARE:
+        for path, text in page.texts().items():
+            path.write_text(text)
     print(f"{missed} targets missed")
     return 1 if missed else 0
 

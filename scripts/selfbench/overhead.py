@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,15 +25,15 @@ def _empty_program(scratch: Path) -> Iterator[Row]:
         ours <= theirs,
     )
 
-    series: dict[str, list[float]] = {"hyperfine": [], "startbench": []}
+    ratios = []
     for _ in range(12):
-        series["hyperfine"] += [client.timed(hyperfine, "-N", "--runs", 2000, command)[0] * 1e9]
+        theirs_s, _ = client.timed(hyperfine, "-N", "--runs", 2000, command)
         options = ["--rounds", 2000, "-o", os.devnull, command]
-        series["startbench"] += [client.timed(client.STARTBENCH, "compare", *options)[0] * 1e9]
-    (ratio,) = client.summarize(series)["comparisons"]
-    yield Row(
-        "2,000 samples of it, start to exit", client.change(ratio), "no longer", ratio["ratio"] <= 1
-    )
+        ours_s, _ = client.timed(client.STARTBENCH, "compare", *options)
+        ratios.append(ours_s / theirs_s)
+    ratio = statistics.median(ratios)
+    measured = f"{ratio - 1:+.1%}, the median of {len(ratios)} pairs"
+    yield Row("2,000 samples of it, start to exit", measured, "no longer", ratio <= 1)
 
 
 def _peak_memory(scratch: Path) -> Iterator[Row]:
@@ -45,7 +46,7 @@ def _peak_memory(scratch: Path) -> Iterator[Row]:
     peaks = client.medians(client.summary("compare", *options), "peak_rss_bytes")
     for (name, command), ours in zip(commands.items(), peaks, strict=True):
         runs = [client.execute("/usr/bin/time", "-f", "%M", *command).stderr for _ in range(21)]
-        theirs = client.median(map(int, runs)) * 1024
+        theirs = statistics.median(map(int, runs)) * 1024
         measured = f"{ours / 1e6:.2f} MB against {theirs / 1e6:.2f} MB"
         yield Row(
             f"peak RSS of {name}, against GNU time",

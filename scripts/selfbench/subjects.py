@@ -10,11 +10,15 @@ def rivals() -> Path:
     return client.conda_tool("bench", "pyperf", "hyperfine=1.20")
 
 
-def empty_venv(scratch: Path, version: str = "3.13") -> Path:
-    """The python of a fresh venv of conda-forge's build."""
+def conda_python(version: str) -> Path:
     result = client.measure("run", "--rounds", 1, "-s", "stock", "-p", f"conda:{version}", "bare")
     (build,) = result["pythons"].values()
-    client.execute(build["executable"], "-m", "venv", "--without-pip", scratch / version)
+    return Path(build["executable"])
+
+
+def empty_venv(scratch: Path, version: str = "3.13") -> Path:
+    """The python of a fresh venv of conda-forge's build."""
+    client.execute(conda_python(version), "-m", "venv", "--without-pip", scratch / version)
     return scratch / version / "bin" / "python"
 
 
