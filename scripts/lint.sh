@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 ruff=$(scripts/tool.sh ruff 'ruff=0.16')/ruff
 c_files=$(find bench drivers tests -name '*.[ch]')
-includes=$(pkg-config --cflags glib-2.0 jansson | sed 's/-I/-isystem /g')
+includes=$(pkg-config --cflags glib-2.0 jansson libseccomp | sed 's/-I/-isystem /g')
 includes="$includes $(/usr/bin/python3-config --includes | sed 's/-I/-isystem /g')"
 
 if [ "${1:-}" = --fix ]; then

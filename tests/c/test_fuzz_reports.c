@@ -27,8 +27,8 @@ static void driver_reports(void)
 {
     const char text[] = "{\"start_ns\":2000,\"start_faults\":40,\"phases\":["
                         "{\"name\":\"core\",\"ns\":900,\"faults\":70},"
-                        "{\"name\":\"cord\",\"ns\":3000,\"faults\":200},"
-                        "{\"name\":\"exis\",\"ns\":10,\"faults\":0}]}\n";
+                        "{\"name\":\"main\",\"ns\":3000,\"faults\":200},"
+                        "{\"name\":\"program\",\"ns\":10,\"faults\":0}]}\n";
     LaunchReply reply = {START_NS, END_NS, .usage.ru_minflt = FAULTS};
     int taken = 0;
     fuzz_begin();

@@ -112,7 +112,7 @@ static void scale_group(const Functions *functions, ProfilePart *group)
         gint64 *count = &g_array_index(group->ns, gint64, round);
         *count = *count * functions->period_ns / functions->starts_a_round;
     }
-    gint64 starts = (gint64)functions->starts_a_round * functions->rounds;
+    gint64 starts = MAX((gint64)functions->starts_a_round * functions->rounds, 1);
     FOR_EACH (ProfileFunction, function, group->functions->items)
         function->mean_ns = function->mean_ns * functions->period_ns / starts;
 }

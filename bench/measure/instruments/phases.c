@@ -1,51 +1,74 @@
 #include "phases.h"
 
-#include "../../json.h"
-
-enum {
-    MAX_PHASES = 16,
-    MAX_NAME = 24,
-};
+#include "../../../drivers/phase_names.h"
 
 /* What is left of the sample for the phases still to come. */
 typedef struct {
     Arm *arm;
-    json_int_t ns, faults;
+    gint64 ns, faults;
+    Phase next; /* none before this may come */
 } Rest;
 
-static gboolean take(Rest *rest, const char *name, json_int_t ns, json_int_t faults)
+static gboolean add_phase(Rest *rest, Phase phase, gint64 ns, gint64 faults)
 {
-    gsize length = strlen(name);
-    if (ns < 0 || ns > rest->ns || faults < 0 || faults > rest->faults || !length ||
-        length > MAX_NAME || strspn(name, G_CSET_a_2_z) != length)
+    if (phase < rest->next || phase == PHASE_COUNT)
         return FALSE;
+    if (ns < 0 || ns > rest->ns || faults > rest->faults)
+        return FALSE;
+    rest->next = phase + 1;
     rest->ns -= ns;
     rest->faults -= faults;
     char metric[64];
-    g_snprintf(metric, sizeof metric, METRIC_PHASE_PREFIX "%s_ns", name);
+    g_snprintf(metric, sizeof metric, METRIC_PHASE_PREFIX "%s_ns", phase_name(phase));
     arm_add_value(rest->arm, metric, ns);
-    g_snprintf(metric, sizeof metric, METRIC_PHASE_PREFIX "%s_faults", name);
+    g_snprintf(metric, sizeof metric, METRIC_PHASE_PREFIX "%s_faults", phase_name(phase));
     arm_add_value(rest->arm, metric, faults);
     return TRUE;
 }
 
-static gboolean take_all(Rest *rest, json_t *root, gint64 launched_ns)
+/* The report is JSON for whoever runs a driver by hand, and always spelled in the one way. These
+ * move `at` past what they match. */
+
+static gboolean read_text(const char **at, const char *expected)
 {
-    json_int_t ns, faults;
-    json_t *phases;
-    if (json_unpack(root, "{sI sI so}", "start_ns", &ns, "start_faults", &faults, "phases",
-                    &phases) < 0 ||
-        !json_array_size(phases) || json_array_size(phases) > MAX_PHASES || ns < launched_ns ||
-        !take(rest, "exec", ns - launched_ns, faults))
+    if (!g_str_has_prefix(*at, expected))
         return FALSE;
-    for (size_t i = 0; i < json_array_size(phases); i++) {
-        const char *name;
-        if (json_unpack(json_array_get(phases, i), "{ss sI sI}", "name", &name, "ns", &ns, "faults",
-                        &faults) < 0 ||
-            !take(rest, name, ns, faults))
+    *at += strlen(expected);
+    return TRUE;
+}
+
+static gboolean read_number(const char **at, const char *key, gint64 *number)
+{
+    if (!read_text(at, key) || !g_ascii_isdigit(**at))
+        return FALSE;
+    *number = g_ascii_strtoll(*at, (char **)at, 10);
+    return TRUE;
+}
+
+static gboolean read_phase(const char **at, Rest *rest)
+{
+    if (!read_text(at, "{\"name\":\""))
+        return FALSE;
+    g_autofree char *name = g_strndup(*at, strcspn(*at, "\""));
+    *at += strlen(name);
+    gint64 ns, faults;
+    if (!read_number(at, "\",\"ns\":", &ns) || !read_number(at, ",\"faults\":", &faults))
+        return FALSE;
+    return read_text(at, "}") && add_phase(rest, phase_by_name(name), ns, faults);
+}
+
+static gboolean read_report(const char *at, gint64 launched_ns, Rest *rest)
+{
+    gint64 ns, faults;
+    if (!read_number(&at, "{\"start_ns\":", &ns) || !read_number(&at, ",\"start_faults\":", &faults))
+        return FALSE;
+    if (!add_phase(rest, PHASE_EXEC, ns - launched_ns, faults) || !read_text(&at, ",\"phases\":["))
+        return FALSE;
+    do {
+        if (!read_phase(&at, rest))
             return FALSE;
-    }
-    return take(rest, "exit", rest->ns, rest->faults);
+    } while (read_text(&at, ","));
+    return g_str_equal(at, "]}\n") && add_phase(rest, PHASE_EXIT, rest->ns, rest->faults);
 }
 
 gboolean phases_add(Arm *arm, const GString *report, const LaunchReply *reply, GError **error)
@@ -53,11 +76,13 @@ gboolean phases_add(Arm *arm, const GString *report, const LaunchReply *reply, G
     if (!report->len)
         return FAIL(error, "reported no phases: it closed the driver's descriptor, or replaced "
                            "itself with another program");
-    g_autoptr(json_t) root = json_loadb(report->str, report->len, 0, NULL);
-    Rest rest = {arm, reply->end_ns - reply->start_ns,
-                 reply->usage.ru_minflt + reply->usage.ru_majflt};
-    if (!take_all(&rest, root, reply->start_ns))
-        return FAIL(error, "reported phases that make no sense: %.80s", report->str);
+    Rest rest = {
+        .arm = arm,
+        .ns = reply_wall_ns(reply),
+        .faults = reply->usage.ru_minflt + reply->usage.ru_majflt,
+    };
+    if (!read_report(report->str, reply->start_ns, &rest))
+        return FAIL(error, "reported phases that make no sense\n%.80s", report->str);
     FOR_EACH (const Series, series, arm->series)
         if (g_str_has_prefix(series->metric, METRIC_PHASE_PREFIX) &&
             series->values->len != arm_rounds(arm) + 1)

@@ -1,5 +1,6 @@
 #include "profile.h"
 
+#include "../../../drivers/phase_names.h"
 #include "probe.h"
 
 static void add_module(Profile *profile, const TraceModule *module, gsize round)
@@ -40,7 +41,7 @@ void profile_add_trace(Arm *arm, const Trace *trace, gint64 wall_ns)
         times_add(profile_phase(profile, phase->name)->ns, round, phase->ns);
         gint64 own_ns = phase->ns - phase->in_imports_ns;
         TraceModule program = {.name = "__main__", .step_ns[STEP_EXECUTE] = own_ns};
-        if (g_str_equal(phase->name, "program"))
+        if (phase_by_name(phase->name) == PHASE_PROGRAM)
             add_module(profile, &program, round);
         else
             outside_ns += own_ns;
