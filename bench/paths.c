@@ -54,6 +54,11 @@ gboolean path_is_bytecode(const char *path)
            g_str_equal(name, "__pycache__");
 }
 
+gboolean path_is_library(const char *path)
+{
+    return g_str_has_suffix(path, ".so") || strstr(path_name(path), ".so.");
+}
+
 char *path_of_source(const char *path)
 {
     static const char folder[] = "__pycache__/";

@@ -15,6 +15,8 @@ char *path_resolved(const char *path);
 gboolean path_is_environment(const char *folder);
 /* Whether it is a .pyc, Python's draft of one, or the folder for them. */
 gboolean path_is_bytecode(const char *path);
+/* Whether it is named as a shared library or an extension module is. */
+gboolean path_is_library(const char *path);
 /* The .py that a .pyc in __pycache__ was made from, and any other path as it is. Free it. */
 char *path_of_source(const char *path);
 

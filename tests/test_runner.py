@@ -9,6 +9,8 @@ import pytest
 from support import SYSTEM_PYTHON, arms_by, processes_mentioning, wait_until
 
 PYTHON = f"{SYSTEM_PYTHON} -I -S"
+# The runs of a program that writes a file: two under the watch, and a warm-up.
+UNTIMED = 3
 MISDEEDS = {
     "crash": ("os.write(2, b'last words'); os.abort()", "signal 6 (Aborted)", "last words"),
     "status": ("sys.exit('no such flag')", "exited with status 1", "no such flag"),
@@ -32,7 +34,7 @@ def write_program(folder, body, good_runs=0):
     return path
 
 
-@pytest.mark.parametrize("good_runs", [0, 4], ids=["in the proof", "in a sample"])
+@pytest.mark.parametrize("good_runs", [0, 8], ids=["in the proof", "in a sample"])
 @pytest.mark.parametrize("misdeed", MISDEEDS)
 def test_a_misbehaving_program_fails_its_arm(sanitized, tmp_path, misdeed, good_runs):
     body, reason, output = MISDEEDS[misdeed]
@@ -56,7 +58,7 @@ def test_a_misbehaving_program_fails_its_arm(sanitized, tmp_path, misdeed, good_
     ],
 )
 def test_a_driver_that_reports_nonsense_fails_its_arm(sanitized, python, tmp_path, body):
-    program = write_program(tmp_path, body, good_runs=4)
+    program = write_program(tmp_path, body, good_runs=8)
     options = ["-p", python("3.13").executable, "-s", "pyc", program]
     (arm,) = sanitized.result("run", *options, rounds=9, status=2)["arms"]
     assert "the program reported" in arm["reason"]
@@ -78,9 +80,10 @@ def test_children_that_read_stdin_or_leave_daemons_do_no_harm(startbench, tmp_pa
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_saves_the_finished_rounds(startbench, tmp_path, number):
-    program = write_program(tmp_path, "time.sleep(999)", good_runs=2 + 2 * 5 + 1)
+    program = write_program(tmp_path, "time.sleep(999)", good_runs=2 * UNTIMED + 2 * 5 + 1)
     child = startbench.start("compare", "--rounds", 99, *[f"{PYTHON} {program}"] * 2)
-    wait_until(lambda: (tmp_path / "runs").exists() and (tmp_path / "runs").stat().st_size == 14)
+    runs = tmp_path / "runs"
+    wait_until(lambda: runs.exists() and runs.stat().st_size == 2 * UNTIMED + 2 * 6)
     os.killpg(child.pid, number)
     assert "incomplete" in child.communicate()[0]
     assert child.returncode == -number
@@ -97,7 +100,7 @@ def test_rounds_are_shuffled_by_the_seed_and_share_their_padding(startbench, tmp
         log.write_text("")
         commands = [f"sh -c 'echo {name} ${{#STARTBENCH_PADDING}} >>log'" for name in "ab"]
         startbench.result("compare", "--seed", seed, *commands, rounds=20)
-        lines = [line.split() for line in log.read_text().splitlines()[2:42]]
+        lines = [line.split() for line in log.read_text().splitlines()[2 * UNTIMED :]]
         return list(zip(lines[::2], lines[1::2], strict=True))
 
     rounds = order(7)
@@ -110,8 +113,8 @@ def test_rounds_are_shuffled_by_the_seed_and_share_their_padding(startbench, tmp
 def test_samples_are_pinned_unless_told_otherwise(startbench, tmp_path):
     def cpus(*options):
         (tmp_path / "log").write_text("")
-        startbench.result("compare", *options, "sh -c 'nproc >>log'")
-        return (tmp_path / "log").read_text().split()[1:3]
+        startbench.result("compare", *options, "sh -c 'exec nproc >>log'")
+        return (tmp_path / "log").read_text().split()[UNTIMED:]
 
     assert cpus() == ["1", "1"]
     assert cpus("--cpu", "none") == [str(len(os.sched_getaffinity(0)))] * 2

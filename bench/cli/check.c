@@ -40,10 +40,11 @@ const Verb verb_check = {
     .bit = CHECK,
     .operands = "['BASE COMMAND'] 'COMMAND'",
     .summary = "Fail if a command has become slower",
-    .description = "Samples both commands until the whole interval of the change is under the "
-                   "limit (exit 0) or over it (exit 1), or the budget of 60 seconds ends (exit "
-                   "3). With --base, one command runs in copies of a git revision and of the "
-                   "working tree. The result is saved only with -o.",
+    .description =
+        "Samples both commands until the whole interval of the change is under the "
+        "limit (exit 0) or over it (exit 1), or the budget of 60 seconds ends (exit "
+        "3). With --base, one command runs in copies of a git revision and of the "
+        "working tree, each with its own code and dependencies. The result is saved only with -o.",
     .examples = {"startbench check --max 2% --base origin/main 'python3 -m mytool --version'",
                  "startbench check --max 2% 'old/bin/tool --help' 'new/bin/tool --help'",
                  "startbench check --gate peak_rss_bytes=5% --base HEAD 'python3 tool.py'"},

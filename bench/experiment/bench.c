@@ -6,7 +6,9 @@
 #include "../measure/instruments/profile.h"
 #include "../measure/instruments/rusage.h"
 #include "../subject/level/level.h"
+#include "../subject/level/pages.h"
 #include "../subject/stamps.h"
+#include "advantage.h"
 
 Bench *bench_new(const Settings *settings, GError **error)
 {
@@ -79,6 +81,15 @@ static void describe(const Bench *bench, Result *result, const GPtrArray *subjec
     result->tty = conditions->tty;
 }
 
+static Pages *warm_up(Runner *runner, const GPtrArray *subjects)
+{
+    Pages *pages = pages_evict(subjects);
+    FOR_EACH (const Subject, subject, subjects)
+        runner_warm_up(runner, subject->arm, subject->launch);
+    pages_hold(pages);
+    return pages;
+}
+
 gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
                        const Measurement *measurement, GError **error)
 {
@@ -86,11 +97,7 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
     if (!runner)
         return FALSE;
     g_autoptr(Stamps) stamps = stamps_take(subjects);
-    if (!measurement->cold) {
-        subjects_evict_own_files(subjects);
-        FOR_EACH (Subject, subject, subjects)
-            runner_warm_up(runner, subject->arm, subject->launch);
-    }
+    g_autoptr(Pages) pages = measurement->cold ? NULL : warm_up(runner, subjects);
     g_auto(Plan) plan = {
         .result = result,
         .scenario = measurement->scenario,
@@ -107,5 +114,5 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
     result_set_sampling(result, measurement->scenario, runner_is_pinned(runner), outcome.stopped);
     stamps_check(stamps, subjects);
     describe(bench, result, subjects);
-    return TRUE;
+    return pages && !interrupt_signal() ? advantage_check(result, subjects, pages, error) : TRUE;
 }

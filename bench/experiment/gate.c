@@ -76,6 +76,16 @@ static gboolean simulate(Bench *bench, Result *result, const GPtrArray *subjects
     return TRUE;
 }
 
+/* Causes are medians too, and would find nothing in a regression of a few slow starts. */
+static gboolean has_regressed_in_the_median(const Result *result)
+{
+    g_autoptr(GPtrArray) gates = compare_arms(result, NULL);
+    FOR_EACH (const Comparison, gate, gates)
+        if (gate->verdict == VERDICT_REGRESSION && !gate->by_mean)
+            return TRUE;
+    return FALSE;
+}
+
 gboolean gate_run(Bench *bench, const Commands *commands, Result *result, GError **error)
 {
     if (!check_measurable(bench, result, error))
@@ -92,7 +102,8 @@ gboolean gate_run(Bench *bench, const Commands *commands, Result *result, GError
         !simulate(bench, result, subjects, error))
         return FALSE;
     if (check_verdict(result) == VERDICT_REGRESSION) {
-        explain_regression(bench, result, subjects);
+        if (has_regressed_in_the_median(result))
+            explain_regression(bench, result, subjects);
         return TRUE;
     }
     /* A counter can also be lost in the course of the rounds. */

@@ -5,18 +5,48 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    /* Of another user's file every page seems cached, and would have to be read. */
+    MOST_HELD_BYTES = 64 << 20
+};
+
+/* A byte for each page of a mapping, whose lowest bit says whether it is in memory. Unref it. */
+static GByteArray *residence_of(void *mapping, gsize size)
+{
+    gsize page = sysconf(_SC_PAGESIZE);
+    GByteArray *pages = g_byte_array_set_size(g_byte_array_new(), (size + page - 1) / page);
+    if (mincore(mapping, size, pages->data) != 0)
+        g_byte_array_set_size(pages, 0);
+    return pages;
+}
+
 static gint64 resident_bytes(int fd, gsize size)
 {
-    gsize page = sysconf(_SC_PAGESIZE), pages = (size + page - 1) / page, count = 0;
     void *mapping = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
     if (mapping == MAP_FAILED)
         return 0;
-    g_autofree unsigned char *resident = g_malloc0(pages);
-    mincore(mapping, size, resident);
+    g_autoptr(GByteArray) pages = residence_of(mapping, size);
     munmap(mapping, size);
-    for (gsize i = 0; i < pages; i++)
-        count += resident[i] & 1;
-    return (gint64)MIN(count * page, size);
+    gsize count = 0;
+    for (guint i = 0; i < pages->len; i++)
+        count += pages->data[i] & 1;
+    return (gint64)MIN(count * sysconf(_SC_PAGESIZE), size);
+}
+
+GBytes *page_cache_hold(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    char *mapping = file ? g_mapped_file_get_contents(file) : NULL;
+    if (!mapping)
+        return NULL;
+    gsize size = MIN(g_mapped_file_get_length(file), MOST_HELD_BYTES);
+    g_autoptr(GByteArray) pages = residence_of(mapping, size);
+    /* Without read-ahead, which would bring in pages that no sample does. */
+    madvise(mapping, size, MADV_RANDOM);
+    for (guint i = 0; i < pages->len; i++)
+        if (pages->data[i] & 1)
+            (void)*(volatile char *)(mapping + i * sysconf(_SC_PAGESIZE));
+    return g_mapped_file_get_bytes(file);
 }
 
 void page_cache_drop(const char *path)

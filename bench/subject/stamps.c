@@ -22,9 +22,8 @@ static gboolean is_loaded_code(const Footprint *footprint, const char *path)
 {
     if (footprint_has(footprint, path, USE_EXECUTED) || g_str_has_suffix(path, ".py"))
         return TRUE;
-    const char *name = path_name(path);
     return footprint_has(footprint, path, USE_READ) &&
-           (path_is_bytecode(name) || g_str_has_suffix(name, ".so") || strstr(name, ".so."));
+           (path_is_bytecode(path) || path_is_library(path));
 }
 
 Stamps *stamps_take(const GPtrArray *subjects)

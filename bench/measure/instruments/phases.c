@@ -60,7 +60,8 @@ static gboolean read_phase(const char **at, Rest *rest)
 static gboolean read_report(const char *at, gint64 launched_ns, Rest *rest)
 {
     gint64 ns, faults;
-    if (!read_number(&at, "{\"start_ns\":", &ns) || !read_number(&at, ",\"start_faults\":", &faults))
+    if (!read_number(&at, "{\"start_ns\":", &ns) ||
+        !read_number(&at, ",\"start_faults\":", &faults))
         return FALSE;
     if (!add_phase(rest, PHASE_EXEC, ns - launched_ns, faults) || !read_text(&at, ",\"phases\":["))
         return FALSE;

@@ -1,7 +1,5 @@
 #include "level.h"
 
-#include "../../measure/page_cache.h"
-#include "../../paths.h"
 #include "bytecode.h"
 #include "daemon.h"
 #include "state.h"
@@ -108,30 +106,4 @@ gboolean subjects_use_cores(const GPtrArray *subjects)
             return TRUE;
     }
     return FALSE;
-}
-
-gboolean subjects_evict_own_files(const GPtrArray *subjects)
-{
-    g_autoptr(GHashTable) readers = g_hash_table_new(g_str_hash, g_str_equal);
-    guint working = 0;
-    FOR_EACH (const Subject, subject, subjects) {
-        if (!subject_is_ok(subject))
-            continue;
-        working++;
-        g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
-        FOR_EACH (char, path, read) {
-            guint count = GPOINTER_TO_UINT(g_hash_table_lookup(readers, path));
-            g_hash_table_insert(readers, path, GUINT_TO_POINTER(count + 1));
-        }
-    }
-    g_autoptr(GPtrArray) paths = string_set_sorted(readers), own = g_ptr_array_new();
-    FOR_EACH (char, path, paths)
-        if (GPOINTER_TO_UINT(g_hash_table_lookup(readers, path)) < working)
-            g_ptr_array_add(own, path);
-    /* Fresh copies are then written to disk together, and not one after the other. */
-    FOR_EACH (const char, path, own)
-        page_cache_drop(path);
-    FOR_EACH (const char, path, own)
-        page_cache_evict(path);
-    return own->len > 0;
 }

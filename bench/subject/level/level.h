@@ -16,7 +16,3 @@ gboolean level_subjects(GPtrArray *subjects, Levelling levelling, Result *result
 
 /* Whether one of them starts a thread or a process, and so must keep all of its cores. */
 gboolean subjects_use_cores(const GPtrArray *subjects);
-
-/* How a file's pages entered the page cache changes a start by up to 4%. This evicts each file that
- * not all of the subjects read, for a warm-up to bring back in the same way. FALSE if none is. */
-gboolean subjects_evict_own_files(const GPtrArray *subjects);

@@ -212,7 +212,7 @@ static char *unaccounted_machine_code(const Side *side, const Outside *outside)
     FOR_EACH (const char, path, read) {
         gboolean is_code = footprint_has(run->footprint, path, USE_EXECUTED)
                                ? !file_is_script(path)
-                               : g_regex_match_simple("\\.so[.0-9]*$", path, G_REGEX_RAW, 0);
+                               : path_is_library(path);
         gboolean is_system = g_regex_match_simple(
             "^(/usr)?/(s?bin|lib\\w*)/|-packages/|/startbench-probe", path, G_REGEX_RAW, 0);
         gboolean is_pythons = path_under(path, prefix) && !g_str_equal(prefix, "/usr");
