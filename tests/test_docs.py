@@ -73,6 +73,14 @@ def test_the_examples_in_the_help_run(startbench, run_in_project, verb):
         run_in_project(command.strip())
 
 
+@pytest.mark.parametrize(("index", "folder"), [(0, "measure/instruments"), (1, "experiment")])
+def test_the_code_on_the_architecture_page_compiles(index, folder):
+    blocks = re.findall(r"```c\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL)
+    flags = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
+    command = ["cc", "-D_GNU_SOURCE", "-Wall", "-Werror", "-fsyntax-only", *flags, "-xc", "-"]
+    subprocess.run(command, input=blocks[index], text=True, cwd=ROOT / "bench" / folder, check=True)
+
+
 def test_links_lead_to_files():
     for path in PAGES:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text()):

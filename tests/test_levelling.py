@@ -161,3 +161,18 @@ def test_a_module_that_changes_during_a_run_fails_its_arm(sanitized, tmp_path):
     write(tmp_path, {"a/main.py": "import lib\n", "a/lib.py": "", "edit.sh": edit})
     result = sanitized.result("compare", SIDES[0], "sh edit.sh", rounds=9, status=2)
     assert "changed while it was being measured" in result["arms"][0]["reason"]
+
+
+def test_a_host_that_forbids_ptrace_is_refused_with_the_way_out(startbench, tmp_path):
+    source = """#include <errno.h>
+        long ptrace(void) { errno = EPERM; return -1; }"""
+    build = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "deny.so"]
+    subprocess.run(build, input=source, text=True, check=True)
+    done = startbench("compare", "true", env={"LD_PRELOAD": f"{tmp_path}/deny.so"}, status=2)
+    assert "ptrace_scope" in done.stderr
+
+
+def test_a_program_that_fails_only_while_watched_is_told_apart(startbench):
+    command = "grep -q 'TracerPid:.0$' /proc/self/status"
+    (arm,) = startbench.result("compare", command, status=2)["arms"]
+    assert "fails while it is watched" in arm["reason"]

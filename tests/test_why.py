@@ -149,3 +149,18 @@ def test_a_planted_cause_ranks_first_and_none_is_invented(startbench, tmp_path):
             startbench.json("show", invented(tmp_path / "r.json", seed, 0))["causes"]
         )
     assert with_causes <= 1
+
+
+def test_the_probe_stands_aside_where_it_cannot_find_the_list_of_audit_hooks(sanitized, tmp_path):
+    """Another library's hook comes first, so the probe's is not at the head of the list."""
+    source = """int PySys_AddAuditHook(void *, void *) __attribute__((weak));
+        static int ignore(void) { return 0; }
+        __attribute__((constructor)) static void add(void) {
+            if (PySys_AddAuditHook)
+                PySys_AddAuditHook(ignore, 0);
+        }"""
+    build = ["cc", "-shared", "-fPIC", "-Wl,-z,initfirst", "-xc", "-", "-o", tmp_path / "hook.so"]
+    subprocess.run(build, input=source, text=True, check=True)
+    command = f"LD_PRELOAD={tmp_path}/hook.so {SYSTEM_PYTHON} -I -c 'import json'"
+    (arm,) = sanitized.result("why", "--no-functions", command, status=2)["arms"]
+    assert "runs no CPython" in arm["reason"]
