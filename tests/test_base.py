@@ -251,3 +251,11 @@ def test_the_user_s_settings_and_the_program_s_own_cache_are_no_obstacle(sanitiz
     top = repository(sanitized, {"tool.py": tool, ".gitignore": ".env\nseen\nunused.py\n"})
     write(top, {".env": "", "seen": "", "unused.py": "print()", "tool.py": tool + HUNGRY})
     gate(sanitized, f"{SYSTEM_PYTHON} tool.py")
+
+
+def test_the_code_that_a_side_caches_in_the_home_folder_is_its_own(sanitized, tmp_path):
+    tool = "import os\npath = os.path.expanduser('~/made')\n"
+    tool += "os.path.exists(path) or open(path, 'w').write({!r})\nexec(open(path).read())\n"
+    write(repository(sanitized, {"tool.py": tool.format("")}), {"tool.py": tool.format(HUNGRY)})
+    (tmp_path / "home").mkdir()
+    gate(sanitized, f"{SYSTEM_PYTHON} tool.py", env={"HOME": str(tmp_path / "home")})

@@ -5,6 +5,7 @@ static void subject_free(gpointer data)
     Subject *subject = data;
     launch_free(subject->launch);
     g_clear_pointer(&subject->seen, observation_free);
+    footprint_free(subject->history);
     g_free(subject);
 }
 
@@ -16,7 +17,7 @@ GPtrArray *subjects_new(void)
 Subject *subjects_add(GPtrArray *subjects, Arm *arm, Launch *launch)
 {
     Subject *subject = g_new(Subject, 1);
-    *subject = (Subject){.arm = arm, .launch = launch};
+    *subject = (Subject){.arm = arm, .launch = launch, .history = footprint_new()};
     g_ptr_array_add(subjects, subject);
     return subject;
 }
@@ -30,6 +31,7 @@ void subject_set_seen(Subject *subject, Observation *seen)
 {
     g_clear_pointer(&subject->seen, observation_free);
     subject->seen = seen;
+    footprint_merge(subject->history, seen->footprint);
     if (seen->failure) {
         g_autofree char *message = g_strconcat("the program ", seen->failure->message, NULL);
         arm_set_aside(subject->arm, ARM_FAILED, message);

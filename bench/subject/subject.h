@@ -5,9 +5,10 @@
 #include "../result/result.h"
 
 typedef struct {
-    Arm *arm;          /* belongs to a result */
-    Launch *launch;    /* its own */
-    Observation *seen; /* its own; of the last watched run, or NULL before one */
+    Arm *arm;           /* belongs to a result */
+    Launch *launch;     /* its own */
+    Observation *seen;  /* its own; of the last watched run, or NULL before one */
+    Footprint *history; /* its own; what all of its watched runs did to files */
 } Subject;
 
 /* An array that owns its Subjects. */

@@ -9,23 +9,15 @@ enum {
     MOST_ISOLATIONS = 3
 };
 
-typedef struct {
-    GPtrArray *subjects;
-    BytecodeWriting bytecode;
-    GPtrArray *histories; /* for each subject, the Footprint of all of its runs */
-} Runs;
-
-static gboolean watch_each(Runs *runs, GError **error)
+static gboolean watch_each(GPtrArray *subjects, BytecodeWriting bytecode, GError **error)
 {
-    for (guint i = 0; i < runs->subjects->len; i++) {
-        Subject *subject = runs->subjects->pdata[i];
+    FOR_EACH (Subject, subject, subjects) {
         if (!subject_is_ok(subject))
             continue;
-        Observation *seen = observe_any(subject->launch, runs->bytecode, error);
+        Observation *seen = observe_any(subject->launch, bytecode, error);
         if (!seen)
             return FALSE;
         subject_set_seen(subject, seen);
-        footprint_merge(runs->histories->pdata[i], seen->footprint);
     }
     return TRUE;
 }
@@ -44,53 +36,49 @@ static gboolean any_wrote(const GPtrArray *subjects)
 
 /* A first run that wrote something may have filled a cache, and then the second is the usual one.
  */
-static gboolean settle(Runs *runs, GError **error)
+static gboolean settle(GPtrArray *subjects, BytecodeWriting bytecode, GError **error)
 {
-    g_ptr_array_set_size(runs->histories, 0);
-    for (guint i = 0; i < runs->subjects->len; i++)
-        g_ptr_array_add(runs->histories, footprint_new());
-    if (!watch_each(runs, error))
+    if (!watch_each(subjects, bytecode, error))
         return FALSE;
-    return any_wrote(runs->subjects) ? watch_each(runs, error) : TRUE;
+    return any_wrote(subjects) ? watch_each(subjects, bytecode, error) : TRUE;
 }
 
-static gboolean keep_state_apart(Runs *runs, GError **error)
+static gboolean keep_state_apart(GPtrArray *subjects, BytecodeWriting bytecode, GError **error)
 {
     for (int attempt = 0; attempt < MOST_ISOLATIONS; attempt++) {
         gboolean isolated = FALSE;
-        if (!state_isolate(runs->subjects, runs->histories, &isolated, error))
+        if (!state_isolate(subjects, &isolated, error))
             return FALSE;
         if (!isolated)
             break;
-        if (!settle(runs, error))
+        FOR_EACH (Subject, subject, subjects)
+            g_hash_table_remove_all(subject->history->uses);
+        if (!settle(subjects, bytecode, error))
             return FALSE;
     }
-    return state_check(runs->subjects, error);
+    return state_check(subjects, error);
 }
 
-static gboolean level_bytecode(Runs *runs, Levelling levelling, Result *result, GError **error)
+static gboolean level_bytecode(GPtrArray *subjects, Levelling levelling, Result *result,
+                               GError **error)
 {
-    if (levelling == LEVEL_MATRIX)
-        return TRUE;
-    if (bytecode_is_uneven(runs->subjects)) {
-        if (!bytecode_provide(runs->subjects, levelling == LEVEL_COMMANDS ? result : NULL, error) ||
-            !watch_each(runs, error))
+    /* That fresh copies lack bytecode is our doing, and nothing to tell their user. */
+    gboolean are_users_own = levelling == LEVEL_COMMANDS;
+    if (bytecode_is_uneven(subjects)) {
+        if (!bytecode_provide(subjects, are_users_own ? result : NULL, error) ||
+            !watch_each(subjects, BYTECODE_AS_IS, error))
             return FALSE;
     }
-    bytecode_report(runs->subjects, result);
-    return levelling == LEVEL_COMMANDS ? bytecode_check(runs->subjects, error) : TRUE;
+    bytecode_report(subjects, result);
+    return are_users_own ? bytecode_check(subjects, error) : TRUE;
 }
 
 gboolean level_subjects(GPtrArray *subjects, Levelling levelling, Result *result, GError **error)
 {
-    g_autoptr(GPtrArray) histories = g_ptr_array_new_with_free_func((GDestroyNotify)footprint_free);
-    Runs runs = {
-        .subjects = subjects,
-        .bytecode = levelling == LEVEL_MATRIX ? BYTECODE_NEVER : BYTECODE_AS_IS,
-        .histories = histories,
-    };
-    if (!settle(&runs, error) || !keep_state_apart(&runs, error) ||
-        !level_bytecode(&runs, levelling, result, error))
+    BytecodeWriting bytecode = levelling == LEVEL_MATRIX ? BYTECODE_NEVER : BYTECODE_AS_IS;
+    if (!settle(subjects, bytecode, error) || !keep_state_apart(subjects, bytecode, error))
+        return FALSE;
+    if (levelling != LEVEL_MATRIX && !level_bytecode(subjects, levelling, result, error))
         return FALSE;
     FOR_EACH (Subject, subject, subjects)
         if (subject_is_ok(subject) && !daemon_check(subject, error))

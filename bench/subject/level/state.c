@@ -153,9 +153,11 @@ static gboolean isolate_file(Launch *launch, const char *path, gboolean was_made
     return TRUE;
 }
 
-gboolean state_isolate(GPtrArray *subjects, const GPtrArray *histories, gboolean *isolated,
-                       GError **error)
+gboolean state_isolate(GPtrArray *subjects, gboolean *isolated, GError **error)
 {
+    g_autoptr(GPtrArray) histories = g_ptr_array_new();
+    FOR_EACH (const Subject, subject, subjects)
+        g_ptr_array_add(histories, subject->history);
     g_autoptr(GHashTable) contested = contested_files(subjects, histories, USE_CONSULTED);
     g_autoptr(GPtrArray) paths = string_set_sorted(contested);
     FOR_EACH (const char, path, paths) {

@@ -5,10 +5,8 @@
 #include "../subject.h"
 
 /* Gives each subject a mirror of the home, XDG or temporary folder that holds such a file: a folder
- * of links in which only those files are its own. `histories` has the Footprint of all runs of each
- * subject. Sets `isolated` if there was any. */
-gboolean state_isolate(GPtrArray *subjects, const GPtrArray *histories, gboolean *isolated,
-                       GError **error);
+ * of links in which only those files are its own.  Sets `isolated` if there was any. */
+gboolean state_isolate(GPtrArray *subjects, gboolean *isolated, GError **error);
 
 /* Refuses subjects that still leave different contents in a file that the other reads. */
 gboolean state_check(GPtrArray *subjects, GError **error);

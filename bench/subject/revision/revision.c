@@ -124,6 +124,14 @@ static void report_unread_change(const Sides *sides, Result *result)
     result_add_finding(result, FINDING_UNREAD_CHANGE, *names ? names : "none is");
 }
 
+static void add_subject(Side *side, Arm *arm, GPtrArray *subjects)
+{
+    Subject *subject = subjects_add(subjects, arm, g_steal_pointer(&side->launch));
+    /* A cache that one side's trial filled must not serve the other. */
+    footprint_merge(subject->history, side->first_run->footprint);
+    footprint_merge(subject->history, side->last_run->footprint);
+}
+
 gboolean revision_add_subjects(const RevisionRequest *request, const char *name, Result *result,
                                GPtrArray *subjects, GError **error)
 {
@@ -138,7 +146,7 @@ gboolean revision_add_subjects(const RevisionRequest *request, const char *name,
     texts_set(result->labels, "base_commit", commit);
     report_unread_change(&sides, result);
     g_autofree char *base_name = g_strconcat(name, " (base)", NULL);
-    subjects_add(subjects, result_add_arm(result, base_name), g_steal_pointer(&sides.old.launch));
-    subjects_add(subjects, result_add_arm(result, name), g_steal_pointer(&sides.new.launch));
+    add_subject(&sides.old, result_add_arm(result, base_name), subjects);
+    add_subject(&sides.new, result_add_arm(result, name), subjects);
     return TRUE;
 }
