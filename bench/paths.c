@@ -32,12 +32,24 @@ char *path_resolved(const char *path)
     char *real = realpath(path, NULL);
     if (real)
         return real;
-    g_autofree char *parent = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    if (g_str_equal(parent, path))
-        return g_strdup(path);
-    g_autofree char *real_parent = path_resolved(parent);
-    return g_path_is_absolute(real_parent) ? g_canonicalize_filename(name, real_parent)
-                                           : g_strdup(path);
+    if (g_path_is_absolute(path))
+        return path_of_entry(path);
+    g_autofree char *here = g_get_current_dir(), *whole = g_build_filename(here, path, NULL);
+    return path_of_entry(whole);
+}
+
+char *path_of_entry(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *folder = g_strndup(path, g_strrstr(path, name) - path);
+    g_autofree char *real = path_resolved(*folder ? folder : "/");
+    return g_canonicalize_filename(name, real);
+}
+
+gboolean path_passes_link(const char *path)
+{
+    g_autofree char *entry = path_of_entry(path);
+    return !g_str_equal(entry, path);
 }
 
 gboolean path_is_environment(const char *folder)
@@ -56,7 +68,11 @@ gboolean path_is_bytecode(const char *path)
 
 gboolean path_is_library(const char *path)
 {
-    return g_str_has_suffix(path, ".so") || strstr(path_name(path), ".so.");
+    const char *suffix = g_strrstr(path_name(path), ".so");
+    if (!suffix)
+        return FALSE;
+    const char *version = suffix + strlen(".so");
+    return !version[strspn(version, ".0123456789")];
 }
 
 char *path_of_source(const char *path)

@@ -1,4 +1,4 @@
-/* File names as text. Only path_resolved and path_is_environment look at the disk. */
+/* File names, and sets and lists of them. */
 #pragma once
 
 #include <glib.h>
@@ -11,6 +11,10 @@ const char *path_name(const char *path);
 gboolean path_has_folder(const char *path, const char *name);
 /* Absolute, and with links followed as far as the path exists. Free it. */
 char *path_resolved(const char *path);
+/* The same, but for its last part, which may itself be a link. `path` must be absolute. */
+char *path_of_entry(const char *path);
+/* Whether one of the folders of an absolute, canonical path is a link. */
+gboolean path_passes_link(const char *path);
 /* Whether the folder is a venv or a conda environment. */
 gboolean path_is_environment(const char *folder);
 /* Whether it is a .pyc, Python's draft of one, or the folder for them. */

@@ -4,10 +4,15 @@
 #include "../launcher/interrupt.h"
 #include "../paths.h"
 
+enum {
+    WRITE_FORBIDDEN = LAUNCH_TIMED_OUT + 1
+};
+
 /* `probe` may be NULL. */
-static Observation *run_watched(const Launch *original, Probe *probe, GError **error)
+static Observation *run_watched(const Launch *original, Probe *probe, Guard guard, GError **error)
 {
-    g_autoptr(Watch) watch = watch_new(&(WatchSettings){.streams = STREAMS_OBSERVE}, error);
+    WatchSettings settings = {.streams = STREAMS_OBSERVE, .guard = guard};
+    g_autoptr(Watch) watch = watch_new(&settings, error);
     if (!watch)
         return NULL;
     g_autoptr(Launch) launch = launch_copy(original);
@@ -18,6 +23,11 @@ static Observation *run_watched(const Launch *original, Probe *probe, GError **e
     g_autoptr(Observation) seen = g_new0(Observation, 1);
     launcher_run(launcher, launch, &reply, &seen->failure);
     seen->footprint = watch_take(watch);
+    if (watch_forbidden(watch)) {
+        g_clear_error(&seen->failure);
+        g_set_error(&seen->failure, STARTBENCH_ERROR, WRITE_FORBIDDEN,
+                    "was stopped before it could write %s", watch_forbidden(watch));
+    }
     g_autofree char *own_library = path_resolved(probe_library());
     g_hash_table_remove(seen->footprint->uses, own_library);
     /* The launcher opens this before the watch begins. */
@@ -36,13 +46,15 @@ static Observation *run_watched(const Launch *original, Probe *probe, GError **e
 Observation *observe(const Launch *launch, BytecodeWriting bytecode, GError **error)
 {
     g_autoptr(Probe) probe = probe_new_detailed(bytecode, error);
-    return probe ? run_watched(launch, probe, error) : NULL;
+    return probe ? run_watched(launch, probe, (Guard){0}, error) : NULL;
 }
 
 /* Python can take the probe, so a failure that the probe saw is the program's own. */
 static gboolean may_be_our_doing(const Observation *seen)
 {
-    return seen && seen->failure && seen->failure->code != LAUNCH_TIMED_OUT && !seen->trace;
+    if (!seen || !seen->failure || seen->trace)
+        return FALSE;
+    return seen->failure->code != LAUNCH_TIMED_OUT && seen->failure->code != WRITE_FORBIDDEN;
 }
 
 static gboolean works_unwatched(const Launch *original)
@@ -55,11 +67,17 @@ static gboolean works_unwatched(const Launch *original)
 
 Observation *observe_any(const Launch *launch, BytecodeWriting bytecode, GError **error)
 {
+    return observe_guarded(launch, bytecode, (Guard){0}, error);
+}
+
+Observation *observe_guarded(const Launch *launch, BytecodeWriting bytecode, Guard guard,
+                             GError **error)
+{
     g_autoptr(Probe) probe = probe_new_detailed(bytecode, NULL);
-    Observation *seen = run_watched(launch, probe, error);
+    Observation *seen = run_watched(launch, probe, guard, error);
     if (probe && may_be_our_doing(seen)) {
         observation_free(seen);
-        seen = run_watched(launch, NULL, error);
+        seen = run_watched(launch, NULL, guard, error);
     }
     if (may_be_our_doing(seen) && works_unwatched(launch))
         g_prefix_error(&seen->failure, "fails while it is watched, as sudo and debuggers do (put "

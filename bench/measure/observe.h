@@ -17,6 +17,9 @@ typedef struct {
 Observation *observe(const Launch *launch, BytecodeWriting bytecode, GError **error);
 /* For any command: where the probe cannot be had, or breaks the program, it goes without. */
 Observation *observe_any(const Launch *launch, BytecodeWriting bytecode, GError **error);
+/* The same, and the run fails at a write that the guard forbids. */
+Observation *observe_guarded(const Launch *launch, BytecodeWriting bytecode, Guard guard,
+                             GError **error);
 
 void observation_free(Observation *observation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)

@@ -142,7 +142,7 @@ char *cache_scratch(const char *name, GError **error)
     g_ptr_array_add(own_scratch, parent);
     g_autofree char *path = g_build_filename(parent, name, NULL);
     if (is_usable(path))
-        return g_steal_pointer(&path);
+        return path_resolved(path);
     (void)FAIL(error, "cannot make %s: %s", path, g_strerror(errno));
     return NULL;
 }

@@ -55,3 +55,13 @@ void subject_describe(const Subject *subject)
     FOR_EACH (const TraceModule, module, subject->seen->trace->modules)
         arm_add_module(arm, module->name, module->arrival, module->importer);
 }
+
+gboolean subjects_are_rivals(const Subject *one, const Subject *other)
+{
+    const Launch *left = one->launch, *right = other->launch;
+    if (!subject_is_ok(one) || !subject_is_ok(other))
+        return FALSE;
+    return !g_strv_equal((const char **)left->arguments, (const char **)right->arguments) ||
+           !g_strv_equal((const char **)left->recorded, (const char **)right->recorded) ||
+           g_strcmp0(left->directory, right->directory) != 0;
+}

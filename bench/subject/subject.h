@@ -21,3 +21,5 @@ gboolean subject_is_ok(const Subject *subject);
 void subject_set_seen(Subject *subject, Observation *seen);
 /* Stores its command in the arm, and its modules unless the arm has them already. */
 void subject_describe(const Subject *subject);
+/* Whether both are ok and are different commands. One cannot tell its state from its double's. */
+gboolean subjects_are_rivals(const Subject *one, const Subject *other);

@@ -1,5 +1,7 @@
 #include "tree.h"
 
+#include "../paths.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -44,6 +46,10 @@ static gboolean fail_to_make(const char *path, GError **error)
 
 static gboolean make_room_for(const char *path, GError **error)
 {
+    /* What is replaced must be ours, and behind a link may lie the user's own files. */
+    g_autofree char *canonical = g_canonicalize_filename(path, NULL);
+    if (path_passes_link(canonical))
+        return FAIL(error, "cannot make %s: one of its folders is a link", path);
     g_autofree char *folder = g_path_get_dirname(path);
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return fail_to_make(folder, error);

@@ -7,7 +7,8 @@
 gint64 tree_bytes(const char *path);
 void tree_remove(const char *path);
 
-/* These make the folders that lead to `to`, and replace what is there. */
+/* These make the folders that lead to `to`, and replace what is there. They refuse a `to` that
+ * leads through a link. */
 
 /* A file with its mode and its time of change, a link as it is, or a folder with all it holds. */
 gboolean tree_copy(const char *from, const char *to, GError **error);

@@ -134,6 +134,8 @@ static Use use_of_open(const char *path, guint64 flags)
     struct stat status;
     if (stat(path, &status) != 0)
         return flags & O_CREAT ? use_of_write(path, FALSE) : USE_MISSING;
+    if (S_ISDIR(status.st_mode))
+        return USE_EXAMINED | USE_LISTED;
     gboolean fails = (flags & O_CREAT) && (flags & O_EXCL);
     if (!S_ISREG(status.st_mode) || fails || (flags & O_PATH))
         return USE_EXAMINED;
@@ -160,11 +162,8 @@ static Access follow(const char *path, Effect effect, guint64 flags)
 /* These calls change a folder's entry, and leave alone what a link there leads to. */
 static Access change_entry(const char *path, Effect effect)
 {
-    g_autofree char *trimmed = g_strdup(path);
-    for (gsize end = strlen(trimmed); end > 1 && trimmed[end - 1] == '/'; end--)
-        trimmed[end - 1] = '\0';
-    g_autofree char *parent = g_path_get_dirname(trimmed), *folder = path_resolved(parent);
-    Access found = {.path = g_canonicalize_filename(path_name(trimmed), folder)};
+    Access found = {.path = path_of_entry(path)};
+    g_autofree char *folder = g_path_get_dirname(found.path);
     struct stat status;
     gboolean exists = lstat(found.path, &status) == 0;
     gboolean is_futile = exists ? effect == ADDS : effect == REMOVES;

@@ -145,9 +145,9 @@ static void kill_all_tasks(Watch *watch)
 
 static void on_access(Watch *watch, Task *task, Access access)
 {
-    const WatchSettings *settings = &watch->settings;
-    if ((access.use & USE_WRITTEN) && settings->may_write &&
-        !settings->may_write(access.path, watch->footprint, settings->data)) {
+    const Guard *guard = &watch->settings.guard;
+    if ((access.use & USE_WRITTEN) && guard->may_write &&
+        !guard->may_write(access.path, watch->footprint, guard->data)) {
         if (!watch->forbidden)
             watch->forbidden = g_strdup(access.path);
         kill_all_tasks(watch); /* the kernel skips the call of a task that is dying */

@@ -7,13 +7,17 @@
 
 typedef struct Watch Watch;
 
+/* Where `may_write` says no, the program is killed before it writes. It is called from another
+ * thread, with the footprint of the run under way. */
+typedef struct {
+    gboolean (*may_write)(const char *path, const Footprint *so_far, const void *data);
+    const void *data;
+} Guard;
+
 typedef struct {
     Streams streams;
     Syscalls syscalls;
-    /* Optional, and called from another thread. Where it says no, the program is killed before it
-     * writes. `so_far` is the footprint of the run under way. */
-    gboolean (*may_write)(const char *path, const Footprint *so_far, const void *data);
-    const void *data;
+    Guard guard; /* optional */
 } WatchSettings;
 
 Watch *watch_new(const WatchSettings *settings, GError **error);

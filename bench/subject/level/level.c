@@ -1,6 +1,7 @@
 #include "level.h"
 
 #include "bytecode.h"
+#include "caches.h"
 #include "daemon.h"
 #include "state.h"
 
@@ -45,6 +46,11 @@ static gboolean settle(GPtrArray *subjects, BytecodeWriting bytecode, GError **e
 
 static gboolean keep_state_apart(GPtrArray *subjects, BytecodeWriting bytecode, GError **error)
 {
+    gboolean renewed = FALSE;
+    if (!caches_renew(subjects, bytecode, &renewed, error))
+        return FALSE;
+    if (renewed && !settle(subjects, bytecode, error))
+        return FALSE;
     for (int attempt = 0; attempt < MOST_ISOLATIONS; attempt++) {
         gboolean isolated = FALSE;
         if (!state_isolate(subjects, &isolated, error))

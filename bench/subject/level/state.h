@@ -4,8 +4,8 @@
 
 #include "../subject.h"
 
-/* Gives each subject a mirror of the home, XDG or temporary folder that holds such a file: a folder
- * of links in which only those files are its own.  Sets `isolated` if there was any. */
+/* Gives each subject its own of every such file that a mirror can hold (mirror.h). Sets `isolated`
+ * if there was any. */
 gboolean state_isolate(GPtrArray *subjects, gboolean *isolated, GError **error);
 
 /* Refuses subjects that still leave different contents in a file that the other reads. */

@@ -3,7 +3,7 @@
 #include "../../paths.h"
 #include "../command.h"
 #include "../tree.h"
-#include "manifests.h"
+#include "recipe.h"
 #include "relocate.h"
 
 #include <unistd.h>
@@ -15,7 +15,7 @@ enum {
 typedef struct {
     const Sides *sides;
     const Side *side;
-} Guard;
+} Builder;
 
 static gboolean is_in_installation(const char *path)
 {
@@ -35,9 +35,9 @@ static gboolean is_in_installation(const char *path)
 
 static gboolean may_write(const char *path, const Footprint *so_far, const void *data)
 {
-    const Guard *guard = data;
-    const Checkout *checkout = guard->sides->checkout;
-    if (path_under(path, guard->side->root) || path_is_bytecode(path))
+    const Builder *builder = data;
+    const Checkout *checkout = builder->sides->checkout;
+    if (path_under(path, builder->side->root) || path_is_bytecode(path))
         return TRUE;
     /* Such as the temporary environment in which pip builds a wheel. */
     if (footprint_has_within(so_far, path, USE_CREATED))
@@ -148,9 +148,11 @@ static gboolean refuse_reading_changes(const Sides *sides, const Side *side, GEr
 gboolean build_side(const Sides *sides, Side *side, GError **error)
 {
     g_autoptr(Launch) launch = build_launch(sides, side, error);
-    Guard guard = {.sides = sides, .side = side};
+    Builder builder = {.sides = sides, .side = side};
     WatchSettings settings = {
-        .syscalls = SYSCALLS_NO_STATS, .may_write = may_write, .data = &guard};
+        .syscalls = SYSCALLS_NO_STATS,
+        .guard = {.may_write = may_write, .data = &builder},
+    };
     g_autoptr(Watch) watch = launch ? watch_new(&settings, error) : NULL;
     if (!watch)
         return FALSE;
@@ -162,7 +164,7 @@ gboolean build_side(const Sides *sides, Side *side, GError **error)
     footprint_free(side->build);
     side->build = watch_take(watch);
 
-    g_autofree char *recipe = build_recipe(sides, NULL);
+    g_autofree char *recipe = recipe_for_own_venvs(sides, NULL);
     if (watch_forbidden(watch))
         return FAIL(error,
                     "in %s, --build was stopped before it could write %s: it may change no Python "
@@ -175,68 +177,4 @@ gboolean build_side(const Sides *sides, Side *side, GError **error)
                     side->label, failure->message, recipe);
     side->venv = find_venv(sides, side);
     return refuse_reading_changes(sides, side, error);
-}
-
-/* A path for a command that runs in the current folder. */
-static char *from_here(const Checkout *checkout, const char *file)
-{
-    const char *below = *checkout->here ? path_under(file, checkout->here) : file;
-    if (below)
-        return g_strdup(*below ? below : ".");
-    g_auto(GStrv) levels = g_strsplit(checkout->here, "/", -1);
-    GString *path = g_string_new(NULL);
-    for (char **level = levels; *level; level++)
-        g_string_append(path, "../");
-    return g_string_free(g_string_append(path, file), FALSE);
-}
-
-static char *install_step(const Sides *sides, const char *manifest)
-{
-    static const char *const by_lock_file[][2] = {
-        {"uv.lock", "uv sync"},
-        {"poetry.lock", "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install"},
-        {"pdm.lock", "pdm sync"},
-        {"Pipfile.lock", "PIPENV_VENV_IN_PROJECT=1 pipenv sync"},
-        {"pixi.lock", "pixi install"},
-        {"environment.yml", "conda env create -p ./.venv -f environment.yml"},
-    };
-    for (gsize i = 0; manifest && i < G_N_ELEMENTS(by_lock_file); i++)
-        if (g_str_equal(path_name(manifest), by_lock_file[i][0]))
-            return g_strdup(by_lock_file[i][1]);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, ".venv/bin/pip", "install", NULL);
-    gboolean is_list = manifest && g_str_has_suffix(manifest, ".txt");
-    g_autofree char *list = is_list ? from_here(sides->checkout, manifest) : NULL;
-    if (list)
-        g_strv_builder_add_many(words, "-r", list, NULL);
-    g_autoptr(GHashTable) projects = manifests_project_names(sides);
-    g_autofree char *top = from_here(sides->checkout, "");
-    if (!list || g_hash_table_size(projects))
-        g_strv_builder_add(words, top);
-    g_auto(GStrv) install = g_strv_builder_end(words);
-    g_autofree char *joined = command_join((const char **)install);
-    g_autofree char *script = g_strconcat("python3 -m venv .venv && ", joined, NULL);
-    return command_join((const char *[]){"sh", "-c", script, NULL});
-}
-
-/* A bare name is looked for in the side's venv first. */
-static char *command_for_own_venv(const Sides *sides)
-{
-    g_autoptr(Launch) launch = launch_copy(sides->request->command);
-    g_autofree char *name = g_strdup(path_name(launch->arguments[0]));
-    g_autofree char *folder = g_path_get_dirname(launch->arguments[0]);
-    if (g_str_equal(path_name(folder), "bin") &&
-        !g_hash_table_contains(sides->new.files, launch->arguments[0]))
-        launch_splice(launch, 0, 1, (const char *[]){name, NULL});
-    launch_splice(launch, 0, 0, (const char **)launch->recorded);
-    return command_join((const char **)launch->arguments);
-}
-
-char *build_recipe(const Sides *sides, const char *manifest)
-{
-    const char *typed = sides->request->build;
-    g_autofree char *build = sides->new.venv ? g_strdup(typed) : install_step(sides, manifest);
-    g_autofree char *command = command_for_own_venv(sides);
-    return command_join((const char *[]){"startbench", "check", "--base", sides->request->revision,
-                                         "--build", build, command, NULL});
 }

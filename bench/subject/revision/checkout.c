@@ -60,17 +60,24 @@ static gboolean list_ignored_modules(Checkout *checkout, const char *repository,
 
 static gboolean list_files(Checkout *checkout, const char *repository, GError **error)
 {
-    const char *question[] = {"ls-files", "-z", "--cached", "--others", "--exclude-standard", NULL};
-    g_autoptr(GPtrArray) names = git_list(repository, question, error);
-    if (!names)
+    const char *question[] = {"ls-files",           "-zt", "--cached", "--others",
+                              "--exclude-standard", NULL};
+    g_autoptr(GPtrArray) lines = git_list(repository, question, error);
+    if (!lines)
         return FALSE;
-    FOR_EACH (const char, name, names) {
+    FOR_EACH (const char, line, lines) { /* "TAG NAME" */
+        const char *name = line + strlen("H ");
         g_autofree char *path = g_canonicalize_filename(name, repository);
         g_autofree char *folder = g_path_get_dirname(path);
         if (!checkout_own_path(checkout, folder) || path_has_folder(name, "__pycache__"))
             continue;
+        /* The index still lists the files of a folder that has been replaced with a link. */
+        if (path_passes_link(path))
+            continue;
         const char *own = path_under(path, checkout->top);
-        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK | G_FILE_TEST_IS_REGULAR)) {
+        gboolean is_file = g_file_test(path, G_FILE_TEST_IS_SYMLINK | G_FILE_TEST_IS_REGULAR);
+        gboolean is_left_out = *line == 'S' && !g_file_test(path, G_FILE_TEST_EXISTS);
+        if (is_file || is_left_out) {
             g_hash_table_add(checkout->files, g_strdup(own));
         } else if (is_repository(path)) {
             g_ptr_array_add(checkout->nested, g_strdup(own));
@@ -142,9 +149,13 @@ gboolean checkout_copy_path(const Checkout *checkout, const char *path, const ch
 GHashTable *checkout_copy_working_tree(const Checkout *checkout, const char *root, GError **error)
 {
     g_autoptr(GPtrArray) files = string_set_sorted(checkout->files);
-    FOR_EACH (const char, file, files)
-        if (!checkout_copy_path(checkout, file, root, error))
+    FOR_EACH (const char, file, files) {
+        /* What a sparse checkout leaves out is added by git_copy_state. */
+        g_autofree char *path = g_build_filename(checkout->top, file, NULL);
+        gboolean is_there = g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
+        if (is_there && !checkout_copy_path(checkout, file, root, error))
             return NULL;
+    }
     FOR_EACH (const char, folder, checkout->nested) {
         g_autofree char *from = g_build_filename(checkout->top, folder, NULL);
         g_autofree char *to = g_build_filename(root, folder, NULL);
@@ -158,30 +169,46 @@ typedef struct {
     const Checkout *checkout;
     const char *root;
     GHashTable *files;
+    GPtrArray *absent;
 } CommitCopy;
 
-static gboolean copy_commit(const CommitCopy *copy, const char *folder, const char *commit,
-                            GError **error);
+static gboolean copy_commit(const CommitCopy *copy, const char *repository, const char *folder,
+                            const char *commit, GError **error);
+
+/* The submodule may have been moved since. Free it. */
+static char *repository_with(const Checkout *checkout, const char *commit)
+{
+    FOR_EACH (const char, folder, checkout->nested) {
+        g_autofree char *repository = g_build_filename(checkout->top, folder, NULL);
+        g_autofree char *found = git_find_commit(repository, commit, NULL);
+        if (found)
+            return g_steal_pointer(&repository);
+    }
+    return NULL;
+}
 
 static gboolean copy_submodule(const CommitCopy *copy, const char *folder, const char *commit,
                                GError **error)
 {
-    g_autofree char *repository = g_build_filename(copy->checkout->top, folder, NULL);
-    if (!is_repository(repository)) /* not initialized, so the working tree does without it too */
-        return TRUE;
-    g_autofree char *found = git_find_commit(repository, commit, NULL);
-    if (!found)
+    g_autofree char *repository = repository_with(copy->checkout, commit);
+    if (repository)
+        return copy_commit(copy, repository, folder, commit, error);
+    g_autofree char *path = g_build_filename(copy->checkout->top, folder, NULL);
+    if (is_repository(path))
         return FAIL(error,
                     "the submodule %s lacks the base's commit, as a shallow one does. Fetch it: "
                     "git -C %s fetch origin %s",
                     folder, folder, commit);
-    return copy_commit(copy, folder, commit, error);
+    /* One that is not initialized leaves an empty folder, in both sides alike. */
+    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+    if (!listing || g_dir_read_name(listing))
+        g_ptr_array_add(copy->absent, g_strdup(folder));
+    return TRUE;
 }
 
-static gboolean copy_commit(const CommitCopy *copy, const char *folder, const char *commit,
-                            GError **error)
+static gboolean copy_commit(const CommitCopy *copy, const char *repository, const char *folder,
+                            const char *commit, GError **error)
 {
-    g_autofree char *repository = g_build_filename(copy->checkout->top, folder, NULL);
     g_autofree char *to = g_build_filename(copy->root, folder, NULL);
     if (!git_copy_commit(repository, commit, to, error))
         return FALSE;
@@ -209,9 +236,9 @@ static gboolean copy_commit(const CommitCopy *copy, const char *folder, const ch
 }
 
 GHashTable *checkout_copy_commit(const Checkout *checkout, const char *commit, const char *root,
-                                 GError **error)
+                                 GPtrArray *absent, GError **error)
 {
     g_autoptr(GHashTable) files = string_set_new();
-    CommitCopy copy = {.checkout = checkout, .root = root, .files = files};
-    return copy_commit(&copy, "", commit, error) ? g_steal_pointer(&files) : NULL;
+    CommitCopy copy = {.checkout = checkout, .root = root, .files = files, .absent = absent};
+    return copy_commit(&copy, checkout->top, "", commit, error) ? g_steal_pointer(&files) : NULL;
 }

@@ -24,8 +24,9 @@ const char *checkout_own_path(const Checkout *checkout, const char *path);
 
 /* These fill the folder `root`, and return the set of files that they put there. Unref it. */
 GHashTable *checkout_copy_working_tree(const Checkout *checkout, const char *root, GError **error);
+/* Adds to `absent` the folder of each submodule that the working tree has no repository for. */
 GHashTable *checkout_copy_commit(const Checkout *checkout, const char *commit, const char *root,
-                                 GError **error);
+                                 GPtrArray *absent, GError **error);
 
 /* Copies one file or folder of the working tree to the same place under `root`. */
 gboolean checkout_copy_path(const Checkout *checkout, const char *path, const char *root,

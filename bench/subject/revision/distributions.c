@@ -102,6 +102,7 @@ static void distribution_free(gpointer data)
 {
     Distribution *distribution = data;
     g_free(distribution->name);
+    g_free(distribution->version);
     g_free(distribution->folder);
     g_free(distribution->metadata);
     g_free(distribution);
@@ -115,8 +116,10 @@ static void add_distributions(GPtrArray *distributions, const char *folder)
         if (g_strcmp0(suffix, ".dist-info") != 0 && g_strcmp0(suffix, ".egg-info") != 0)
             continue;
         g_autofree char *name = g_strndup(entry, MIN(strcspn(entry, "-"), (gsize)(suffix - entry)));
+        const char *version = MIN(entry + strlen(name) + 1, suffix);
         Distribution distribution = {
             .name = normalized_name(name),
+            .version = g_strndup(version, MIN(strcspn(version, "-"), (gsize)(suffix - version))),
             .folder = g_strdup(folder),
             .metadata = g_build_filename(folder, entry, NULL),
         };
@@ -191,9 +194,24 @@ static char *local_origin(const Distribution *distribution)
     return url ? g_filename_from_uri(url, NULL, NULL) : NULL;
 }
 
-gboolean distribution_is_from(const Distribution *distribution, const char *folder)
+gboolean distribution_is_the_projects(const Distribution *distribution, const Sides *sides)
 {
+    if (g_hash_table_contains(sides->project_names, distribution->name))
+        return TRUE;
     g_autofree char *origin = local_origin(distribution);
     g_autofree char *real = origin ? path_resolved(origin) : NULL;
-    return real && path_under(real, folder);
+    return real && path_under(real, sides->checkout->top);
+}
+
+Owner module_owner(const ModuleFile *module, const Sides *sides)
+{
+    g_autoptr(GPtrArray) distributions = g_ptr_array_new_with_free_func(distribution_free);
+    add_distributions(distributions, module->root);
+    g_autofree char *line = g_strconcat("\n", module->tail, ",", NULL);
+    FOR_EACH (const Distribution, distribution, distributions) {
+        g_autofree char *record = metadata_text(distribution, "RECORD");
+        if (g_str_has_prefix(record, line + 1) || strstr(record, line))
+            return distribution_is_the_projects(distribution, sides) ? OWNER_PROJECT : OWNER_OTHER;
+    }
+    return OWNER_NONE;
 }

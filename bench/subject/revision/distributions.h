@@ -5,6 +5,7 @@
 
 typedef struct {
     char *name;     /* normalized */
+    char *version;  /* "" if its folder does not say */
     char *folder;   /* such as site-packages */
     char *metadata; /* its .dist-info or .egg-info */
 } Distribution;
@@ -25,8 +26,17 @@ GPtrArray *run_distributions(const Observation *run);
 /* The real paths of the distribution's files that the run loaded, without its metadata. Unref it.
  */
 GPtrArray *distribution_loaded_files(const Distribution *distribution, const Observation *run);
-/* Whether it was installed from inside this folder. */
-gboolean distribution_is_from(const Distribution *distribution, const char *folder);
+/* Whether it has the name of one that the project builds, or was installed from the checkout. */
+gboolean distribution_is_the_projects(const Distribution *distribution, const Sides *sides);
+
+typedef enum {
+    OWNER_NONE,
+    OWNER_PROJECT,
+    OWNER_OTHER,
+} Owner;
+
+/* Whose distribution lists the module's file. */
+Owner module_owner(const ModuleFile *module, const Sides *sides);
 
 /* Whether the file belongs to a Python installation's standard library. */
 gboolean is_standard_library(const char *path);

@@ -168,6 +168,28 @@ gboolean git_copy_commit(const char *top, const char *commit, const char *copy, 
     return succeeds(check_out, error);
 }
 
+/* The base has every file, so a sparse checkout's copy must have them too. */
+static gboolean fill_in_sparse_files(const char *top, const char *copy, const char *listing,
+                                     GError **error)
+{
+    g_autoptr(GPtrArray) lines = git_list(top, (const char *[]){"ls-files", "-zt", NULL}, error);
+    if (!lines)
+        return FALSE;
+    g_autoptr(GString) names = g_string_new(NULL);
+    FOR_EACH (const char, line, lines) { /* "TAG NAME" */
+        const char *name = line + strlen("S ");
+        g_autofree char *path = *line == 'S' ? g_build_filename(copy, name, NULL) : NULL;
+        if (path && !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+            g_string_append_len(names, name, (gssize)strlen(name) + 1);
+    }
+    if (!names->len)
+        return TRUE;
+    g_autoptr(Launch) fill =
+        git_launch(copy, (const char *[]){"checkout-index", "-z", "--stdin", NULL});
+    fill->conditions.input = listing;
+    return tree_write(listing, names->str, (gssize)names->len, error) && succeeds(fill, error);
+}
+
 gboolean git_copy_state(const char *top, const char *copy, GError **error)
 {
     g_autofree char *commit = git_find_commit(top, "HEAD", NULL);
@@ -182,7 +204,7 @@ gboolean git_copy_state(const char *top, const char *copy, GError **error)
     g_autoptr(Launch) fill =
         git_launch(copy, (const char *[]){"update-index", "-z", "--index-info", NULL});
     fill->conditions.input = listing;
-    if (!succeeds(fill, error))
+    if (!succeeds(fill, error) || !fill_in_sparse_files(top, copy, listing, error))
         return FALSE;
     /* Otherwise git would take every file for changed, and be slower here than in the base. */
     g_free(git_ask(copy, (const char *[]){"update-index", "-q", "--unmerged", "--refresh", NULL},

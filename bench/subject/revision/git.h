@@ -22,5 +22,6 @@ void git_forget_hook_variables(Launch *launch);
 
 /* At `commit`, whose files it checks out. Submodules are left empty. */
 gboolean git_copy_commit(const char *top, const char *commit, const char *copy, GError **error);
-/* With the HEAD and index of `top`, for files that have been copied already. */
+/* With the HEAD and index of `top`, for files that have been copied already. It adds those that a
+ * sparse checkout leaves out. */
 gboolean git_copy_state(const char *top, const char *copy, GError **error);

@@ -4,8 +4,12 @@
 #include "../command.h"
 #include "../tree.h"
 
+#include <sys/stat.h>
+
 enum {
-    MAX_VERSION_FILE_BYTES = 4096
+    MAX_VERSION_FILE_BYTES = 4096,
+    MAX_LENT_BYTES = 1 << 20,
+    MOST_LENT_FILES = 2000,
 };
 
 static gboolean exists_in(const Side *side, const char *file)
@@ -33,10 +37,10 @@ gboolean ignored_copy_version_files(Sides *sides, GError **error)
         if (!only_states_version(sides->checkout, file))
             continue;
         g_autofree char *folder = g_path_get_dirname(file);
-        FOR_EACH_SIDE(side, sides)
-        if (exists_in(side, folder) && !exists_in(side, file) &&
-            !checkout_copy_path(sides->checkout, file, side->root, error))
-            return FALSE;
+        FOR_EACH_SIDE (side, sides)
+            if (exists_in(side, folder) && !exists_in(side, file) &&
+                !checkout_copy_path(sides->checkout, file, side->root, error))
+                return FALSE;
     }
     return TRUE;
 }
@@ -51,9 +55,10 @@ gboolean ignored_lend_modules(Sides *sides, GError **error)
         /* Where the base has its own, the working tree's is the new side's own. */
         if (!is_tracked_in_base)
             g_hash_table_add(sides->borrowed, g_strdup(file));
-        FOR_EACH_SIDE(side, sides)
-        if (!exists_in(side, file) && !checkout_copy_path(sides->checkout, file, side->root, error))
-            return FALSE;
+        FOR_EACH_SIDE (side, sides)
+            if (!exists_in(side, file) &&
+                !checkout_copy_path(sides->checkout, file, side->root, error))
+                return FALSE;
     }
     return TRUE;
 }
@@ -108,9 +113,9 @@ static gboolean supply_dot_files(const Sides *sides, const Side *side, gboolean 
         g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
         if (*path_name(file) != '.' || !g_file_test(original, G_FILE_TEST_IS_REGULAR))
             continue;
-        FOR_EACH_SIDE(each, sides)
-        if (!checkout_copy_path(sides->checkout, file, each->root, error))
-            return FALSE;
+        FOR_EACH_SIDE (each, sides)
+            if (!checkout_copy_path(sides->checkout, file, each->root, error))
+                return FALSE;
         *supplied = TRUE;
     }
     return TRUE;
@@ -138,10 +143,69 @@ static gboolean supply_siblings(const Sides *sides, const Side *side, gboolean *
     return TRUE;
 }
 
+static gboolean lend_entry(const Sides *sides, const char *file, GError **error)
+{
+    g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
+    struct stat status;
+    if (lstat(original, &status) != 0)
+        return TRUE;
+    g_hash_table_add(sides->borrowed, g_strdup(file));
+    FOR_EACH_SIDE (side, sides) {
+        /* A folder is filled if it is listed in its turn, and to see a large file opened is enough.
+         */
+        g_autofree char *copy = side_path(side, file);
+        if (S_ISDIR(status.st_mode))
+            mkdir(copy, 0777);
+        else if (status.st_size > MAX_LENT_BYTES && !tree_write(copy, "", 0, error))
+            return FALSE;
+        else if (status.st_size <= MAX_LENT_BYTES &&
+                 !checkout_copy_path(sides->checkout, file, side->root, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* A program that finds its data by a pattern misses nothing by name. */
+static gboolean lend_listed(const Sides *sides, const Side *side, const char *folder,
+                            gboolean *supplied, GError **error)
+{
+    g_autofree char *original = g_build_filename(sides->checkout->top, folder, NULL);
+    g_autoptr(GDir) listing = g_dir_open(original, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *file = g_build_filename(folder, name, NULL), *copy = side_path(side, file);
+        g_autofree char *path = g_build_filename(original, name, NULL);
+        if (*name == '.' || exists_in(&sides->old, file) || exists_in(&sides->new, file))
+            continue;
+        if (!checkout_own_path(sides->checkout, path) || !could_hide_change(sides, file) ||
+            footprint_has(side->last_run->footprint, copy, USE_MISSING | USE_WRITTEN))
+            continue;
+        if (g_hash_table_size(sides->borrowed) > sides->checkout->modules->len + MOST_LENT_FILES)
+            break;
+        if (!lend_entry(sides, file, error))
+            return FALSE;
+        *supplied = TRUE;
+    }
+    return TRUE;
+}
+
+static gboolean supply_listed(const Sides *sides, const Side *side, gboolean *supplied,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) listed = footprint_paths(side->last_run->footprint, USE_LISTED);
+    FOR_EACH (const char, path, listed) {
+        const char *folder = path_under(path, side->root);
+        if (folder && !footprint_has_within(side->build, path, USE_CREATED) &&
+            !lend_listed(sides, side, folder, supplied, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean ignored_supply(const Sides *sides, const Side *side, gboolean *supplied, GError **error)
 {
     return supply_dot_files(sides, side, supplied, error) &&
-           supply_siblings(sides, side, supplied, error);
+           supply_siblings(sides, side, supplied, error) &&
+           supply_listed(sides, side, supplied, error);
 }
 
 char *ignored_missed(const Sides *sides, const Side *side)
@@ -164,6 +228,8 @@ static GHashTable *wanted_files(const Sides *sides, const Side *side)
         g_autofree char *source = path_of_source(path);
         const char *in_side = path_under(source, side->root);
         const char *in_tree = checkout_own_path(sides->checkout, source);
+        if (footprint_has(side->last_run->footprint, source, USE_WRITTEN))
+            continue;
         if (in_side && g_hash_table_contains(sides->borrowed, in_side))
             g_hash_table_add(wanted, g_strdup(in_side));
         else if (in_tree && could_hide_change(sides, in_tree))

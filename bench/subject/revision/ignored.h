@@ -12,7 +12,8 @@ gboolean ignored_copy_version_files(Sides *sides, GError **error);
 gboolean ignored_lend_modules(Sides *sides, GError **error);
 
 /* Gives the sides what the last run of `side` missed and no change can affect: the user's own
- * dot-files, and what lies beside the checkout. Sets `supplied` if there was any. */
+ * dot-files, and what lies beside the checkout. It also lends what is ignored in each folder that
+ * the run listed. Sets `supplied` if there was any. */
 gboolean ignored_supply(const Sides *sides, const Side *side, gboolean *supplied, GError **error);
 
 /* Refuses a side whose last run read any other, or looked for it. */

@@ -2,8 +2,8 @@
 
 #include "../../paths.h"
 #include "../tree.h"
-#include "build.h"
 #include "distributions.h"
+#include "recipe.h"
 
 static gboolean is_vendored(const char *file)
 {
@@ -24,8 +24,7 @@ static gboolean has_content_of(const Sides *sides, const char *file, const char 
     g_autoptr(GBytes) loaded = file_bytes(path);
     if (!loaded || !g_bytes_get_size(loaded))
         return FALSE;
-    FOR_EACH_SIDE(side, sides)
-    {
+    FOR_EACH_SIDE (side, sides) {
         g_autofree char *own_path = side_path(side, file);
         g_autoptr(GBytes) own = file_bytes(own_path);
         if (own && g_bytes_equal(own, loaded))
@@ -34,39 +33,46 @@ static gboolean has_content_of(const Sides *sides, const char *file, const char 
     return FALSE;
 }
 
-/* Among samples and vendored code, a module of the same name need not be the one that was loaded.
- */
+/* A module of the same name may be a mock, a fixture or a coincidence. */
 static gboolean stands_for(const Sides *sides, const char *folder, const char *file,
                            const ModuleFile *module)
 {
     g_autofree char *marker = g_build_filename(folder, "__init__.py", NULL);
-    if (*folder && sides_have(sides, marker))
+    if (*folder && g_hash_table_contains(sides->new.files, marker))
         return FALSE;
-    g_autofree char *as_folder = g_strconcat(folder, "/", NULL);
     if (checkout_own_path(sides->checkout, module->path))
         return TRUE;
+    g_autofree char *as_folder = g_strconcat(folder, "/", NULL);
     if (is_vendored(as_folder))
         return has_changed_within(sides, folder);
+    if (has_content_of(sides, file, module->path))
+        return !is_sample_material(as_folder) || sides_differ_in(sides, file);
     if (is_sample_material(as_folder))
-        return sides_differ_in(sides, file) && has_content_of(sides, file, module->path);
-    return TRUE;
+        return FALSE;
+    /* A project whose name is not spelled out may have been installed from an index. */
+    gboolean is_usual_place = !*folder || g_str_equal(path_name(folder), "src");
+    if (is_usual_place && !g_hash_table_size(sides->project_names))
+        return TRUE;
+    return module_owner(module, sides) != OWNER_OTHER;
 }
 
-/* The folder in which the project has this module too, or NULL. Free it. */
-static char *twin_folder(const Sides *sides, const ModuleFile *module)
+/* The folder in which the side has this module too, or NULL. Free it. */
+static char *twin_folder(const Sides *sides, const Side *side, const ModuleFile *module)
 {
     /* A compiled module's twin is the source that mypyc or Cython made it from. */
     const char *name = path_name(module->tail);
     int stem_end = (int)(name - module->tail + strcspn(name, "."));
     g_autofree char *tail = g_strdup_printf("%.*s.py", stem_end, module->tail);
     const char *own = checkout_own_path(sides->checkout, module->path);
+    const char *original = own && g_hash_table_contains(side->files, own) ? own : NULL;
     FOR_EACH (const char, file, sides_named(sides, path_name(tail))) {
         gssize length = (gssize)strlen(file) - (gssize)strlen(tail);
         if (!g_str_has_suffix(file, tail) || (length && file[length - 1] != '/'))
             continue;
+        if (!g_hash_table_contains(side->files, file) || (original && !g_str_equal(original, file)))
+            continue;
         g_autofree char *folder = g_strndup(file, MAX(length - 1, 0));
-        gboolean is_another = own && sides_have(sides, own) && !g_str_equal(own, file);
-        if (!is_another && stands_for(sides, folder, file, module))
+        if (stands_for(sides, folder, file, module))
             return g_steal_pointer(&folder);
     }
     return NULL;
@@ -82,7 +88,8 @@ gboolean imports_redirect(const Sides *sides, Side *side)
     gboolean added = FALSE;
     g_autoptr(GPtrArray) modules = run_modules(side->last_run);
     FOR_EACH (const ModuleFile, module, modules) {
-        g_autofree char *folder = is_elsewhere(side, module) ? twin_folder(sides, module) : NULL;
+        g_autofree char *folder =
+            is_elsewhere(side, module) ? twin_folder(sides, side, module) : NULL;
         if (!folder)
             continue;
         g_autofree char *entry = side_path(side, folder);
@@ -100,13 +107,17 @@ static gboolean refuse_strays(const Sides *sides, const Side *side, GError **err
 {
     g_autoptr(GPtrArray) modules = run_modules(side->last_run), strays = g_ptr_array_new();
     FOR_EACH (const ModuleFile, module, modules) {
-        g_autofree char *folder = is_elsewhere(side, module) ? twin_folder(sides, module) : NULL;
-        if (folder)
+        if (!is_elsewhere(side, module))
+            continue;
+        /* One that only the other side has must not be found at all. */
+        g_autofree char *in_old = twin_folder(sides, &sides->old, module);
+        g_autofree char *in_new = twin_folder(sides, &sides->new, module);
+        if (in_old || in_new)
             g_ptr_array_add(strays, (char *)module->tail);
     }
     if (!strays->len)
         return TRUE;
-    g_autofree char *names = name_some(strays, 5), *recipe = build_recipe(sides, NULL);
+    g_autofree char *names = name_some(strays, 5), *recipe = recipe_for_own_venvs(sides, NULL);
     return FAIL(error,
                 SAME_CODE
                 ": in %s, %s would still come from the working "
@@ -139,10 +150,10 @@ static gboolean refuse_lost_extensions(const Sides *sides, const Side *side, GEr
             continue;
         FOR_EACH (const ModuleFile, module, before) {
             g_autofree char *folder =
-                shares_package(extension, module) ? twin_folder(sides, module) : NULL;
+                shares_package(extension, module) ? twin_folder(sides, side, module) : NULL;
             if (!folder)
                 continue;
-            g_autofree char *recipe = build_recipe(sides, NULL);
+            g_autofree char *recipe = recipe_for_own_venvs(sides, NULL);
             return FAIL(error,
                         "the command loads %s, which is compiled from the project and which a copy "
                         "of the sources lacks. Build it in each side:\n%s",

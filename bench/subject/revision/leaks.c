@@ -2,8 +2,8 @@
 
 #include "../../paths.h"
 #include "../tree.h"
-#include "build.h"
 #include "distributions.h"
+#include "recipe.h"
 
 static gboolean refuse_working_tree(const Sides *sides, const Side *side, const char *path,
                                     GError **error)
@@ -46,8 +46,7 @@ static GBytes *without_shebang(const char *path)
 static gboolean is_copy_of(const Sides *sides, const char *file, const char *path)
 {
     g_autoptr(GBytes) installed = without_shebang(path);
-    FOR_EACH_SIDE(side, sides)
-    {
+    FOR_EACH_SIDE (side, sides) {
         g_autofree char *own_path = side_path(side, file);
         g_autoptr(GBytes) own = installed ? without_shebang(own_path) : NULL;
         if (own && g_bytes_equal(own, installed))
@@ -82,7 +81,7 @@ static gboolean refuse_copy(const Sides *sides, const Side *side, const char *pa
     const char *file = is_standard_library(path) ? NULL : original_of(sides, side, path);
     if (!file)
         return TRUE;
-    g_autofree char *recipe = build_recipe(sides, NULL);
+    g_autofree char *recipe = recipe_for_own_venvs(sides, NULL);
     return FAIL(error,
                 SAME_CODE ": %s is an installed copy of %s. Run the project's own, or install it "
                           "in each side:\n%s",

@@ -31,8 +31,14 @@ static void collect(const char *pattern, const char *text, GHashTable *found)
 
 char *normalized_name(const char *name)
 {
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    return replaced("[-_.]+", lower, "-");
+    GString *normal = g_string_new(NULL);
+    for (const char *at = name; *at; at++) {
+        if (!strchr("-_.", *at))
+            g_string_append_c(normal, g_ascii_tolower(*at));
+        else if (!normal->len || normal->str[normal->len - 1] != '-')
+            g_string_append_c(normal, '-');
+    }
+    return g_string_free(normal, FALSE);
 }
 
 GHashTable *manifests_project_names(const Sides *sides)
@@ -61,17 +67,21 @@ GHashTable *manifests_project_names(const Sides *sides)
 
 gboolean is_prose(const char *file)
 {
-    return matches("\\.(md|rst|adoc|html|po)$|^(readme|change|news|history|licen[cs]e|authors)",
+    return matches("\\.(md|rst|adoc)$|^(readme|changes|changelog|news|history|licen[cs]e|authors)"
+                   "(\\.txt)?$",
                    path_name(file));
 }
 
 gboolean may_be_manifest(const char *file)
 {
-    if (g_str_equal(path_name(file), "setup.py"))
-        return TRUE;
+    const char *name = path_name(file);
     if (is_prose(file) || is_sample_material(file))
         return FALSE;
-    return !matches("\\.(pyi?|ipynb|[ch]|cc|cpp|rs|js|ts)$|^\\.pre-commit", path_name(file));
+    if (g_str_equal(name, "setup.py") || g_str_equal(name, ".python-version"))
+        return TRUE;
+    if (*file == '.' || g_str_equal(name, "tox.ini"))
+        return FALSE;
+    return matches("\\.(txt|in|pip|toml|cfg|ini|ya?ml|lock|sh)$|lock\\.json$|^[^.]+$", name);
 }
 
 /* In these a bare name is a requirement. In any other file it takes a version to be one. */
@@ -89,6 +99,29 @@ static char *without_asides(const char *text)
     return replaced("^\\[build-system\\].*\\n([^\\[\\n].*\\n|\\n)*", plain, "");
 }
 
+struct Manifest {
+    char *text;   /* without asides */
+    char *folded; /* the same, with every name in it normalized */
+    gboolean lists_requirements;
+};
+
+Manifest *manifest_read(const Side *side, const char *file)
+{
+    g_autofree char *path = side_path(side, file), *text = file_text(path);
+    Manifest *manifest = g_new(Manifest, 1);
+    manifest->text = without_asides(text);
+    manifest->folded = normalized_name(manifest->text);
+    manifest->lists_requirements = lists_requirements(file);
+    return manifest;
+}
+
+void manifest_free(Manifest *manifest)
+{
+    g_free(manifest->text);
+    g_free(manifest->folded);
+    g_free(manifest);
+}
+
 static char *joined(GHashTable *statements)
 {
     g_autoptr(GPtrArray) sorted = string_set_sorted(statements);
@@ -96,7 +129,7 @@ static char *joined(GHashTable *statements)
     return g_strjoinv("\n", (char **)sorted->pdata);
 }
 
-char *manifest_statements(const char *file, const char *text, const char *name)
+char *manifest_statements(const Manifest *manifest, const char *name)
 {
     /* @ stands for the name, in any of its spellings. */
     static const char *const versioned[] = {
@@ -113,35 +146,52 @@ char *manifest_statements(const char *file, const char *text, const char *name)
     };
     static const char bare[] = "(?:^[ \\t-]*|[\\[,][ \\t]*(?=['\"]))['\"]?(@(?:\\[[^\\]]*\\])?)"
                                "(?=['\";]|[ \\t]*$)";
-    g_autofree char *plain = without_asides(text), *normal = normalized_name(name);
+    g_autofree char *normal = normalized_name(name);
+    if (!strstr(manifest->folded, normal))
+        return g_strdup("");
     g_autofree char *escaped = g_regex_escape_string(normal, -1);
     g_autofree char *spellings = replaced("\\\\?-", escaped, "[-_.]+");
     g_autoptr(GHashTable) statements = string_set_new();
-    guint count = G_N_ELEMENTS(versioned) + lists_requirements(file);
+    guint count = G_N_ELEMENTS(versioned) + (manifest->lists_requirements ? 1 : 0);
     for (guint i = 0; i < count; i++) {
         g_autofree char *pattern =
             replaced("@", i < G_N_ELEMENTS(versioned) ? versioned[i] : bare, spellings);
-        collect(pattern, plain, statements);
+        collect(pattern, manifest->text, statements);
     }
     return joined(statements);
 }
 
-char *manifest_script(const char *text, const char *name)
+char *manifest_script(const Manifest *manifest, const char *name)
 {
-    g_autofree char *plain = without_asides(text), *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
     g_autofree char *pattern =
         replaced("@", "(?<![\\w.-])@['\"]?[ \\t]*=[ \\t]*(?:\\{[^}]*?)?['\"]?([\\w.]+ ?: ?[\\w.]+)",
                  escaped);
     g_autoptr(GHashTable) statements = string_set_new();
-    collect(pattern, plain, statements);
+    collect(pattern, manifest->text, statements);
     return joined(statements);
 }
 
-char *manifest_entry_points(const char *text)
+char *manifest_entry_points(const Manifest *manifest)
 {
-    g_autofree char *plain = without_asides(text);
     g_autoptr(GHashTable) statements = string_set_new();
-    collect("^(\\[.*(?:entry.points|poetry\\.plugins).*\\](?:\\n(?!\\[).*)*)", plain, statements);
-    collect("\\b(entry_points\\s*=\\s*\\{[^}]*)", plain, statements);
+    collect("^(\\[.*(?:entry.points|poetry\\.plugins).*\\](?:\\n(?!\\[).*)*)", manifest->text,
+            statements);
+    collect("\\b(entry_points\\s*=\\s*\\{[^}]*)", manifest->text, statements);
     return joined(statements);
+}
+
+gboolean manifest_allows(const Manifest *manifest, const char *name, const char *version)
+{
+    g_autofree char *statements = manifest_statements(manifest, name);
+    g_autoptr(GHashTable) pins = string_set_new();
+    collect("(?:==|version=)(\\d[\\d.]*+)(?!\\*)", statements, pins);
+    g_autofree char *installed = replaced("(\\.0)*[^\\d.].*|(\\.0)+$", version, "");
+    g_autoptr(GPtrArray) each = string_set_sorted(pins);
+    FOR_EACH (const char, pin, each) {
+        g_autofree char *pinned = replaced("(\\.0)*\\.?$", pin, "");
+        if (g_str_equal(pinned, installed))
+            return TRUE;
+    }
+    return each->len == 0;
 }

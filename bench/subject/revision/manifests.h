@@ -11,15 +11,25 @@ char *normalized_name(const char *name);
 /* The normalized names of the distributions that the project builds. Unref it. */
 GHashTable *manifests_project_names(const Sides *sides);
 
-/* Whether the file may declare dependencies: it is neither prose nor code. */
+/* Whether the file may declare the dependencies that users get: it is not prose, code, data or a
+ * setting of CI. */
 gboolean may_be_manifest(const char *file);
 /* Whether the file is only for people to read. */
 gboolean is_prose(const char *file);
 
-/* All that `text`, the content of `file`, says about a distribution, without its layout
- * and comments; "" if nothing. Free it. */
-char *manifest_statements(const char *file, const char *text, const char *name);
+typedef struct Manifest Manifest;
+
+/* An empty one if the side lacks the file. */
+Manifest *manifest_read(const Side *side, const char *file);
+void manifest_free(Manifest *manifest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
+
+/* All that it says about a distribution, without its layout and comments; "" if nothing. Free it.
+ */
+char *manifest_statements(const Manifest *manifest, const char *name);
 /* The same for a console script. */
-char *manifest_script(const char *text, const char *name);
+char *manifest_script(const Manifest *manifest, const char *name);
 /* The same for all other entry points. */
-char *manifest_entry_points(const char *text);
+char *manifest_entry_points(const Manifest *manifest);
+/* FALSE only if it pins the distribution to another version. */
+gboolean manifest_allows(const Manifest *manifest, const char *name, const char *version);

@@ -5,6 +5,13 @@
 
 #define ENDS_A_PATH ":;,'\" \t\n"
 
+/* Whether a path could begin after this text, as /app does not in /home/app. */
+static gboolean starts_path(const GString *before)
+{
+    return g_regex_match_simple("(^|[" ENDS_A_PATH "=(@]|://|(^|\\s)-\\w)\\z", before->str,
+                                G_REGEX_RAW, 0);
+}
+
 /* Moves each mention of the checkout inside a list, an option or a shell script. */
 static char *moved_text(const char *text, const Checkout *checkout, const Side *side)
 {
@@ -13,23 +20,16 @@ static char *moved_text(const char *text, const Checkout *checkout, const Side *
     for (const char *at; (at = strstr(text, checkout->top)); text = at + length) {
         g_autofree char *path = g_strndup(at, length + strcspn(at + length, ENDS_A_PATH));
         g_string_append_len(moved, text, at - text);
-        g_string_append(moved, checkout_own_path(checkout, path) ? side->root : checkout->top);
+        gboolean moves = starts_path(moved) && checkout_own_path(checkout, path);
+        g_string_append(moved, moves ? side->root : checkout->top);
     }
     return g_string_free(g_string_append(moved, text), FALSE);
-}
-
-/* The last link is not followed: a venv's python is a link out of the venv. */
-static char *absolute_entry(const char *path)
-{
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    g_autofree char *folder = g_path_get_dirname(whole), *real = path_resolved(folder);
-    return g_build_filename(real, path_name(whole), NULL);
 }
 
 static char *moved_path(const char *word, const Checkout *checkout, const Side *side)
 {
     g_autofree char *typed = g_canonicalize_filename(word, NULL);
-    g_autofree char *entry = absolute_entry(word), *real = path_resolved(word);
+    g_autofree char *entry = path_of_entry(typed), *real = path_resolved(word);
     /* What is in the side already is its own, be it a venv that the build made. */
     const char *inside = path_under(typed, checkout->top);
     g_autofree char *copy = inside ? side_path(side, inside) : NULL;

@@ -3,11 +3,13 @@
 #include "../../paths.h"
 #include "../cache.h"
 #include "build.h"
+#include "compiled.h"
+#include "dependencies.h"
 #include "git.h"
 #include "ignored.h"
 #include "imports.h"
-#include "installed.h"
 #include "leaks.h"
+#include "manifests.h"
 #include "relocate.h"
 
 enum {
@@ -15,12 +17,18 @@ enum {
     MOST_TRIALS = 8
 };
 
-static gboolean run_once(Side *side, GError **error)
+static gboolean spares_checkout(const char *path, const Footprint *so_far, const void *checkout)
+{
+    return !checkout_own_path(checkout, path);
+}
+
+static gboolean run_once(const Sides *sides, Side *side, GError **error)
 {
     /* Until it is redirected, the command may import from the user's tree or venv. */
     g_autoptr(Launch) launch = launch_copy(side->launch);
     launch_set(launch, "PYTHONDONTWRITEBYTECODE", "1");
-    Observation *seen = observe_any(launch, BYTECODE_NEVER, error);
+    Guard guard = {.may_write = spares_checkout, .data = sides->checkout};
+    Observation *seen = observe_guarded(launch, BYTECODE_NEVER, guard, error);
     if (!seen)
         return FALSE;
     if (side->last_run != side->first_run)
@@ -41,7 +49,7 @@ static gboolean try_out(const Sides *sides, Side *side, GError **error)
                     "--build",
                     side->label, problem->message);
     for (int trial = 1;; trial++) {
-        if (!run_once(side, error))
+        if (!run_once(sides, side, error))
             return FALSE;
         if (trial == MOST_TRIALS)
             return TRUE;
@@ -80,36 +88,55 @@ static gboolean refuse_unused(const Sides *sides, const Side *side, GError **err
                 sides->request->command->arguments[0]);
 }
 
+static gboolean refuse_absent_submodules(const Sides *sides, GError **error)
+{
+    const Side *side = &sides->old;
+    g_autoptr(GPtrArray) seen = footprint_paths(side->last_run->footprint, USE_CONSULTED);
+    FOR_EACH (const char, folder, side->absent) {
+        g_autofree char *inside = side_path(side, folder);
+        FOR_EACH (const char, path, seen)
+            if (path_under(path, inside))
+                return FAIL(error,
+                            "the command looks into %s, a submodule of %s that your checkout no "
+                            "longer has. Add a worktree of that revision, initialize its "
+                            "submodules, and give check the two commands",
+                            folder, side->label);
+    }
+    return TRUE;
+}
+
 static gboolean prove(const Sides *sides, GError **error)
 {
-    FOR_EACH_SIDE(side, sides)
-    {
+    FOR_EACH_SIDE (side, sides) {
         if (!imports_check(sides, side, error) || !leaks_check(sides, side, error) ||
             !ignored_check(sides, side, error))
             return FALSE;
     }
-    if (!installed_check(sides, error))
+    if (!dependencies_check(sides, error) || !compiled_check(sides, error) ||
+        !refuse_absent_submodules(sides, error))
         return FALSE;
-    FOR_EACH_SIDE(side, sides)
-    if (!refuse_failure(sides, side, error) || !refuse_unused(sides, side, error))
-        return FALSE;
+    FOR_EACH_SIDE (side, sides)
+        if (!refuse_failure(sides, side, error) || !refuse_unused(sides, side, error))
+            return FALSE;
     return TRUE;
 }
 
 static gboolean prepare(Sides *sides, const char *commit, GError **error)
 {
     g_autofree char *scratch = cache_scratch("sides", error);
-    if (!scratch || !sides_copy(sides, commit, scratch, error) ||
-        !ignored_copy_version_files(sides, error))
+    if (!scratch || !sides_copy(sides, commit, scratch, error))
         return FALSE;
-    FOR_EACH_SIDE(side, sides)
-    if (sides->request->build && !build_side(sides, side, error))
+    sides->project_names = manifests_project_names(sides);
+    if (!ignored_copy_version_files(sides, error))
         return FALSE;
+    FOR_EACH_SIDE (side, sides)
+        if (sides->request->build && !build_side(sides, side, error))
+            return FALSE;
     if (!ignored_lend_modules(sides, error))
         return FALSE;
-    FOR_EACH_SIDE(side, sides)
-    if (!try_out(sides, side, error))
-        return FALSE;
+    FOR_EACH_SIDE (side, sides)
+        if (!try_out(sides, side, error))
+            return FALSE;
     return prove(sides, error);
 }
 

@@ -13,6 +13,17 @@ gboolean side_owns(const Side *side, const char *path)
     return path_under(path, side->root) || footprint_has_within(side->build, path, USE_CREATED);
 }
 
+gboolean side_uses_venv(const Side *side)
+{
+    if (!side->venv)
+        return FALSE;
+    g_autoptr(GPtrArray) read = footprint_paths(side->last_run->footprint, USE_READ);
+    FOR_EACH (const char, path, read)
+        if (path_under(path, side->venv))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean is_same_link(const Sides *sides, const char *old_path, const char *new_path)
 {
     g_autofree char *old = g_file_read_link(old_path, NULL);
@@ -68,7 +79,7 @@ static void compare_files(Sides *sides)
 static gboolean share(Sides *sides, const char *typed, GError **error)
 {
     g_autofree char *here = g_build_filename(sides->checkout->top, sides->checkout->here, NULL);
-    g_autofree char *path = g_canonicalize_filename(typed, here);
+    g_autofree char *whole = g_canonicalize_filename(typed, here), *path = path_of_entry(whole);
     const char *own = checkout_own_path(sides->checkout, path);
     if (!own || !*own || !g_file_test(path, G_FILE_TEST_EXISTS))
         return FAIL(error, "--share takes a file or folder inside the checkout, not '%s'", typed);
@@ -90,7 +101,9 @@ gboolean sides_copy(Sides *sides, const char *commit, const char *scratch, GErro
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     sides->borrowed = string_set_new();
     sides->shared = g_ptr_array_new_with_free_func(g_free);
-    sides->old.files = checkout_copy_commit(sides->checkout, commit, sides->old.root, error);
+    sides->old.absent = g_ptr_array_new_with_free_func(g_free);
+    sides->old.files =
+        checkout_copy_commit(sides->checkout, commit, sides->old.root, sides->old.absent, error);
     if (!sides->old.files)
         return FALSE;
     sides->new.files = checkout_copy_working_tree(sides->checkout, sides->new.root, error);
@@ -99,8 +112,7 @@ gboolean sides_copy(Sides *sides, const char *commit, const char *scratch, GErro
     for (const char *const *typed = sides->request->shared; typed && *typed; typed++)
         if (!share(sides, *typed, error))
             return FALSE;
-    FOR_EACH_SIDE(side, sides)
-    {
+    FOR_EACH_SIDE (side, sides) {
         g_autofree char *here = side_path(side, sides->checkout->here);
         g_mkdir_with_parents(here, 0777);
         side->build = footprint_new();
@@ -114,12 +126,13 @@ void sides_clear(Sides *sides)
     g_clear_pointer(&sides->changed, g_ptr_array_unref);
     g_clear_pointer(&sides->by_name, g_hash_table_unref);
     g_clear_pointer(&sides->borrowed, g_hash_table_unref);
+    g_clear_pointer(&sides->project_names, g_hash_table_unref);
     g_clear_pointer(&sides->shared, g_ptr_array_unref);
-    FOR_EACH_SIDE(side, sides)
-    {
+    FOR_EACH_SIDE (side, sides) {
         g_free(side->root);
         g_free(side->venv);
         g_clear_pointer(&side->files, g_hash_table_unref);
+        g_clear_pointer(&side->absent, g_ptr_array_unref);
         g_clear_pointer(&side->launch, launch_free);
         g_clear_pointer(&side->build, footprint_free);
         if (side->first_run != side->last_run)
@@ -159,8 +172,7 @@ gboolean run_loaded(const Observation *run, const char *path)
 
 gboolean sides_read(const Sides *sides, const char *file)
 {
-    FOR_EACH_SIDE(side, sides)
-    {
+    FOR_EACH_SIDE (side, sides) {
         g_autofree char *path = side_path(side, file), *real = path_resolved(path);
         if (run_loaded(side->last_run, real))
             return TRUE;
@@ -177,7 +189,8 @@ const GPtrArray *sides_named(const Sides *sides, const char *name)
 
 gboolean is_sample_material(const char *file)
 {
-    static const char *const folders[] = {"test", "tests", "docs", "examples", "fixtures"};
+    static const char *const folders[] = {"test",     "tests",   "docs",  "examples",
+                                          "fixtures", "testing", "mocks", "stubs"};
     for (gsize i = 0; i < G_N_ELEMENTS(folders); i++)
         if (path_has_folder(file, folders[i]))
             return TRUE;

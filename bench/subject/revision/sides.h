@@ -11,9 +11,10 @@ typedef struct {
     const char *label; /* for messages */
     char *root;
     GHashTable *files;
-    Launch *launch;                    /* the command, as it runs in this side */
-    Footprint *build;                  /* what --build did; empty without one */
-    char *venv;                        /* the one that --build made inside, or NULL */
+    GPtrArray *absent; /* the base's submodules that could not be filled; NULL in the new side */
+    Launch *launch;    /* the command, as it runs in this side */
+    Footprint *build;  /* what --build did; empty without one */
+    char *venv;        /* the one that --build made inside, or NULL */
     Observation *first_run, *last_run; /* before and after its imports were redirected */
 } Side;
 
@@ -29,8 +30,9 @@ typedef struct {
     const RevisionRequest *request;
     Checkout *checkout;
     Side old, new;
-    GPtrArray *changed;   /* files that differ, or that one side lacks; in order */
-    GHashTable *by_name;  /* for each file name, a GPtrArray of both sides' files, shortest first */
+    GPtrArray *changed;  /* files that differ, or that one side lacks; in order */
+    GHashTable *by_name; /* for each file name, a GPtrArray of both sides' files, shortest first */
+    GHashTable *project_names; /* normalized, of the distributions that the project builds */
     GHashTable *borrowed; /* ignored files that both have from the working tree, unvouched for */
     GPtrArray *shared;    /* what the user has vouched for with --share */
 } Sides;
@@ -59,5 +61,7 @@ gboolean is_sample_material(const char *file);
 char *side_path(const Side *side, const char *file);
 /* Whether a real path is inside the side, or was made by its build. */
 gboolean side_owns(const Side *side, const char *path);
+/* Whether its last run used the venv that its build made. */
+gboolean side_uses_venv(const Side *side);
 /* Whether the run read this file, or the bytecode that stands for it. */
 gboolean run_loaded(const Observation *run, const char *path);

@@ -1,0 +1,14 @@
+/* A command's own version of the user's home, XDG or temporary folder: a folder of links to what
+ * the real one holds, in which only some files are the command's own. */
+#pragma once
+
+#include "../../launcher/launch.h"
+
+typedef enum {
+    MIRROR_WITH_COPY,
+    MIRROR_WITHOUT_FILE, /* so that the command has to make its own */
+} Mirroring;
+
+/* If one of those folders holds the file, makes it the launch's own and sets `isolated`. */
+gboolean mirror_file(Launch *launch, const char *path, Mirroring mirroring, gboolean *isolated,
+                     GError **error);

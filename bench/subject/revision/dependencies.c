@@ -1,0 +1,186 @@
+#include "dependencies.h"
+
+#include "../../paths.h"
+#include "../tree.h"
+#include "distributions.h"
+#include "manifests.h"
+#include "recipe.h"
+
+/* A changed file that may declare dependencies. */
+typedef struct {
+    const Sides *sides;
+    const char *file;
+    Manifest *old, *new;
+} Change;
+
+typedef enum {
+    STATED_ALIKE,
+    STATED_BY_OLD_ALONE,
+    STATED_BY_NEW_ALONE,
+    STATED_OTHERWISE,
+} Difference;
+
+static Difference compare_statements(const Change *change, const char *name)
+{
+    g_autofree char *old = manifest_statements(change->old, name);
+    g_autofree char *new = manifest_statements(change->new, name);
+    if (g_str_equal(old, new))
+        return STATED_ALIKE;
+    if (*old && *new)
+        return STATED_OTHERWISE;
+    return *old ? STATED_BY_OLD_ALONE : STATED_BY_NEW_ALONE;
+}
+
+static Difference stated_by_alone(const Change *change, const Side *side)
+{
+    return side == &change->sides->old ? STATED_BY_OLD_ALONE : STATED_BY_NEW_ALONE;
+}
+
+static gboolean refuse(const Change *change, const char *what, const char *name, GError **error)
+{
+    g_autofree char *recipe = recipe_for_own_venvs(change->sides, change->file);
+    return FAIL(error,
+                "%s changes %s %s, which the command uses, but both sides would get the same. If "
+                "that is right, say so with --share %s. Otherwise give each side its own:\n%s",
+                change->file, what, name, change->file, recipe);
+}
+
+static gboolean is_loaded(const Distribution *distribution, const Side *side)
+{
+    g_autoptr(GPtrArray) files = distribution_loaded_files(distribution, side->last_run);
+    return files->len > 0;
+}
+
+static gboolean check_entry_points(const Change *change, const Side *side,
+                                   const Distribution *project, GError **error)
+{
+    g_autofree char *file = g_build_filename(project->metadata, "entry_points.txt", NULL);
+    if (!footprint_has(side->last_run->footprint, file, USE_CONSULTED))
+        return TRUE;
+    g_autofree char *old = manifest_entry_points(change->old);
+    g_autofree char *new = manifest_entry_points(change->new);
+    return g_str_equal(old, new) ? TRUE
+                                 : refuse(change, "the entry points of", project->name, error);
+}
+
+/* Both sides take it from one installation. */
+static gboolean check_shared(const Change *change, const Side *side,
+                             const Distribution *distribution, GError **error)
+{
+    if (distribution_is_the_projects(distribution, change->sides))
+        return check_entry_points(change, side, distribution, error);
+    /* A dependency that a side alone declares is right for that side. */
+    Difference difference = compare_statements(change, distribution->name);
+    if (difference == STATED_ALIKE || difference == stated_by_alone(change, side))
+        return TRUE;
+    if (!is_loaded(distribution, side))
+        return TRUE;
+    return refuse(change, "the dependency", distribution->name, error);
+}
+
+static gboolean has_same_version(const GPtrArray *distributions, const Distribution *wanted)
+{
+    FOR_EACH (const Distribution, each, distributions)
+        if (g_str_equal(path_name(each->metadata), path_name(wanted->metadata)))
+            return TRUE;
+    return FALSE;
+}
+
+/* A build installed it, perhaps from another file than the one that changed. */
+static gboolean check_built(const Change *change, const Side *side,
+                            const Distribution *distribution, const GPtrArray *others,
+                            GError **error)
+{
+    if (compare_statements(change, distribution->name) != STATED_OTHERWISE ||
+        !has_same_version(others, distribution))
+        return TRUE;
+    const Manifest *own = side == &change->sides->old ? change->old : change->new;
+    if (manifest_allows(own, distribution->name, distribution->version))
+        return TRUE;
+    if (!is_loaded(distribution, side))
+        return TRUE;
+    return refuse(change, "the pinned version of", distribution->name, error);
+}
+
+/* The names under which the distribution of a module is likely to be declared. Unref it. */
+static GPtrArray *likely_distributions(const char *module)
+{
+    static const char *const forms[] = {"%s", "py%s", "py-%s", "python-%s", "%spy", "%s-python"};
+    static const char *const irregular[][2] = {
+        {"attr", "attrs"},           {"bs4", "beautifulsoup4"}, {"crypto", "pycryptodome"},
+        {"cv2", "opencv-python"},    {"git", "gitpython"},      {"pil", "pillow"},
+        {"sklearn", "scikit-learn"},
+    };
+    g_autofree char *name = normalized_name(module);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
+        g_ptr_array_add(names, g_strdup_printf(forms[i], name));
+    for (gsize i = 0; i < G_N_ELEMENTS(irregular); i++)
+        if (g_str_equal(name, irregular[i][0]))
+            g_ptr_array_add(names, g_strdup(irregular[i][1]));
+    return names;
+}
+
+/* The program would load it, if it were installed as this side declares. */
+static gboolean check_failed_imports(const Change *change, const Side *side, GError **error)
+{
+    const Trace *trace = side->last_run->trace;
+    if (!trace || side_uses_venv(side))
+        return TRUE;
+    FOR_EACH (const TraceModule, module, trace->modules) {
+        if (module->arrival || strchr(module->name, '.') || *module->name == '_')
+            continue;
+        g_autoptr(GPtrArray) names = likely_distributions(module->name);
+        FOR_EACH (const char, name, names)
+            if (compare_statements(change, name) == stated_by_alone(change, side))
+                return refuse(change, "the optional dependency", name, error);
+    }
+    return TRUE;
+}
+
+static gboolean check_scripts(const Change *change, const Side *side, GError **error)
+{
+    g_autoptr(GPtrArray) read = footprint_paths(side->last_run->footprint, USE_READ);
+    FOR_EACH (const char, path, read) {
+        if (!path_has_folder(path, "bin") || side_owns(side, path) || !file_is_script(path))
+            continue;
+        g_autofree char *old = manifest_script(change->old, path_name(path));
+        g_autofree char *new = manifest_script(change->new, path_name(path));
+        if (!g_str_equal(old, new))
+            return refuse(change, "the script", path_name(path), error);
+    }
+    return TRUE;
+}
+
+static gboolean check_side(const Change *change, const Side *side, const GPtrArray *distributions,
+                           const GPtrArray *others, GError **error)
+{
+    FOR_EACH (const Distribution, each, distributions) {
+        gboolean is_right = side_owns(side, each->metadata)
+                                ? check_built(change, side, each, others, error)
+                                : check_shared(change, side, each, error);
+        if (!is_right)
+            return FALSE;
+    }
+    gboolean pins_python = g_str_equal(path_name(change->file), ".python-version");
+    if (pins_python && !side->venv && !sides_read(change->sides, change->file))
+        return refuse(change, "the version of", "Python", error);
+    return check_failed_imports(change, side, error) && check_scripts(change, side, error);
+}
+
+gboolean dependencies_check(const Sides *sides, GError **error)
+{
+    g_autoptr(GPtrArray) in_old = run_distributions(sides->old.last_run);
+    g_autoptr(GPtrArray) in_new = run_distributions(sides->new.last_run);
+    FOR_EACH (const char, file, sides->changed) {
+        if (!may_be_manifest(file))
+            continue;
+        g_autoptr(Manifest) old = manifest_read(&sides->old, file);
+        g_autoptr(Manifest) new = manifest_read(&sides->new, file);
+        Change change = {.sides = sides, .file = file, .old = old, .new = new};
+        if (!check_side(&change, &sides->old, in_old, in_new, error) ||
+            !check_side(&change, &sides->new, in_new, in_old, error))
+            return FALSE;
+    }
+    return TRUE;
+}
