@@ -230,6 +230,7 @@ READERS = {
     "optional.py": "try: import optional\nexcept ImportError: pass",
     "code.txt": "import os\nif os.path.exists('code.txt'): exec(open('code.txt').read())",
     "version.py": "import version",
+    "data/x.json": "import glob\nfor name in glob.glob('d*/*.json'): exec(open(name).read())",
 }
 
 
@@ -259,3 +260,61 @@ def test_the_code_that_a_side_caches_in_the_home_folder_is_its_own(sanitized, tm
     write(repository(sanitized, {"tool.py": tool.format("")}), {"tool.py": tool.format(HUNGRY)})
     (tmp_path / "home").mkdir()
     gate(sanitized, f"{SYSTEM_PYTHON} tool.py", env={"HOME": str(tmp_path / "home")})
+
+
+def test_nothing_is_written_through_a_link_out_of_the_checkout(sanitized, tmp_path):
+    write(tmp_path / "mine", {"__init__.py": HUNGRY, "local.toml": "kept"})
+    before = snapshot(tmp_path / "mine")
+    top = repository(sanitized, {"tool.py": "import dep\n", "dep/__init__.py": ""})
+    shutil.rmtree(top / "dep")
+    (top / "dep").symlink_to("../mine")
+    command, env = f"{SYSTEM_PYTHON} tool.py", {"PYTHONDONTWRITEBYTECODE": "1"}
+    gate(sanitized, command, env=env)
+    assert "inside the checkout" in gate(sanitized, command, "--share=dep/local.toml", status=2).stderr
+    assert snapshot(tmp_path / "mine") == before
+
+
+def test_a_run_that_is_yet_to_be_redirected_cannot_write_in_the_checkout(sanitized, project):
+    (site_packages(project) / "tool.pth").write_text(f"{project}/src\n")
+    commit(project, {"src/tool/__init__.py": "open(__path__[0] + '/stamp', 'w')\n"})
+    before = snapshot(project)
+    gate(sanitized, ".venv/bin/python -m tool")
+    assert snapshot(project) == before
+
+
+PLUGINS = "import glob\nfor name in glob.glob('plugins/*/plugin.py'): exec(open(name).read())\n"
+
+
+def test_a_sparse_checkout_s_copy_has_all_files_as_the_base_s_does(startbench):
+    top = repository(startbench, {"tool.py": PLUGINS, "plugins/a/plugin.py": HUNGRY})
+    git(top, "sparse-checkout", "set", "none")
+    write(top, {"tool.py": PLUGINS + HUNGRY.replace("data", "more")})
+    assert not (top / "plugins").exists()
+    gate(startbench, f"{SYSTEM_PYTHON} tool.py")
+
+
+def test_a_submodule_that_was_moved_is_found_and_one_that_is_gone_is_named(sanitized):
+    top = repository(sanitized, {"tool.py": PLUGINS})
+    (top / "plugins/a").mkdir(parents=True)
+    git(top / "plugins/a", "init", "-q")
+    commit(top / "plugins/a", {"plugin.py": HUNGRY})
+    git(top, "add", "--no-warn-embedded-repo", "plugins/a")
+    git(top, "commit", "-qm", "submodule")
+    (top / "plugins/a").rename(top / "plugins/b")
+    gate(sanitized, f"{SYSTEM_PYTHON} tool.py", status=0)
+    shutil.rmtree(top / "plugins/b")
+    assert "looks into plugins/a" in gate(sanitized, f"{SYSTEM_PYTHON} tool.py", status=2).stderr
+
+
+def test_the_checkout_s_path_within_another_path_is_left_alone(startbench):
+    top = repository(startbench, {"tool.sh": ""})
+    commit(top, {"tool.sh": f'test "$OTHER" = "/home{top}"\n'})
+    gate(startbench, "sh tool.sh", env={"OTHER": f"/home{top}"}, status=0)
+
+
+def test_a_package_may_move_under_an_editable_install(startbench, project):
+    (site_packages(project) / "tool.pth").write_text(f"{project}/lib\n")
+    (project / "src").rename(project / "lib")
+    (project / "src" / "tool").mkdir(parents=True)
+    (project / "src" / "tool" / "_version.py").touch()
+    gate(startbench, ".venv/bin/python -m tool")

@@ -104,6 +104,7 @@ def test_the_command_that_a_refusal_prints_works(startbench, tmp_path):
         subprocess.run(pack, cwd=wheel, check=True)
     project = Project(startbench)
     project.change("requirements.txt", "some-lib==1.0\n", "some-lib==2.0\n")
+    project.change("pyproject.toml", 'needs = ["some-lib>=1"]\n', 'needs = ["some-lib>=2"]\n')
     _, verb, *arguments = shlex.split(project.gate(TOOL, status=2).splitlines()[-1])
     env = {"PATH": f"{client.applications()}:{os.environ['PATH']}"}
     env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path / "wheels")}
@@ -179,6 +180,14 @@ def compile_extension(path):
     subprocess.run(command, input=source, text=True, check=True)
 
 
+def test_an_extension_that_each_side_builds_is_measured(project):
+    project.change("history.c", "int old;\n", "int new;\n")
+    compile_extension(project.packages / "fast.so")
+    commit(project.top, {"tool.py": "import fast\n"})
+    assert "unless history.c is compiled" in project.gate(TOOL, status=2)
+    project.gate(TOOL, "--build", f"cp {project.packages}/fast.so .", status=0)
+
+
 @pytest.mark.parametrize("owner", ["nobody", "the project", "a dependency"])
 def test_an_installed_extension_is_refused_if_it_may_be_the_project_s(project, owner):
     if owner == "the project":
@@ -231,3 +240,38 @@ def test_a_build_that_reads_the_change_from_the_working_tree_is_refused(project)
     project.change("source.txt", "", HUNGRY)
     refusal = project.gate("python out.py", "--build", "sh build.sh", status=2)
     assert "--build read source.txt from the working tree" in refusal
+
+
+def test_a_build_that_installs_other_versions_than_are_pinned_is_refused(project):
+    project.change("pins.txt", "some-lib==1.0.0\n", "some-lib==2.0\n")
+    copy = f"sh -c 'python3 -m venv --without-pip .venv && cp -r {project.venv}/lib .venv'"
+    assert "the pinned version of some-lib" in project.gate(TOOL, "--build", copy, status=2)
+    project.change("pins.txt", "some-lib>=0.1\n", "some-lib==1\n")
+    project.gate(TOOL, "--build", copy, status=0)
+
+
+@pytest.mark.parametrize("folder", ["testing/mocks", "scripts"])
+def test_a_namesake_of_a_dependency_does_not_take_its_place(project, folder):
+    install(project.packages, "gpio", {"gpio/__init__.py": HUNGRY})
+    commit(project.top, {f"{folder}/gpio/__init__.py": "# a stand-in\n"})
+    project.change("tool.py", "", "import gpio\n")
+    project.gate(TOOL, status=1)
+
+
+def test_an_optional_dependency_is_known_by_the_name_of_its_module(project):
+    commit(project.top, {"tool.py": "try: import fancy\nexcept ImportError: pass\n"})
+    project.change("requirements.txt", "", "sphinx==7\n")
+    project.gate(TOOL, status=0)
+    write(project.top, {"requirements.txt": "PyFancy==6.0\n"})
+    assert "optional dependency pyfancy" in project.gate(TOOL, status=2)
+
+
+def test_what_ci_installs_is_no_dependency(project):
+    project.change(".github/workflows/ci.yml", "pip install some-lib==1", "pip install some-lib==2")
+    project.gate(TOOL, status=0)
+
+
+def test_the_way_out_installs_the_project_of_the_changed_manifest(project):
+    needs = '[project]\nname = "cli"\ndependencies = ["some-lib=={}"]\n'
+    project.change("cli/pyproject.toml", needs.format(1), needs.format(2))
+    assert ".venv/bin/pip install ./cli'" in project.gate(TOOL, status=2)

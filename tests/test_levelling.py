@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from projects import MEMORY, snapshot, write
+from projects import HUNGRY, MEMORY, snapshot, write
 from support import SYSTEM_PYTHON, processes_mentioning
 
 VERBS = [["compare"], ["check", "--max=900%"], ["why", "--no-functions"]]
@@ -176,3 +176,16 @@ def test_a_program_that_fails_only_while_watched_is_told_apart(startbench):
     command = "grep -q 'TracerPid:.0$' /proc/self/status"
     (arm,) = startbench.result("compare", command, status=2)["arms"]
     assert "fails while it is watched" in arm["reason"]
+
+
+@pytest.mark.parametrize("place", [".cache/tool", ".tool/cache"])
+def test_a_cache_that_was_there_before_is_made_anew_by_each_side(sanitized, tmp_path, place):
+    text = f"import os\nos.chdir(os.path.expanduser('~/{place}'))\n"
+    text += "os.path.exists('kept') and open('kept')\n"
+    text += "os.path.exists('made') or open('made', 'w').write({!r})\nexec(open('made').read())\n"
+    write(tmp_path, {"a/main.py": text.format(""), "b/main.py": text.format(HUNGRY)})
+    write(tmp_path / "home" / place, {"made": "", "kept": ""})
+    before = snapshot(tmp_path / "home")
+    env = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": ""}
+    sanitized("check", *MEMORY, *SIDES, env=env, status=1)
+    assert snapshot(tmp_path / "home") == before

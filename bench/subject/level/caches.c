@@ -11,15 +11,33 @@ enum {
     MAX_RENEWED_BYTES = 64 << 20
 };
 
-/* Tools also keep whole interpreters and venvs there, which are installations and no caches. */
-static gboolean is_cached_data(const Footprint *footprint, const char *path, const char *folder)
+/* The folder below which the path is that of a cache, or NULL. Free it. */
+static char *cache_root_of(const char *path)
 {
-    if (!path_under(path, folder) || cache_holds_scratch(path) || path_is_bytecode(path))
+    g_autofree char *usual = path_resolved(g_get_user_cache_dir());
+    if (path_under(path, usual))
+        return g_steal_pointer(&usual);
+    const char *folders[] = {g_get_home_dir(), g_get_tmp_dir()};
+    for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *folder = path_resolved(folders[i]);
+        const char *below = path_under(path, folder);
+        if (below && strcasestr(below, "cache"))
+            return g_steal_pointer(&folder);
+    }
+    return NULL;
+}
+
+static gboolean is_cached_data(const Footprint *footprint, const char *path)
+{
+    if (path_is_bytecode(path) || path_is_library(path) || cache_holds_scratch(path) ||
+        footprint_has(footprint, path, USE_EXECUTED | USE_WRITTEN))
         return FALSE;
-    if (footprint_has(footprint, path, USE_EXECUTED | USE_WRITTEN) || path_is_library(path))
+    g_autofree char *root = cache_root_of(path);
+    if (!root)
         return FALSE;
+    /* Tools also keep whole interpreters and venvs there, which are installations. */
     g_autofree char *parent = g_strdup(path);
-    while (strlen(parent) > strlen(folder)) {
+    while (strlen(parent) > strlen(root)) {
         *strrchr(parent, '/') = '\0';
         g_autofree char *python = g_build_filename(parent, "bin", "python3", NULL);
         if (g_file_test(python, G_FILE_TEST_EXISTS))
@@ -42,13 +60,12 @@ static gboolean is_read_by_a_rival(const GPtrArray *subjects, const Subject *sub
 static GHashTable *shared_caches(const GPtrArray *subjects)
 {
     GHashTable *files = string_set_new();
-    g_autofree char *folder = path_resolved(g_get_user_cache_dir());
     FOR_EACH (const Subject, subject, subjects) {
         if (!subject_is_ok(subject))
             continue;
         g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
         FOR_EACH (const char, path, read)
-            if (is_cached_data(subject->seen->footprint, path, folder) &&
+            if (is_cached_data(subject->seen->footprint, path) &&
                 is_read_by_a_rival(subjects, subject, path))
                 g_hash_table_add(files, g_strdup(path));
     }
@@ -80,8 +97,11 @@ static gboolean try_without(const Subject *subject, GHashTable *files, BytecodeW
                             GHashTable *remade, gboolean *works, GError **error)
 {
     g_autoptr(Launch) launch = launch_copy(subject->launch);
-    if (!leave_out(launch, files, &(gboolean){FALSE}, error))
+    gboolean isolated = FALSE;
+    if (!leave_out(launch, files, &isolated, error))
         return FALSE;
+    if (!isolated)
+        return TRUE;
     g_autoptr(Observation) seen = observe_any(launch, bytecode, error);
     if (!seen)
         return FALSE;

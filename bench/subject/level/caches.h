@@ -1,5 +1,5 @@
-/* A file that lay in the user's cache folder before the run, and that rivals both read, was made by
- * at most one of them. A change to what goes into it would not show. */
+/* A file that lay in one of the user's cache folders before the run, and that rivals both read, was
+ * made by at most one of them. A change to what goes into it would not show. */
 #pragma once
 
 #include "../subject.h"
