@@ -42,6 +42,8 @@ typedef struct {
     const char *operands;
     const char *summary;
     const char *description;
+    /* In place of `description`, where that names what other tables hold. Free it. */
+    char *(*describe)(void);
     const char *examples[5];
     int min_operands, max_operands;
     /* Returns EXIT_ERROR with or without an error: without, it has said all there is to say. */

@@ -31,6 +31,12 @@ static char *option_form(const Option *option)
                        option->value, NULL);
 }
 
+/* Free it. */
+static char *description_of(const Verb *verb)
+{
+    return verb->describe ? verb->describe() : g_strdup(verb->description);
+}
+
 void help_overview(GString *out)
 {
     g_string_append_printf(out, "startbench: %s\n\nUsage: startbench VERB [OPTION]...\n\n",
@@ -50,7 +56,8 @@ void help_verb(const Verb *verb, GString *out)
 {
     g_string_append_printf(out, "Usage: startbench %s [OPTION]...%s%s\n\n", verb->name,
                            *verb->operands ? " " : "", verb->operands);
-    text_append_wrapped(out, 0, verb->description);
+    g_autofree char *description = description_of(verb);
+    text_append_wrapped(out, 0, description);
     g_string_append(out, "\nOptions:\n");
     for (const Option *option = NULL; (option = next_option(verb, option));) {
         g_autofree char *form = option_form(option);
@@ -76,7 +83,8 @@ static void man_verb(const Verb *verb, GString *out)
 {
     g_autofree char *usage = g_strdup_printf("%s [OPTION]... %s", verb->name, verb->operands);
     append_roff(out, ".SS ", g_strchomp(usage));
-    append_roff(out, "", verb->description);
+    g_autofree char *description = description_of(verb);
+    append_roff(out, "", description);
     for (const Option *option = NULL; (option = next_option(verb, option));) {
         g_autofree char *form = option_form(option);
         append_roff(out, ".TP\n.B ", form);

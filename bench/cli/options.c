@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include "../report/export/export.h"
+#include "../subject/driver/strategy.h"
 
 /* FILENAME is GLib's name for bytes that are not converted from the locale's character set. */
 #define FLAG(field) G_OPTION_ARG_NONE, offsetof(Options, field), NULL
@@ -12,7 +13,7 @@ const Option option_table[] = {
      "A path, a venv, or a version such as 3.13, 3.14t or conda:3.13; may be repeated"},
     {RUN, "strategy", 's', MANY(strategies, "STRATEGY"),
      "A way of loading modules; repeat it for several (default: the five main ones)",
-     "stock source pyc frozen deepfreeze pyc-unchecked zip"},
+     .list_choices = strategy_names},
     {RUN, "linkage", 0, ONE(linkage, "KIND"),
      "Link drivers to libpython (shared) or load them into the real executable (preload)",
      "shared preload"},

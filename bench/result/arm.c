@@ -50,7 +50,6 @@ void arm_free(Arm *arm)
     g_strfreev(arm->command);
     g_strfreev(arm->environment);
     g_free(arm->directory);
-    g_strfreev(arm->cold_files);
     named_list_free(arm->modules);
     g_ptr_array_unref(arm->series);
     profile_free(arm->profile);

@@ -72,7 +72,6 @@ typedef struct {
     char *directory; /* NULL for the current one */
     Linkage linkage;
     gboolean emulation;
-    GStrv cold_files; /* the files to evict, from a plan; never stored */
     Eviction cold;
 
     NamedList *modules; /* Module, in the order of import; NULL if they were not recorded */

@@ -12,6 +12,41 @@ typedef enum {
     FINDING_COMPILES,             /* who; the modules; the command that compiles them */
     FINDING_BYTECODE_LEVELLED,    /* the same */
     FINDING_UNREAD_CHANGE,        /* the changed files */
+    FINDING_BYTECODE_FROM_CACHE,  /* who; the files; the command that compiles them */
+    FINDING_LEFT_ON_DISK,         /* the strategy; the packages */
+    FINDING_ONE_PYTHON,           /* which; why no other */
+    FINDING_SHIM,                 /* who; the real executable */
+    FINDING_DEBUG_BUILD,          /* the interpreter */
+    FINDING_NO_PGO,               /* the interpreter; its version, such as 3.13 */
+    FINDING_DIFFERENT_BUILDS,     /* the differences */
+    FINDING_UNEVEN_PTH_FILES,     /* the files, each with who runs it */
+
+    /* Those of doctor alone, which follow the name of their topic. */
+    FINDING_NONE,               /* none */
+    FINDING_COUNTERS,           /* their scope */
+    FINDING_NO_COUNTERS,        /* the cause; the metric to use */
+    FINDING_PINNING,            /* none */
+    FINDING_NO_PINNING,         /* none */
+    FINDING_RESOLUTION_FINE,    /* percent; seconds; rounds */
+    FINDING_RESOLUTION_COARSE,  /* the same */
+    FINDING_RESOLUTION_UNKNOWN, /* none */
+    FINDING_WATCHING,           /* none */
+    FINDING_NO_WATCHING,        /* the cause */
+    FINDING_PERF,               /* none */
+    FINDING_NO_PERF,            /* none */
+    FINDING_VALGRIND,           /* none */
+    FINDING_NO_VALGRIND,        /* none */
+    FINDING_FETCHER,            /* the tool */
+    FINDING_NO_FETCHER,         /* none */
+    FINDING_RELEASE_BUILD,      /* its compiler */
+    FINDING_DRIVERS,            /* the linkage */
+    FINDING_NO_DRIVERS,         /* the strategies; the cause */
+    FINDING_START_FAILS,        /* how; the executable */
+    FINDING_PTH_FILE,           /* the file */
+    FINDING_PTH_FILE_IMPORTS,   /* the file; the modules */
+    FINDING_BYTECODE,           /* none */
+    FINDING_NO_BYTECODE,        /* the modules; the command that compiles them */
+    FINDING_BYTECODE_FORBIDDEN, /* none */
     FINDING_CODES,
 } FindingCode;
 
@@ -23,6 +58,8 @@ typedef struct {
 /* Copies `values`, which end in NULL. Findings are published, so a value keeps only its first
  * line, and an error's message is safe to pass (message.h). */
 Finding *finding_new(FindingCode code, const char *const *values);
+/* The same, with the given strings as its values. */
+#define FINDING(code, ...) finding_new(code, (const char *const[]){__VA_ARGS__ __VA_OPT__(, ) NULL})
 void finding_free(Finding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
 

@@ -160,9 +160,6 @@ static void read_details(const json_t *object, Arm *arm)
     arm->linkage = read_linkage(object);
     arm->emulation = json_is_true(json_object_get(object, "emulation"));
     arm->cold = read_eviction(json_object_get(object, "cold"));
-    const json_t *cold_files = json_object_get(object, "cold_files");
-    if (cold_files)
-        arm->cold_files = read_words(cold_files);
     read_modules(object, arm);
     json_t *profile = json_object_get(object, "profile");
     if (profile)
@@ -221,7 +218,7 @@ static gboolean read_root(json_t *root, Result *result, GError **error)
     return TRUE;
 }
 
-Result *result_from_json(json_t *root, GError **error)
+static Result *result_from_json(json_t *root, GError **error)
 {
     g_autoptr(Result) result = result_new();
     return read_root(root, result, error) ? g_steal_pointer(&result) : NULL;

@@ -1,11 +1,8 @@
-/* The reader's parts, for those who already hold JSON. result.h declares the reader of files. */
+/* The reader's parts. result.h declares the reader of files. */
 #pragma once
 
 #include "../json.h"
 #include "result.h"
-
-/* `root` may be a plan: a result with no samples yet. */
-Result *result_from_json(json_t *root, GError **error);
 
 /* These read what validate.h has passed. A value of the wrong type counts as missing. */
 

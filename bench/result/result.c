@@ -82,16 +82,6 @@ Arm *result_add_arm(Result *result, const char *name)
     return arm;
 }
 
-Arm *result_add_same_command(Result *result, const Arm *model)
-{
-    Arm *arm = result_add_arm(result, model->name);
-    arm->command = g_strdupv(model->command);
-    arm->environment = g_strdupv(model->environment);
-    arm->inherits_environment = model->inherits_environment;
-    arm->directory = g_strdup(model->directory);
-    return arm;
-}
-
 Build *result_add_build(Result *result, const char *name)
 {
     Build *build = g_new0(Build, 1);
@@ -135,15 +125,6 @@ void result_add_finding_of(Result *result, FindingCode code, const char *const *
         if (finding_equal(known, finding))
             return;
     g_ptr_array_add(result->findings, g_steal_pointer(&finding));
-}
-
-void result_add_note(Result *result, const char *format, ...)
-{
-    va_list list;
-    va_start(list, format);
-    g_autofree char *text = g_strdup_vprintf(format, list);
-    va_end(list);
-    result_add_finding(result, FINDING_TEXT, text);
 }
 
 gboolean result_is_matrix(const Result *result)

@@ -100,8 +100,6 @@ void result_free(Result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 
 Arm *result_add_arm(Result *result, const char *name);
-/* An arm with no samples that runs the same command as `model`. */
-Arm *result_add_same_command(Result *result, const Arm *model);
 /* A Build with only its name, which must be new. The caller fills it with strings to be freed. */
 Build *result_add_build(Result *result, const char *name);
 /* Replaces any earlier limit of that metric. */
@@ -114,8 +112,6 @@ const Sampling *result_sampling(const Result *result, const char *scenario);
 #define result_add_finding(result, code, ...)                                                      \
     result_add_finding_of(result, code, (const char *const[]){__VA_ARGS__ __VA_OPT__(, ) NULL})
 void result_add_finding_of(Result *result, FindingCode code, const char *const *values);
-/* Adds a FINDING_TEXT. */
-G_GNUC_PRINTF(2, 3) void result_add_note(Result *result, const char *format, ...);
 
 /* Whether the arms are pythons, scenarios and strategies, rather than commands. */
 gboolean result_is_matrix(const Result *result);

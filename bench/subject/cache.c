@@ -23,10 +23,12 @@ static const char *const kinds[] = {"archives", "bytecode", "drivers", "facts",
 static char *folder;
 static GPtrArray *own_scratch;
 static int lock_fd = -1;
+static gint64 entries_made;
 
 typedef struct {
     char *path;
     gint64 bytes, used_s;
+    gboolean is_damaged;
 } Entry;
 
 static gboolean is_usable(const char *path)
@@ -91,6 +93,12 @@ static int newest_first(gconstpointer a, gconstpointer b)
     return (left < right) - (left > right);
 }
 
+/* The file that marks an entry as damaged. Free it. */
+static char *mark_of(const char *entry)
+{
+    return g_build_filename(folder, SCRATCH, "damaged", path_under(entry, folder), NULL);
+}
+
 static GPtrArray *list_entries(void)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func(entry_free);
@@ -103,7 +111,13 @@ static GPtrArray *list_entries(void)
             struct stat status = {0};
             char *path = g_build_filename(parent, name, NULL);
             lstat(path, &status);
-            Entry entry = {path, tree_bytes(path), status.st_mtime};
+            g_autofree char *mark = mark_of(path);
+            Entry entry = {
+                .path = path,
+                .bytes = tree_bytes(path),
+                .used_s = status.st_mtime,
+                .is_damaged = g_file_test(mark, G_FILE_TEST_EXISTS),
+            };
             g_ptr_array_add(entries, g_memdup2(&entry, sizeof entry));
         }
     }
@@ -125,8 +139,9 @@ static void trim(gint64 bound_bytes)
     mkdir(scratch, 0700);
     gint64 bytes = 0;
     FOR_EACH (const Entry, entry, entries) {
-        bytes += entry->bytes;
-        if (bytes > bound_bytes)
+        if (!entry->is_damaged)
+            bytes += entry->bytes;
+        if (entry->is_damaged || bytes > bound_bytes)
             tree_remove(rename(entry->path, leaving) == 0 ? leaving : entry->path);
     }
     rmdir(scratch);
@@ -150,6 +165,45 @@ char *cache_scratch(const char *name, GError **error)
 gboolean cache_holds_scratch(const char *path)
 {
     return path_has_folder(path, SCRATCH);
+}
+
+char *cache_entry(const char *kind, const char *inputs, GError **error)
+{
+    if (!cache_acquire(error))
+        return NULL;
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, inputs, -1);
+    return g_strdup_printf("%s/%s/%.*s", folder, kind, ENTRY_NAME_LENGTH, digest);
+}
+
+gboolean cache_has(const char *entry)
+{
+    return utimensat(AT_FDCWD, entry, NULL, 0) == 0;
+}
+
+gboolean cache_publish(const char *draft, const char *entry, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(entry);
+    mkdir(parent, 0777);
+    if (rename(draft, entry) != 0 && errno != ENOTEMPTY && errno != EEXIST)
+        return FAIL(error, "cannot make %s: %s", entry, g_strerror(errno));
+    entries_made++;
+    return TRUE;
+}
+
+void cache_mark_damaged(const char *entry)
+{
+    g_autofree char *mark = mark_of(entry);
+    tree_write(mark, "", 0, NULL);
+}
+
+gint64 cache_entries_made(void)
+{
+    return entries_made;
+}
+
+void cache_count_made(gint64 count)
+{
+    entries_made += count;
 }
 
 void cache_release(gint64 bound_bytes)

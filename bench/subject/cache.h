@@ -1,5 +1,6 @@
-/* The cache folder, which scripts/prepare/cache.py fills. Runs share it under a shared lock, and
- * entries are removed only under an exclusive one. */
+/* The cache folder, which scripts/prepare/cache.py fills too. An entry is named by all that went
+ * into it, appears whole, and never changes. Runs share the folder under a shared lock, and entries
+ * are removed only under an exclusive one. */
 #pragma once
 
 #include "../common.h"
@@ -11,8 +12,21 @@ const char *cache_acquire(GError **error);
 char *cache_scratch(const char *name, GError **error);
 /* Whether the path is inside such a folder. */
 gboolean cache_holds_scratch(const char *path);
-/* If the cache has grown and no other run is using it, removes the entries that have gone unused
- * for longest until it is within the bound. */
+
+/* The path of the entry that is made from `inputs`, whether or not it exists. Free it. */
+char *cache_entry(const char *kind, const char *inputs, GError **error);
+/* Whether it exists. It then counts as used. */
+gboolean cache_has(const char *entry);
+/* Moves a folder from cache_scratch into place, unless another run has made the same entry. */
+gboolean cache_publish(const char *draft, const char *entry, GError **error);
+/* Has the entry removed once no run is using the cache, so that the next one makes it afresh. */
+void cache_mark_damaged(const char *entry);
+/* How many entries this process has made, and a way to count in those of its scripts. */
+gint64 cache_entries_made(void);
+void cache_count_made(gint64 count);
+
+/* If the cache has changed and no other run is using it, removes the damaged entries, and those
+ * that have gone unused for longest until it is within the bound. */
 void cache_release(gint64 bound_bytes);
 
 /* These two need cache_acquire first. */

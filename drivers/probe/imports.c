@@ -52,11 +52,12 @@ static PyObject *span(const char *step, const char *subject, PyObject *original,
     return result;
 }
 
-static void log_module(const char *name, const char *arrival, const char *file, bool plain)
+/* `loader` is the flag for its loader, or 0. */
+static void log_module(const char *name, const char *arrival, const char *file, char loader)
 {
     char flags[3] = "", *end = flags;
-    if (plain)
-        *end++ = MODULE_PLAIN_LOADER;
+    if (loader)
+        *end++ = loader;
     if (fetch_depth)
         *end = MODULE_INCIDENTAL;
     log_record(RECORD_MODULE, name, arrival, file, flags, NULL);
@@ -101,8 +102,11 @@ static PyObject *fetch_from_loader(const char *from_file, const char *file_attri
         if (!*text_of(argument(args, 1), name, sizeof name))
             text_of_attribute(loader, "name", name, sizeof name);
         PyObject *type = PyObject_Type(loader);
+        char flag = type == source_loader ? MODULE_PLAIN_LOADER : 0;
+        if (strcmp(from_file, "zip") == 0)
+            flag = MODULE_FROM_ARCHIVE;
         log_module(name, arrival, text_of_attribute(loader, file_attribute, file, sizeof file),
-                   type == source_loader);
+                   flag);
         Py_DecRef(type);
     }
     return code;
@@ -124,7 +128,7 @@ static PyObject *get_frozen_object(PyObject *original, PyObject *args, PyObject 
     char name[NAME_BYTES];
     PyObject *code = fetch("unmarshal", "pyc", &arrival, original, args, keywords);
     if (code && arrival)
-        log_module(text_of(argument(args, 0), name, sizeof name), arrival, "", false);
+        log_module(text_of(argument(args, 0), name, sizeof name), arrival, "", 0);
     return code;
 }
 
@@ -135,7 +139,7 @@ static PyObject *create(const char *arrival, PyObject *original, PyObject *args,
         char name[NAME_BYTES], file[TEXT_BYTES];
         PyObject *spec = argument(args, 0);
         log_module(text_of_attribute(spec, "name", name, sizeof name), arrival,
-                   text_of_attribute(spec, "origin", file, sizeof file), false);
+                   text_of_attribute(spec, "origin", file, sizeof file), 0);
     }
     return module;
 }
@@ -273,7 +277,7 @@ static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *key
     log_record(RECORD_BEGIN, "import", name, importer, NULL);
     PyObject *module = PyObject_Call(original, args, keywords);
     if (module && log_is_detailed() && import.found && !import.arrived)
-        log_module(name, arrival_without_code(module), "", false);
+        log_module(name, arrival_without_code(module), "", 0);
     log_record(RECORD_END, module ? "" : "failed", NULL);
     if (was_auditing)
         audit_resume();
@@ -292,7 +296,7 @@ void imports_watch(ImportListener listener)
     for (ssize_t at = 0;
          log_is_detailed() && PyDict_Next(PyImport_GetModuleDict(), &at, &name, &module);)
         if (strcmp(text_of(name, text, sizeof text), "_frozen_importlib") != 0)
-            log_module(text, "builtin", "", false);
+            log_module(text, "builtin", "", 0);
 
     PyObject *bootstrap = loaded_module("_frozen_importlib"), *imp = loaded_module("_imp");
     watch(bootstrap, "_find_and_load_unlocked", find_and_load);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -85,6 +86,12 @@ void log_executable(void)
     if (!log_is_detailed())
         return;
     char executable[TEXT_BYTES] = "";
-    if (readlink("/proc/self/exe", executable, sizeof executable - 1) > 0)
-        log_record(RECORD_EXECUTABLE, executable, NULL);
+    if (readlink("/proc/self/exe", executable, sizeof executable - 1) <= 0)
+        return;
+    char abi[16], prefix[TEXT_BYTES], name[64], library_folder[sizeof prefix + sizeof name];
+    snprintf(library_folder, sizeof library_folder, "%s/%s",
+             text_of(PySys_GetObject("base_prefix"), prefix, sizeof prefix),
+             text_of(PySys_GetObject("platlibdir"), name, sizeof name));
+    log_record(RECORD_EXECUTABLE, executable, Py_GetVersion(),
+               text_of(PySys_GetObject("abiflags"), abi, sizeof abi), library_folder, NULL);
 }

@@ -32,11 +32,12 @@ typedef enum {
     RECORD_END,        /* "failed" or "" */
     RECORD_MODULE,     /* name, arrival, file, flags (detailed) */
     RECORD_OPTIMIZE,   /* sys.flags.optimize (detailed) */
-    RECORD_EXECUTABLE, /* the interpreter's real file (detailed) */
+    RECORD_EXECUTABLE, /* its real file, sys.version, ABI flags, lib folder (detailed) */
 } RecordKind;
 
 /* A module's flags. */
 #define MODULE_PLAIN_LOADER 'p' /* loaded by SourceFileLoader itself, not by a subclass */
+#define MODULE_FROM_ARCHIVE 'z' /* loaded by zipimport, from bytecode or from source */
 #define MODULE_INCIDENTAL 'i'   /* imported by the compiler, such as a source file's codec */
 
 typedef struct {

@@ -1,18 +1,13 @@
 """The archive of the zip strategy: whole top-level packages, as a user would zip them."""
 
 import os
-import re
-import sys
 import zipfile
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import artifacts
 from .cache import signature
-from .interpreters import Interpreter
-from .modules import Module, standard_module
-from .observe import Observation
-from .scenarios import Start
+from .modules import Module
 from .toolchain import Toolchain
 
 
@@ -44,10 +39,10 @@ def _contents(top: Path) -> list[Path] | None:
     return [top, *paths]
 
 
-def pack(modules: list[Module], start: Start, tools: Toolchain) -> Archive:
+def pack(modules: list[Module], arguments: list[str], tools: Toolchain) -> Archive:
     # Python puts the script's folder, or the current one, in front of the archive.
-    ahead = {Path.cwd()} | {Path(a).resolve().parent for a in start.arguments if os.path.isfile(a)}
-    tops = {module: _top_level(module) if module.zip_safe else None for module in modules}
+    ahead = {Path.cwd()} | {Path(a).resolve().parent for a in arguments if os.path.isfile(a)}
+    tops = {module: _top_level(module) for module in modules}
     contents = {
         top: paths
         for top in sorted({top for top in tops.values() if top and top.parent not in ahead})
@@ -73,31 +68,3 @@ def pack(modules: list[Module], start: Start, tools: Toolchain) -> Archive:
     file = tools.cache.folder(entry, fill) / "modules.zip"
     aliases = {f"{file}/{top.stem}": str(top.with_suffix("")) for top in contents}
     return Archive(file, frozenset(packed), aliases | {f"'{file}', ": ""})  # as in sys.path
-
-
-def _without(modules: list[Module], packages: set[str]) -> list[Module]:
-    return [
-        replace(m, zip_safe=False) if m.name.partition(".")[0] in packages else m for m in modules
-    ]
-
-
-def adapt(modules: list[Module], seen: Observation, python: Interpreter) -> list[Module]:
-    """What a user would do after trying the archive: leave out a package that fails in it, and
-    add the standard modules that reading it takes, such as zipfile and its codec."""
-    if seen.finished.status != 0:
-        packages = {str(m.file): m.name.partition(".")[0] for m in modules if m.zip_safe}
-        files = re.findall(r'File "(.+)", line', seen.finished.stderr.decode(errors="replace"))
-        named = [packages[file] for file in files if file in packages]
-        culprit = [name for name in named if not standard_module(name, python, 0)][-1:]
-        return _without(modules, set(culprit))
-    # The program has put a folder ahead of the archive.
-    shadowed = {
-        a.name.partition(".")[0]
-        for a in seen.arrivals
-        if a.how == "source" and a.file.endswith(".py")
-    }
-    known = {module.name for module in modules}
-    shadowed &= {name.partition(".")[0] for name in known} - sys.stdlib_module_names
-    modules = _without(modules, shadowed)
-    more = [a.name for a in seen.arrivals if a.how == "source" and a.name not in known]
-    return [*modules, *filter(None, (standard_module(n, python, seen.optimize) for n in more))]

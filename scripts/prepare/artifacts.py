@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .modules import BOOTSTRAP, Module
+from .modules import REAL_NAMES, Module
 from .toolchain import DRIVERS, EmitJob, Toolchain, in_parallel
 
 PYC_HEADER_BYTES = 16
@@ -10,7 +10,7 @@ PYC_HEADER_BYTES = 16
 
 def _inputs(module: Module, embedded: bool) -> tuple[bytes, str, int]:
     if embedded and module.frozen_by_cpython:  # as CPython's own build compiles it
-        return module.source, f"<frozen {BOOTSTRAP.get(module.name, module.name)}>", 0
+        return module.source, f"<frozen {REAL_NAMES.get(module.name, module.name)}>", 0
     return module.source, module.path or str(module.file), module.optimize
 
 

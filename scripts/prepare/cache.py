@@ -1,12 +1,11 @@
 """The cache folder. An entry is named by all that went into it, appears whole, and never changes.
 
-startbench holds a shared lock on the folder while it runs, and trims it (bench/cli/cache.c).
+startbench holds a shared lock on the folder while it runs, and trims it (bench/subject/cache.c).
 """
 
 import contextlib
 import hashlib
 import os
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -70,7 +69,3 @@ class Cache:
                 fill(draft)
                 self.publish(draft, entry)
         return entry
-
-    def discard(self, entry: Path) -> None:
-        with self.scratch() as scratch, contextlib.suppress(FileNotFoundError):
-            shutil.move(entry, scratch)

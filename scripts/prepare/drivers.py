@@ -1,26 +1,32 @@
 """Builds the driver of one arm: one binary for each interpreter, scenario and strategy."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import archive, artifacts, disk, process
+from . import archive, artifacts, disk, modules, process
 from .errors import ArmSkipped
 from .modules import Module
-from .scenarios import Start
-from .strategies import Strategy
 from .toolchain import Toolchain
 
 COMMON_SOURCES = ["main.c", "events.c", "embedded.c", "hooks.c", "phases.c"]
-EMPTY = Module("empty", Path("empty.py"), b"", 0, 0, True)
+EMPTY = Module("empty", Path("empty.py"), b"", 0, 0, "frozen")
 
 
 @dataclass(frozen=True)
-class Driver:
-    binary: Path
-    folders: list[Path]  # every cache entry that it runs from
-    placement: dict[Module, str]
-    aliases: dict[str, str]  # paths that the program may print, and what stock has for each
+class Order:
+    """Written from the Driver of bench/subject/driver/driver.h."""
+
+    python: str
+    command: list[str]  # of stock
+    strategy: str
+    source: str  # in drivers/strategies
+    linkage: str
+    checked_pyc: bool
+    eager: bool
+    optimize: int
+    modules: list[list[str]]
+    overlay: str | None = None
 
 
 def c_string(text: object) -> str:
@@ -74,32 +80,31 @@ def _link_options(linkage: str, tools: Toolchain) -> list[object]:
     return ["-pie", library, *([] if is_system else search)]
 
 
-def build(
-    strategy: Strategy, modules: list[Module], start: Start, linkage: str, tools: Toolchain
-) -> Driver:
-    placement = {module: strategy.place(module) for module in modules}
-    zipped = archive.pack([m for m in modules if placement[m] == "zip"], start, tools)
-    placement |= {m: "pyc" for m in modules if placement[m] == "zip" and m not in zipped.modules}
-    link_options = _link_options(linkage, tools)
+def build(order: Order, tools: Toolchain) -> dict[str, object]:
+    link_options = _link_options(order.linkage, tools)
     identity = tools.identity
+    executable, *arguments = order.command
+    given = modules.read(order.modules, order.optimize, tools.python)
+    zipped = archive.pack([m for m in given if m.place == "zip"], arguments, tools)
+    unzipped = [i for i, m in enumerate(given) if m.place == "zip" and m not in zipped.modules]
+    for index in unzipped:
+        given[index] = replace(given[index], place="pyc")
 
-    def placed(*places: str) -> list[Module]:
-        return [module for module, place in placement.items() if place in places]
-
-    tree = disk.bytecode_folder(placed("pyc"), tools, strategy.checked_pyc)
-    embedded = sorted(placed("frozen", "static"), key=lambda module: os.fsencode(module.path))
-    static = placed("static")
+    tree = disk.bytecode_folder(given, order.checked_pyc, order.overlay, tools)
+    embedded = [module for module in given if module.place in ("frozen", "static")]
+    embedded.sort(key=lambda module: os.fsencode(module.path))
+    static = [module for module in given if module.place == "static"]
     objects = dict(zip(static, artifacts.static_entries(static, tools), strict=True))
     blobs = artifacts.bytecode([EMPTY if m in objects else m for m in embedded], True, tools)
     symbols = [artifacts.static_symbol(objects[m]) if m in objects else "" for m in embedded]
-    settings = {"python": c_string(start.executable), "bytecode_folder": c_string(tree)}
-    settings |= {"archive": c_string(zipped.file), "eager": str(int(bool(strategy.extra)))}
+    settings = {"python": c_string(executable), "bytecode_folder": c_string(tree)}
+    settings |= {"archive": c_string(zipped.file), "eager": str(int(order.eager))}
     table = _table_source(embedded, blobs, symbols, settings)
-    sources = [*COMMON_SOURCES, f"entry_{linkage}.c", f"strategies/{strategy.driver}"]
+    sources = [*COMMON_SOURCES, f"entry_{order.linkage}.c", f"strategies/{order.source}"]
     sources += ["static_objects.c"] if static else []
 
     def fill(draft: Path) -> None:
-        process.progress(f"building the {strategy.name} driver for {tools.python.label}")
+        process.progress(f"building the {order.strategy} driver for {tools.python.label}")
         parts = artifacts.driver_objects(sources, tools) + artifacts.make_static(static, tools)
         (draft / "tables.c").write_text(table)
         # Paths relative to the cache need no quoting, for the assembler or in the list of parts.
@@ -112,7 +117,12 @@ def build(
         (draft / "tables.o").unlink()
 
     entry = tools.cache.path("drivers", identity, sources, link_options, table)
-    aliases = {f"{tree}{m.file.parent}/": f"{m.file.parent}/__pycache__/" for m in modules}
-    aliases |= zipped.aliases
-    folders = [entry, tree, *([zipped.file.parent] if zipped.file else [])]
-    return Driver(tools.cache.folder(entry, fill) / "driver", folders, placement, aliases)
+    entries = [entry, tree, zipped.file and zipped.file.parent, order.overlay]
+    return {
+        "binary": str(tools.cache.folder(entry, fill) / "driver"),
+        "bytecode_folder": str(tree),
+        "entries": [str(each) for each in entries if each],
+        "unzipped": unzipped,
+        # A longer name comes before its prefix.
+        "aliases": dict(sorted(zipped.aliases.items(), reverse=True)),
+    }

@@ -11,8 +11,3 @@ class ArmSkipped(Exception):
 
 class ArmFailed(Exception):
     """This arm should have worked and did not."""
-
-
-def name_some(names: list[str], limit: int = 5) -> str:
-    more = f" and {len(names) - limit} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more

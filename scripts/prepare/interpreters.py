@@ -29,8 +29,6 @@ class Interpreter:
     multiarch: str
     cache_tag: str
     compiler: str
-    pgo: bool | None  # None where the build does not say
-    lto: bool | None
     debug: bool
     libraries: list[str]
 
@@ -57,11 +55,6 @@ class Interpreter:
     def free_threaded(self) -> bool:
         return "t" in self.abi
 
-    @property
-    def observable(self) -> bool:
-        """Whether the probe works in it."""
-        return self.implementation == "cpython" and self.minor >= 10
-
     @cached_property
     def headers(self) -> Path | None:
         # sysconfig's paths are those of the build, which may since have been moved.
@@ -85,21 +78,6 @@ class Interpreter:
         files += [Path(library) for library in self.libraries if os.path.exists(library)]
         files.append(self.headers and self.headers / "patchlevel.h")
         return digest(self.description, self.stdlib, [signature(f) for f in files if f])
-
-    def build(self) -> dict[str, object]:
-        """What a result records."""
-        facts = {
-            "executable": str(self.executable),
-            "implementation": self.implementation,
-            "version": self.version,
-            "abi": self.abi,
-            "compiler": self.compiler,
-            "pgo": self.pgo,
-            "lto": self.lto,
-            "debug": self.debug,
-            "linkage": "shared" if self.libraries else "static",
-        }
-        return {key: value for key, value in facts.items() if value is not None}
 
 
 def is_script(path: Path) -> bool:

@@ -144,8 +144,9 @@ def _find_versions(
     return [next(filter(None, column), None) for column in zip(*rows, strict=True)]
 
 
-def choose(texts: list[str], cache: Cache, notes: list[str]) -> list[Interpreter]:
-    """Resolves -p options. With none, gives the default versions, or as many as can be had."""
+def choose(texts: list[str], cache: Cache, shortfalls: list[str]) -> list[Interpreter]:
+    """Resolves -p options. With none, gives the default versions, or as many as can be had,
+    and then adds to `shortfalls` why the others cannot."""
     named = [text.strip() for text in texts] or DEFAULT_VERSIONS
     versions = [text for text in named if VERSION.fullmatch(text.lower())]
     found: dict[str, Interpreter | None]
@@ -160,5 +161,7 @@ def choose(texts: list[str], cache: Cache, notes: list[str]) -> list[Interpreter
         if texts or not (chosen or shutil.which("python3")):
             raise BadInput(message)
         chosen = chosen or [inspect("python3", cache)]
-        notes.append(f"Only {chosen[0].label} is measured; {message}")
+        shortfalls.append(message.partition("\n")[0])
+        for problem in problems:
+            process.progress(problem)
     return chosen

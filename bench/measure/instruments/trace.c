@@ -203,6 +203,7 @@ static void add_arrival(Parser *parser, const Event *event, const Frame *frame)
         .file = g_string_chunk_insert_const(parser->trace->strings, event->field[2]),
         .pth = frame && frame->pth ? frame->pth->name : NULL,
         .plain_loader = strchr(event->field[3], MODULE_PLAIN_LOADER) != NULL,
+        .from_archive = strchr(event->field[3], MODULE_FROM_ARCHIVE) != NULL,
         .incidental = strchr(event->field[3], MODULE_INCIDENTAL) != NULL,
         .in_child = event->head.process != parser->first_process,
     };
@@ -261,6 +262,9 @@ static void handle(Parser *parser, const Event *event)
         break;
     case RECORD_EXECUTABLE:
         parser->trace->executable = keep(parser, event->field[0]);
+        parser->trace->version = keep(parser, event->field[1]);
+        parser->trace->abi = keep(parser, event->field[2]);
+        parser->trace->library_folder = keep(parser, event->field[3]);
         break;
     default:
         break;

@@ -47,6 +47,7 @@ typedef struct {
     const char *file; /* as importlib spelled it, or "" */
     const char *pth;  /* the .pth file that was running, or NULL */
     gboolean plain_loader; /* SourceFileLoader itself, not a subclass */
+    gboolean from_archive; /* through zipimport, and `file` is the archive */
     gboolean incidental;   /* imported by the compiler, such as a source file's codec */
     gboolean in_child;     /* of the first Python process */
 } Arrival;
@@ -58,8 +59,12 @@ typedef struct {
     GPtrArray *modules; /* TraceModule, in the order in which their imports began */
     GPtrArray *phases;  /* TracePhase, in order */
     GPtrArray *spans;   /* TraceSpan */
+    /* These four are from a detailed log, and otherwise NULL. */
     const char *executable;
-    GStringChunk *strings; /* owns all strings, which but for files are valid UTF-8 */
+    const char *version;        /* sys.version */
+    const char *abi;            /* sys.abiflags */
+    const char *library_folder; /* which holds the standard library's, such as /usr/lib */
+    GStringChunk *strings;      /* owns all strings, which but for files are valid UTF-8 */
 } Trace;
 
 /* Reads records of a run that lasted from `start_ns` to `end_ns`. NULL if it had no

@@ -11,13 +11,7 @@ import sysconfig
 
 
 def main() -> None:
-    def variable(name: str) -> str:
-        return str(sysconfig.get_config_var(name) or "")
-
-    flags = " ".join(map(variable, ("CONFIG_ARGS", "PY_CORE_CFLAGS", "PY_CORE_LDFLAGS")))
     libraries = sorted({line.split(None, 5)[-1].strip() for line in mappings()})
-    # Debian installs a static executable, and the configuration of another, shared build.
-    otherwise = None if variable("Py_ENABLE_SHARED") == "1" and not libraries else False
     facts = {
         "executable": sys.executable,
         "implementation": sys.implementation.name,
@@ -27,11 +21,9 @@ def main() -> None:
         "description": sys.version,
         "stdlib": os.path.dirname(os.__file__),
         "include": sysconfig.get_config_var("INCLUDEPY") or "",
-        "multiarch": variable("MULTIARCH"),
+        "multiarch": sysconfig.get_config_var("MULTIARCH") or "",
         "cache_tag": sys.implementation.cache_tag,
         "compiler": platform.python_compiler(),
-        "pgo": "--enable-optimizations" in flags or "-fprofile-use" in flags or otherwise,
-        "lto": "--with-lto" in flags or "-flto" in flags or otherwise,
         "debug": hasattr(sys, "gettotalrefcount"),
         "libraries": libraries,
     }
