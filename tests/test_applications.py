@@ -1,8 +1,10 @@
 """Users' own interpreters and programs."""
 
 import os
+import pprint
 import shutil
 import subprocess
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -33,6 +35,10 @@ def make_venv(executable, folder):
         (packages / name).parent.mkdir(parents=True, exist_ok=True)
         (packages / name).write_text(text)
     return packages
+
+
+def by_hand(arm, command):
+    return subprocess.run(command, env=os.environ | arm["environment"], capture_output=True).stdout
 
 
 def listing(folder):
@@ -86,7 +92,7 @@ def test_an_edit_rebuilds_what_it_touches_and_nothing_else(startbench, python, t
     # Its bytecode, its object file, and the two drivers.
     assert result["cache_entries_made"] == 4
     for arm in result["arms"]:
-        assert subprocess.run(arm["command"], capture_output=True).stdout == b"other\n"
+        assert by_hand(arm, arm["command"]) == b"other\n"
 
 
 def test_unchecked_bytecode_and_optimization_levels(startbench, python, tmp_path):
@@ -95,7 +101,7 @@ def test_unchecked_bytecode_and_optimization_levels(startbench, python, tmp_path
     arms = arms_by(startbench.result("run", "-p", "venv", "-s", "pyc-unchecked", *program))
     command = [arms["pyc-unchecked"]["command"][0], "-OO", "-c"]
     code = "import package.inner as m; print(open(m.__cached__, 'rb').read(8)[4])"
-    assert subprocess.run([*command, code], capture_output=True).stdout == b"1\n"
+    assert by_hand(arms["pyc-unchecked"], [*command, code]) == b"1\n"
 
 
 @pytest.mark.parametrize(("version", "reason"), [("3.10", "3.11 or later"), ("3.14t", "layout")])
@@ -175,7 +181,9 @@ def test_doctor_names_each_finding_and_its_fix(sanitized, python, tmp_path):
     before = listing(tmp_path / "venv")
     findings = sanitized.json("doctor", "-p", shim)["findings"]
     text = "\n".join(f"{f['topic']}: {f['text']}" for f in findings if not f["ok"])
-    assert {"counters", "pinning", "resolution", "compiler"} <= {f["topic"] for f in findings}
+    assert {"counters", "pinning", "resolution", "watching", "compiler"} <= {
+        f["topic"] for f in findings
+    }
     assert "shim: " in text and "-m compileall" in text
     assert "slow.pth runs on every start and imports package, package.inner" in text
     assert listing(tmp_path / "venv") == before
@@ -188,6 +196,39 @@ def test_measuring_verbs_warn_of_what_misleads(startbench, python, tmp_path):
     notes = "\n".join(startbench.result("compare", *commands)["notes"])
     assert "editable.pth" in notes and "Builds are being compared" in notes
     assert "compiles on every start: the .pyc is missing or stale for package" in notes
+
+
+def test_compare_and_run_see_the_same_builds(startbench, python, tmp_path):
+    """compare learns of them from the probe, and starts no Python of startbench's."""
+    pythons = [python("3.14t").executable, SYSTEM_PYTHON]
+    matrix = startbench.result("run", "-p", pythons[0], "-p", pythons[1], "-s", "stock", "bare")
+    names = [word for name in matrix["pythons"] for word in ("-n", name)]
+    commands = [f"{each} -I -S -c pass" for each in pythons]
+    env = {"STARTBENCH_PYTHON": "/bin/false"}
+    notes = startbench.result("compare", *names, *commands, env=env)["notes"]
+    (expected,) = (note for note in matrix["notes"] if "Builds are being compared" in note)
+    assert expected in [note.replace("'", "") for note in notes]
+    assert next(iter(matrix["pythons"].values()))["pgo"] is True
+
+
+def test_a_build_without_pgo_is_named_by_every_verb(startbench, tmp_path):
+    stdlib = Path(sysconfig.get_path("stdlib"))
+    copy = tmp_path / "plain" / "lib" / stdlib.name
+    shutil.copytree(stdlib, copy, copy_function=os.symlink)
+    for file in copy.glob("_sysconfigdata_*.py"):
+        variables = sysconfig.get_config_vars() | {"Py_ENABLE_SHARED": 0}
+        variables |= dict.fromkeys(["CONFIG_ARGS", "PY_CORE_CFLAGS", "PY_CORE_LDFLAGS"], "-O2")
+        file.unlink()
+        file.write_text(f"build_time_vars = {pprint.pformat(variables)}")
+    (tmp_path / "plain" / "bin").mkdir()
+    plain = shutil.copy(SYSTEM_PYTHON, tmp_path / "plain" / "bin")
+    texts = [
+        startbench.result("run", "-p", plain, "-s", "stock", "--", "-S", "-c", "pass")["notes"],
+        startbench.result("compare", f"{plain} -SBc pass", f"{SYSTEM_PYTHON} -SBc pass")["notes"],
+        [finding["text"] for finding in startbench.json("doctor", "-p", plain)["findings"]],
+    ]
+    for each in texts:
+        assert sum("was built without PGO" in text for text in each) == 1
 
 
 def run_script(startbench, text, *strategies, **files):

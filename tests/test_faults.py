@@ -329,6 +329,16 @@ def test_forbidden_counters_are_explained_and_never_zero(startbench, tmp_path):
     assert "may not use" in refused.stderr
 
 
+def test_doctor_reports_that_programs_cannot_be_watched(startbench, tmp_path):
+    env = preloaded(tmp_path, FORBID_COUNTERS.replace("SYS_perf_event_open", "SYS_ptrace"))
+    findings = startbench.json("doctor", "-p", SYSTEM_PYTHON, env=env)["findings"]
+    by_topic = {finding["topic"]: finding for finding in findings}
+    assert not by_topic["watching"]["ok"] and "SYS_PTRACE" in by_topic["watching"]["text"]
+    assert "shows in" in by_topic["resolution"]["text"]
+    assert {".pth file", "bytecode", "strategies"} <= by_topic.keys()
+    assert "SYS_PTRACE" in startbench(*RUN, env=env, status=2).stderr
+
+
 MAIN = b"""int Py_BytesMain(int, char **);
     int main(int count, char **words) { return Py_BytesMain(count, words); }"""
 
@@ -366,6 +376,15 @@ def test_an_interpreter_upgraded_in_place_is_examined_afresh(tmp_path, linked):
     upgrade(library if linked else executable)
     after = inspect(str(executable), Cache(tmp_path))
     assert after.description != before.description and after.identity != identity
+
+
+@pytest.mark.parametrize(("linked", "linkage"), [(False, "preload"), (True, "shared")])
+def test_drivers_run_the_machine_code_that_stock_runs(startbench, tmp_path, linked, linkage):
+    """Either installation has a libpython. The proof compares what the program prints."""
+    executable, _ = own_python(tmp_path / "python", linked)
+    program = "print('/libpython' in open('/proc/self/maps').read())"
+    result = startbench.result("run", "-p", executable, "-s", "pyc", "--", "-S", "-c", program)
+    assert is_sound(result) and result["arms"][0]["linkage"] == linkage
 
 
 def test_an_upgrade_between_runs_rebuilds_the_drivers(startbench, tmp_path):

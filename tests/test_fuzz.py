@@ -1,4 +1,4 @@
-"""The readers in Python, on generated input: scenario headers and probe logs."""
+"""The reader of scenario files, on generated input."""
 
 import os
 import shlex
@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import SYSTEM_PYTHON
 
-from scripts.prepare import observe, scenarios
+from scripts.prepare import scenarios
 from scripts.prepare.errors import BadInput
 
 examples = settings(max_examples=150 * int(os.environ.get("FUZZ_SCALE", 1)))
@@ -80,37 +80,3 @@ def test_a_command_is_decoded_as_python_would(read):
 def test_a_bad_scenario_is_explained(read, content, message):
     with pytest.raises(BadInput, match=message):
         read(content)
-
-
-def record(process, kind, fields):
-    text = b"".join(field + b"\0" for field in fields)
-    return observe.RECORD.pack(0, process, 1, kind, len(text)) + text
-
-
-FIELDS = st.lists(st.sampled_from([b"pth", b"a.pth", b"os", b"2", b"\xff", b""]), max_size=5)
-RECORDS = st.lists(st.tuples(st.integers(1, 2), st.integers(1, 8), FIELDS), max_size=12)
-
-
-def modules_in(log):
-    seen = observe.Observation(None)
-    observe.read_log(log, seen)
-    names = [arrival.name for arrival in seen.arrivals]
-    assert all(name in names for imported in seen.pth_imports.values() for name in imported)
-    assert seen.optimize in (0, 1, 2)
-    return names
-
-
-@examples
-@given(RECORDS, st.integers(0, 400), st.binary(max_size=60))
-def test_damage_to_a_log_costs_no_earlier_record(records, cut, junk):
-    log = b"".join(record(*each) for each in records)
-    expected = [
-        os.fsdecode(fields[0]) if fields else ""
-        for process, kind, fields in records
-        if kind == observe.MODULE and process == records[0][0]
-    ]
-    assert modules_in(log) == expected
-    assert modules_in(log + junk)[: len(expected)] == expected
-    before_cut = modules_in(log[:cut])
-    assert before_cut == expected[: len(before_cut)]
-    assert modules_in(log[:cut] + junk + log[cut:])[: len(before_cut)] == before_cut

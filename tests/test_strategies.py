@@ -5,12 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import CACHE, ROOT, arms_by
-
-from scripts.prepare import cell, drivers, scenarios, strategies
-from scripts.prepare.cache import Cache
-from scripts.prepare.errors import ArmFailed
-from scripts.prepare.toolchain import Toolchain
+from support import ROOT, SYSTEM_PYTHON, arms_by
 
 BOOTSTRAP = {"_frozen_importlib", "_frozen_importlib_external", "zipimport"}
 NOT_PYTHON = {"builtin", "extension"}
@@ -93,24 +88,32 @@ def test_the_proof_catches_a_stale_pyc(startbench, python, tmp_path):
     assert startbench.result("run", *options, env=env)["arms"][0]["status"] == "ok"
 
 
+FORGETFUL_PYTHON = """#!{python} -IB
+import runpy, sys
+sys.path.append({root!r})
+from scripts.prepare import drivers
+write_table = drivers._table_source
+
+def write_without(embedded, blobs, symbols, settings):
+    rows = [row for row in zip(embedded, blobs, symbols) if row[0].name != {lost!r}]
+    return write_table(*map(list, zip(*rows)), settings)
+
+drivers._table_source = write_without
+sys.argv = sys.argv[-3:]
+runpy.run_path(sys.argv[0])
+"""
+
+
 @pytest.mark.parametrize("strategy", ["frozen", "deepfreeze"])
 @pytest.mark.parametrize("lost", ["stat", "encodings.aliases"])
-def test_the_proof_catches_a_module_missing_from_a_table(python, monkeypatch, strategy, lost):
-    write_table = drivers._table_source
-
-    def write_without(embedded, blobs, symbols, settings):
-        rows = [row for row in zip(embedded, blobs, symbols, strict=True) if row[0].name != lost]
-        return write_table(*map(list, zip(*rows, strict=True)), settings)
-
-    monkeypatch.setattr(drivers, "_table_source", write_without)
-    probe = str(ROOT / "build" / "startbench-probe.so")
-    conditions = cell.Conditions(str(CACHE), str(CACHE), probe, timeout_s=60, cold=False)
-    tools = Toolchain(python("3.13"), Cache(CACHE))
-    start = scenarios.choose(["bare"], [])[0].start(tools.python, tools.cache)
-    with pytest.raises(ArmFailed, match=f"{lost} arrived as source"):
-        cell.Cell(start, tools, conditions).prepare_driver(
-            strategies.choose([strategy])[0], "shared"
-        )
+def test_the_proof_catches_a_module_missing_from_a_table(startbench, tmp_path, strategy, lost):
+    forgetful = tmp_path / "forgetful"
+    forgetful.write_text(FORGETFUL_PYTHON.format(python=SYSTEM_PYTHON, root=str(ROOT), lost=lost))
+    forgetful.chmod(0o755)
+    env = {"STARTBENCH_PYTHON": str(forgetful), "STARTBENCH_CACHE": str(tmp_path.parent / "lost")}
+    options = ["-p", SYSTEM_PYTHON, "-s", strategy, "bare"]
+    (arm,) = startbench.result("run", *options, env=env, status=2)["arms"]
+    assert f"{lost} arrived as source" in arm["reason"]
 
 
 @pytest.mark.parametrize(

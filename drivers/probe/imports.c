@@ -214,11 +214,11 @@ static void set_bytecode_writing(void)
 {
     char prefix[2];
     BytecodeWriting writing = log_bytecode_writing();
-    if (writing == BYTECODE_NEVER)
-        PySys_SetObject("dont_write_bytecode", PyBool_FromLong(1));
-    else if (writing == BYTECODE_IN_PREFIX &&
-             *text_of(PySys_GetObject("pycache_prefix"), prefix, sizeof prefix))
-        PySys_SetObject("dont_write_bytecode", PyBool_FromLong(0));
+    if (writing == BYTECODE_AS_IS)
+        return;
+    bool has_prefix = *text_of(PySys_GetObject("pycache_prefix"), prefix, sizeof prefix);
+    bool writes = writing == BYTECODE_IN_PREFIX && has_prefix;
+    PySys_SetObject("dont_write_bytecode", PyBool_FromLong(!writes));
 }
 
 static void watch_loaders(void)

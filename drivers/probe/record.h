@@ -16,7 +16,7 @@ enum {
 typedef enum {
     BYTECODE_AS_IS,
     BYTECODE_NEVER,
-    BYTECODE_IN_PREFIX, /* even under -B, if sys.pycache_prefix is set */
+    BYTECODE_IN_PREFIX, /* even under -B, but only if sys.pycache_prefix is set */
 } BytecodeWriting;
 
 typedef struct {

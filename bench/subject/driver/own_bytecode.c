@@ -153,10 +153,11 @@ static char *remedy_for(const Cell *cell, const GPtrArray *sources)
     return bytecode_remedy(cell->python->executable, trace ? trace->optimize : 0, sources);
 }
 
-/* The remedy makes only standard files, so a cache of the program's own goes unmentioned. */
-static void report(const Cell *cell, const GPtrArray *lookups,
-                   gboolean (*applies)(const Cell *cell, const Lookup *lookup), FindingCode code,
-                   Result *result)
+/* About the lookups that `applies` to; NULL if there are none. The remedy makes only standard
+ * files, so a cache of the program's own goes unmentioned. Free it. */
+static Finding *finding_about(const Cell *cell, const GPtrArray *lookups,
+                              gboolean (*applies)(const Cell *cell, const Lookup *lookup),
+                              FindingCode code)
 {
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     FOR_EACH (const Lookup, lookup, lookups) {
@@ -165,10 +166,10 @@ static void report(const Cell *cell, const GPtrArray *lookups,
             g_ptr_array_add(sources, lookup->source);
     }
     if (!sources->len)
-        return;
+        return NULL;
     g_autofree char *who = g_strconcat("Stock ", cell->python->name, NULL);
     g_autofree char *files = name_some(sources, 3), *remedy = remedy_for(cell, sources);
-    result_add_finding(result, code, who, files, remedy);
+    return FINDING(code, who, files, remedy);
 }
 
 /* What a process under -I or -E compiles, or a Python that the probe cannot enter. */
@@ -200,7 +201,8 @@ static gboolean switch_to_prefix(Cell *cell, const char *entry, GError **error)
     return TRUE;
 }
 
-static gboolean provide(Cell *cell, Result *result, GError **error)
+/* Sets `finding` if there is something to say of the prefix. */
+static gboolean provide(Cell *cell, Finding **finding, GError **error)
 {
     g_autoptr(GPtrArray) lookups = lookups_of(cell->stock->seen, cell->python->cache_tag);
     gboolean needs_prefix = FALSE, needs_overlay = FALSE;
@@ -221,7 +223,7 @@ static gboolean provide(Cell *cell, Result *result, GError **error)
         cell->overlay = g_strdup(entry);
     if (!needs_prefix || !subject_is_ok(cell->stock))
         return TRUE;
-    report(cell, lookups, only_we_compile, FINDING_BYTECODE_FROM_CACHE, result);
+    *finding = finding_about(cell, lookups, only_we_compile, FINDING_BYTECODE_FROM_CACHE);
     return switch_to_prefix(cell, entry, error);
 }
 
@@ -230,15 +232,22 @@ gboolean own_bytecode_provide(Cell *cell, Result *result, GError **error)
     Subject *stock = cell->stock;
     if (!subject_is_ok(stock))
         return TRUE;
+    g_autoptr(Finding) provided = NULL;
     /* Only the probe can lift -B. */
-    if (stock->seen->trace && !provide(cell, result, error))
+    if (stock->seen->trace && !provide(cell, &provided, error))
         return FALSE;
-    if (subject_is_ok(stock)) {
-        g_autoptr(GPtrArray) lookups = lookups_of(stock->seen, cell->python->cache_tag);
-        report(cell, lookups, users_compile, FINDING_COMPILES, result);
+    g_autoptr(GPtrArray) lookups = lookups_of(stock->seen, cell->python->cache_tag);
+    if (subject_is_ok(stock))
         refuse_what_is_left(cell, lookups);
+    if (!subject_is_ok(stock)) {
+        if (cell->prefix)
+            cache_mark_damaged(cell->prefix);
+        return TRUE;
     }
-    if (cell->prefix && !subject_is_ok(stock))
-        cache_mark_damaged(cell->prefix);
+    g_autoptr(Finding) lacking = finding_about(cell, lookups, users_compile, FINDING_COMPILES);
+    if (provided)
+        result_add_finding_of(result, provided->code, (const char **)provided->values);
+    if (lacking)
+        result_add_finding_of(result, lacking->code, (const char **)lacking->values);
     return TRUE;
 }
