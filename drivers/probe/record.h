@@ -16,7 +16,7 @@ enum {
 typedef enum {
     BYTECODE_AS_IS,
     BYTECODE_NEVER,
-    BYTECODE_IN_PREFIX, /* even under -B, if sys.pycache_prefix is set */
+    BYTECODE_IN_PREFIX, /* even under -B, but only if sys.pycache_prefix is set */
 } BytecodeWriting;
 
 typedef struct {
@@ -32,11 +32,12 @@ typedef enum {
     RECORD_END,        /* "failed" or "" */
     RECORD_MODULE,     /* name, arrival, file, flags (detailed) */
     RECORD_OPTIMIZE,   /* sys.flags.optimize (detailed) */
-    RECORD_EXECUTABLE, /* the interpreter's real file (detailed) */
+    RECORD_EXECUTABLE, /* its real file, sys.version, ABI flags, lib folder (detailed) */
 } RecordKind;
 
 /* A module's flags. */
 #define MODULE_PLAIN_LOADER 'p' /* loaded by SourceFileLoader itself, not by a subclass */
+#define MODULE_FROM_ARCHIVE 'z' /* loaded by zipimport, from bytecode or from source */
 #define MODULE_INCIDENTAL 'i'   /* imported by the compiler, such as a source file's codec */
 
 typedef struct {
