@@ -274,11 +274,11 @@ def test_nothing_is_written_through_a_link_out_of_the_checkout(sanitized, tmp_pa
     assert snapshot(tmp_path / "mine") == before
 
 
-def test_a_run_that_is_yet_to_be_redirected_cannot_write_in_the_checkout(sanitized, project):
+def test_a_run_that_is_yet_to_be_redirected_cannot_write_in_the_checkout(startbench, project):
     (site_packages(project) / "tool.pth").write_text(f"{project}/src\n")
     commit(project, {"src/tool/__init__.py": "open(__path__[0] + '/stamp', 'w')\n"})
     before = snapshot(project)
-    gate(sanitized, ".venv/bin/python -m tool")
+    gate(startbench, ".venv/bin/python -m tool")
     assert snapshot(project) == before
 
 

@@ -108,7 +108,7 @@ def test_the_command_that_a_refusal_prints_works(startbench, tmp_path):
     _, verb, *arguments = shlex.split(project.gate(TOOL, status=2).splitlines()[-1])
     env = {"PATH": f"{client.applications()}:{os.environ['PATH']}"}
     env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path / "wheels")}
-    startbench(verb, *MEMORY, *arguments, env=env, status=1)
+    assert "peak memory" in startbench(verb, *arguments, env=env, status=1).stdout
 
 
 def test_a_new_dependency_that_only_the_change_loads_is_measured(project):
@@ -275,3 +275,30 @@ def test_the_way_out_installs_the_project_of_the_changed_manifest(project):
     needs = '[project]\nname = "cli"\ndependencies = ["some-lib=={}"]\n'
     project.change("cli/pyproject.toml", needs.format(1), needs.format(2))
     assert ".venv/bin/pip install ./cli'" in project.gate(TOOL, status=2)
+
+
+EXTRAS = [
+    ("pyproject.toml", '[project.optional-dependencies]\ndev = ["unused"]\nfancy = [\n  "Some_Lib=={}",\n]\n'),  # noqa: E501
+    ("setup.py", "setup(extras_require={{\n  'dev': ['unused'],\n  'fancy': ['some-lib=={}'],\n}})"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("name", "text"), EXTRAS)
+def test_the_way_out_installs_the_extra_that_the_command_loads(project, name, text):
+    commit(project.top, {"tool.py": "try: import some_lib\nexcept ImportError: pass\n"})
+    project.change(name, text.format(1), text.format(2))
+    without_it = ["--build", "python3 -m venv --without-pip .venv"]
+    for build in ([], without_it):
+        *_, script, _ = shlex.split(project.gate(TOOL, *build, status=2).splitlines()[-1])
+        assert shlex.split(shlex.split(script)[-1])[-1] == ".[fancy]"
+
+
+def test_a_command_is_stopped_before_it_installs_the_copy_into_the_user_s_venv(project):
+    commit(project.top, {"run.sh": f"echo $PWD >{project.packages}/mine.pth\n"})
+    assert "was stopped before it could write" in project.gate("sh run.sh", status=2)
+
+
+def test_a_tool_s_own_records_are_no_product_of_the_build(project, tmp_path):
+    write(tmp_path, {"store/CACHEDIR.TAG": "", "store/record": ""})
+    commit(project.top, {"run.sh": f"cat {tmp_path}/store/record\n"})
+    project.gate("sh run.sh", "--build", f"cp tool.py {tmp_path}/store/record", status=0)

@@ -189,3 +189,11 @@ def test_a_cache_that_was_there_before_is_made_anew_by_each_side(sanitized, tmp_
     env = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": ""}
     sanitized("check", *MEMORY, *SIDES, env=env, status=1)
     assert snapshot(tmp_path / "home") == before
+
+
+def test_what_a_program_compiles_in_its_own_way_is_its_own_work(sanitized, tmp_path):
+    """As pytest does with its plugins."""
+    own = "import os\nos.chdir(os.path.dirname(__file__))\n"
+    own += "try: open('__pycache__/lib.own.pyc')\nexcept OSError: exec(open('lib.py').read())\n"
+    write(tmp_path, {"a/main.py": own, "a/lib.py": "", "b/main.py": "import lib", "b/lib.py": ""})
+    assert not measure(sanitized, ["compare"])["notes"]

@@ -21,6 +21,8 @@ static ExitStatus check(const Options *options, GError **error)
         return EXIT_ERROR;
     gates_add_events(measuring.result, measuring.events);
     Commands commands = commands_from_options(options);
+    g_auto(GStrv) invocation = options_retyped(&verb_check, options, "build");
+    commands.invocation = (const char **)invocation;
     if (!measuring_begin(&measuring, error) ||
         !gate_run(measuring.bench, &commands, measuring.result, error) ||
         measuring_finish(&measuring) != EXIT_DONE)

@@ -78,6 +78,8 @@ char *option_choices(const Option *option);
 
 /* `arguments` start at the verb. */
 gboolean options_parse(const Verb *verb, char **arguments, Options *options, GError **error);
+/* The command line that gives these options but one, without its operands. Free it. */
+GStrv options_retyped(const Verb *verb, const Options *options, const char *left_out);
 /* These leave `value` as it is where `text` is NULL. */
 gboolean option_seconds(const char *name, const char *text, double *value, GError **error);
 gboolean option_integer(const char *name, const char *text, guint64 least, guint64 most,

@@ -111,6 +111,32 @@ gboolean options_parse(const Verb *verb, char **arguments, Options *options, GEr
     return check_operands(verb, options, error);
 }
 
+static void retype(const Option *row, const Options *options, GStrvBuilder *words)
+{
+    g_autofree char *name = g_strconcat("--", row->name, NULL);
+    const void *field = (const char *)options + row->offset;
+    if (row->kind == G_OPTION_ARG_NONE) {
+        if (*(const gboolean *)field)
+            g_strv_builder_add(words, name);
+    } else if (row->kind == G_OPTION_ARG_FILENAME) {
+        if (*(char *const *)field)
+            g_strv_builder_add_many(words, name, *(char *const *)field, NULL);
+    } else {
+        for (char **value = *(const GStrv *)field; value && *value; value++)
+            g_strv_builder_add_many(words, name, *value, NULL);
+    }
+}
+
+GStrv options_retyped(const Verb *verb, const Options *options, const char *left_out)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "startbench", verb->name, NULL);
+    for (const Option *row = option_table; row->name; row++)
+        if ((row->verbs & verb->bit) && !g_str_equal(row->name, left_out))
+            retype(row, options, words);
+    return g_strv_builder_end(words);
+}
+
 gboolean option_seconds(const char *name, const char *text, double *value, GError **error)
 {
     if (!text)

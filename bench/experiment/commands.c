@@ -36,6 +36,7 @@ static gboolean add_revisions(const Commands *commands, const Settings *settings
         .build = commands->build,
         .shared = commands->shared,
         .command = launch,
+        .invocation = commands->invocation,
         .announce = settings->announce,
     };
     return revision_add_subjects(&request, commands->texts[0], result, subjects, error);

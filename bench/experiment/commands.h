@@ -9,6 +9,9 @@ typedef struct {
     const char *base;          /* a git revision, or NULL */
     const char *build;         /* with `base`; or NULL */
     const char *const *shared; /* with `base`; or NULL */
+    /* With `base`: startbench's own command line without --build and the command, for a refusal to
+     * build its advice on. */
+    const char *const *invocation;
 } Commands;
 
 /* Adds an arm for each, and returns their Subjects, watched and levelled. Unref it. */

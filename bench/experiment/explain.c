@@ -99,6 +99,8 @@ void explain_regression(Bench *bench, Result *result, const GPtrArray *subjects)
     g_autoptr(Runner) runner = bench_runner(bench, subjects, NULL);
     if (!runner)
         return;
+    if (bench->settings.announce)
+        bench->settings.announce("found a regression; looking for its causes");
     double typed_s = bench->settings.budget_s;
     g_autoptr(Result) again = stand_ins(subjects);
     g_auto(Plan) plan = {

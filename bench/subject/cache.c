@@ -71,10 +71,12 @@ static char *choose_folder(GError **error)
 
 const char *cache_acquire(GError **error)
 {
-    if (!folder)
-        folder = choose_folder(error);
-    if (!folder)
-        return NULL;
+    if (!folder) {
+        g_autofree char *chosen = choose_folder(error);
+        if (!chosen)
+            return NULL;
+        folder = path_resolved(chosen); /* as the watch spells paths */
+    }
     if (lock_fd < 0)
         lock_fd = open(folder, O_RDONLY | O_CLOEXEC);
     flock(lock_fd, LOCK_SH);
@@ -157,7 +159,7 @@ char *cache_scratch(const char *name, GError **error)
     g_ptr_array_add(own_scratch, parent);
     g_autofree char *path = g_build_filename(parent, name, NULL);
     if (is_usable(path))
-        return path_resolved(path);
+        return g_steal_pointer(&path);
     (void)FAIL(error, "cannot make %s: %s", path, g_strerror(errno));
     return NULL;
 }

@@ -107,25 +107,49 @@ static char *remedy_for(const Subject *subject, const GPtrArray *sources)
     return bytecode_remedy(python, trace ? trace->optimize : 0, sources);
 }
 
-/* What names a module in any installation: its file's stem, or its package's folder. Free it. */
-static char *module_key(const char *path)
+/* The module's dotted name, which is the same in any installation. Free it. */
+static char *module_name(const char *source)
 {
-    g_autofree char *source = path_of_source(path), *folder = g_path_get_dirname(source);
-    const char *name = path_name(source);
-    if (g_str_has_prefix(name, "__init__."))
-        name = path_name(folder);
-    return g_strndup(name, strcspn(name, "."));
+    GString *name = g_string_new_len(path_name(source), (gssize)strcspn(path_name(source), "."));
+    g_autofree char *folder = g_path_get_dirname(source);
+    while (*path_name(folder)) {
+        g_autofree char *marker = g_build_filename(folder, "__init__.py", NULL);
+        if (!g_file_test(marker, G_FILE_TEST_EXISTS))
+            break;
+        g_string_prepend(g_string_prepend_c(name, '.'), path_name(folder));
+        *strrchr(folder, '/') = '\0';
+    }
+    if (g_str_has_suffix(name->str, ".__init__"))
+        g_string_truncate(name, name->len - strlen(".__init__"));
+    return g_string_free(name, FALSE);
+}
+
+/* The compiled sources for which compileall is the remedy: not those that a loader such as pytest's
+ * compiles in its own way. */
+static GPtrArray *sources_lacking_pyc(const Subject *subject)
+{
+    GPtrArray *sources = compiled_sources(subject);
+    if (!sources->len || !subject->seen->trace)
+        return sources;
+    g_autoptr(GHashTable) plain = string_set_new();
+    FOR_EACH (const Arrival, arrival, subject->seen->trace->arrivals)
+        if (arrival->plain_loader && g_str_equal(arrival->how, "source"))
+            g_hash_table_add(plain, path_resolved(arrival->file));
+    for (guint i = sources->len; i-- > 0;)
+        if (!g_hash_table_contains(plain, sources->pdata[i]))
+            g_ptr_array_remove_index(sources, i);
+    return sources;
 }
 
 static void report(const Subject *subject, FindingCode code, Result *result)
 {
-    g_autoptr(GPtrArray) sources = compiled_sources(subject);
+    g_autoptr(GPtrArray) sources = sources_lacking_pyc(subject);
     if (!sources->len)
         return;
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) modules = g_ptr_array_new_with_free_func(g_free);
     FOR_EACH (const char, source, sources)
-        g_ptr_array_add(keys, module_key(source));
-    g_autofree char *names = name_some(keys, 5), *remedy = remedy_for(subject, sources);
+        g_ptr_array_add(modules, module_name(source));
+    g_autofree char *names = name_some(modules, 5), *remedy = remedy_for(subject, sources);
     g_autofree char *who = g_strdup_printf("'%s'", subject->arm->name);
     result_add_finding(result, code, who, names, remedy);
 }
@@ -174,19 +198,16 @@ gboolean bytecode_provide(GPtrArray *subjects, Result *result, GError **error)
     return TRUE;
 }
 
-static GHashTable *keys_read_as_bytecode(const Subject *subject)
+/* Python looks at a source without reading it when it takes the .pyc. */
+static GHashTable *precompiled_modules(const Subject *subject)
 {
-    GHashTable *keys = string_set_new();
-    g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
-    FOR_EACH (const char, path, read)
-        if (g_str_has_suffix(path, ".pyc"))
-            g_hash_table_add(keys, module_key(path));
-    g_autoptr(GPtrArray) stale = compiled_sources(subject);
-    FOR_EACH (const char, source, stale) {
-        g_autofree char *key = module_key(source);
-        g_hash_table_remove(keys, key);
-    }
-    return keys;
+    GHashTable *names = string_set_new();
+    const Footprint *footprint = subject->seen->footprint;
+    g_autoptr(GPtrArray) examined = footprint_paths(footprint, USE_EXAMINED);
+    FOR_EACH (const char, path, examined)
+        if (g_str_has_suffix(path, ".py") && !footprint_has(footprint, path, USE_COMPILED))
+            g_hash_table_add(names, module_name(path));
+    return names;
 }
 
 gboolean bytecode_check(const GPtrArray *subjects, GError **error)
@@ -196,12 +217,12 @@ gboolean bytecode_check(const GPtrArray *subjects, GError **error)
     FOR_EACH (const Subject, other, subjects) {
         if (!subject_is_ok(other))
             continue;
-        g_autoptr(GHashTable) precompiled = keys_read_as_bytecode(other);
+        g_autoptr(GHashTable) precompiled = precompiled_modules(other);
         FOR_EACH (const Subject, subject, subjects) {
-            g_autoptr(GPtrArray) sources = compiled_sources(subject);
+            g_autoptr(GPtrArray) sources = sources_lacking_pyc(subject);
             FOR_EACH (const char, source, sources) {
-                g_autofree char *key = module_key(source);
-                if (!g_hash_table_contains(precompiled, key))
+                g_autofree char *name = module_name(source);
+                if (!g_hash_table_contains(precompiled, name))
                     continue;
                 g_autofree char *remedy = remedy_for(subject, sources);
                 return FAIL(error,

@@ -3,6 +3,7 @@
 #include "../../paths.h"
 #include "../command.h"
 #include "../tree.h"
+#include "guard.h"
 #include "recipe.h"
 #include "relocate.h"
 
@@ -11,40 +12,6 @@
 enum {
     BUILD_TIMEOUT_S = 7200
 };
-
-typedef struct {
-    const Sides *sides;
-    const Side *side;
-} Builder;
-
-static gboolean is_in_installation(const char *path)
-{
-    if (g_regex_match_simple("/(site|dist)-packages/|/lib(64)?/python3[.0-9]*t?(/|$)", path,
-                             G_REGEX_RAW, 0))
-        return TRUE;
-    static const char *const parts[] = {"bin",        "lib",        "lib64", "include",
-                                        "conda-meta", "pyvenv.cfg", NULL};
-    g_autofree char *folder = g_strdup(path);
-    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
-        *slash = '\0';
-        if (g_strv_contains(parts, slash + 1) && path_is_environment(folder))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static gboolean may_write(const char *path, const Footprint *so_far, const void *data)
-{
-    const Builder *builder = data;
-    const Checkout *checkout = builder->sides->checkout;
-    if (path_under(path, builder->side->root) || path_is_bytecode(path))
-        return TRUE;
-    /* Such as the temporary environment in which pip builds a wheel. */
-    if (footprint_has_within(so_far, path, USE_CREATED))
-        return TRUE;
-    gboolean in_checkout = path_under(path, checkout->top) && !path_under(path, checkout->cache);
-    return !in_checkout && !is_in_installation(path);
-}
 
 /* The folder of the Python that a venv was made from, or NULL if `bin` is not a venv's. */
 static char *base_of_venv(const char *bin)
@@ -148,11 +115,8 @@ static gboolean refuse_reading_changes(const Sides *sides, const Side *side, GEr
 gboolean build_side(const Sides *sides, Side *side, GError **error)
 {
     g_autoptr(Launch) launch = build_launch(sides, side, error);
-    Builder builder = {.sides = sides, .side = side};
-    WatchSettings settings = {
-        .syscalls = SYSCALLS_NO_STATS,
-        .guard = {.may_write = may_write, .data = &builder},
-    };
+    Confinement confinement = {.sides = sides, .side = side};
+    WatchSettings settings = {.syscalls = SYSCALLS_NO_STATS, .guard = guard_for(&confinement)};
     g_autoptr(Watch) watch = launch ? watch_new(&settings, error) : NULL;
     if (!watch)
         return FALSE;
@@ -164,7 +128,7 @@ gboolean build_side(const Sides *sides, Side *side, GError **error)
     footprint_free(side->build);
     side->build = watch_take(watch);
 
-    g_autofree char *recipe = recipe_for_own_venvs(sides, NULL);
+    g_autofree char *recipe = recipe_for_own_venvs(sides);
     if (watch_forbidden(watch))
         return FAIL(error,
                     "in %s, --build was stopped before it could write %s: it may change no Python "

@@ -42,7 +42,7 @@ static gboolean check_own_distributions(const Sides *sides, const Side *side,
         FOR_EACH (const char, path, loaded) {
             if (only_leads_to_project(path))
                 continue;
-            g_autofree char *recipe = recipe_for_own_venvs(sides, NULL);
+            g_autofree char *recipe = recipe_for_own_venvs(sides);
             return FAIL(error,
                         SAME_CODE ": %s was built from the project, and would not follow the "
                                   "change to %s. Build it in each side:\n%s",

@@ -38,7 +38,7 @@ static Difference stated_by_alone(const Change *change, const Side *side)
 
 static gboolean refuse(const Change *change, const char *what, const char *name, GError **error)
 {
-    g_autofree char *recipe = recipe_for_own_venvs(change->sides, change->file);
+    g_autofree char *recipe = recipe_for_dependency(change->sides, change->file, name);
     return FAIL(error,
                 "%s changes %s %s, which the command uses, but both sides would get the same. If "
                 "that is right, say so with --share %s. Otherwise give each side its own:\n%s",
@@ -102,37 +102,16 @@ static gboolean check_built(const Change *change, const Side *side,
     return refuse(change, "the pinned version of", distribution->name, error);
 }
 
-/* The names under which the distribution of a module is likely to be declared. Unref it. */
-static GPtrArray *likely_distributions(const char *module)
-{
-    static const char *const forms[] = {"%s", "py%s", "py-%s", "python-%s", "%spy", "%s-python"};
-    static const char *const irregular[][2] = {
-        {"attr", "attrs"},           {"bs4", "beautifulsoup4"}, {"crypto", "pycryptodome"},
-        {"cv2", "opencv-python"},    {"git", "gitpython"},      {"pil", "pillow"},
-        {"sklearn", "scikit-learn"},
-    };
-    g_autofree char *name = normalized_name(module);
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
-        g_ptr_array_add(names, g_strdup_printf(forms[i], name));
-    for (gsize i = 0; i < G_N_ELEMENTS(irregular); i++)
-        if (g_str_equal(name, irregular[i][0]))
-            g_ptr_array_add(names, g_strdup(irregular[i][1]));
-    return names;
-}
-
-/* The program would load it, if it were installed as this side declares. */
+/* The program would load it, if it were installed as this side declares. A new version of one that
+ * the user does without changes nothing, unless it is a build that left it out. */
 static gboolean check_failed_imports(const Change *change, const Side *side, GError **error)
 {
-    const Trace *trace = side->last_run->trace;
-    if (!trace || side_uses_venv(side))
-        return TRUE;
-    FOR_EACH (const TraceModule, module, trace->modules) {
-        if (module->arrival || strchr(module->name, '.') || *module->name == '_')
-            continue;
-        g_autoptr(GPtrArray) names = likely_distributions(module->name);
+    Difference missed = side_uses_venv(side) ? STATED_OTHERWISE : stated_by_alone(change, side);
+    g_autoptr(GPtrArray) modules = run_failed_imports(side->last_run);
+    FOR_EACH (const char, module, modules) {
+        g_autoptr(GPtrArray) names = likely_distributions(module);
         FOR_EACH (const char, name, names)
-            if (compare_statements(change, name) == stated_by_alone(change, side))
+            if (compare_statements(change, name) == missed)
                 return refuse(change, "the optional dependency", name, error);
     }
     return TRUE;

@@ -215,3 +215,32 @@ Owner module_owner(const ModuleFile *module, const Sides *sides)
     }
     return OWNER_NONE;
 }
+
+GPtrArray *likely_distributions(const char *module)
+{
+    static const char *const forms[] = {"%s", "py%s", "py-%s", "python-%s", "%spy", "%s-python"};
+    static const char *const irregular[][2] = {
+        {"attr", "attrs"},           {"bs4", "beautifulsoup4"}, {"crypto", "pycryptodome"},
+        {"cv2", "opencv-python"},    {"git", "gitpython"},      {"pil", "pillow"},
+        {"sklearn", "scikit-learn"},
+    };
+    g_autofree char *name = normalized_name(module);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
+        g_ptr_array_add(names, g_strdup_printf(forms[i], name));
+    for (gsize i = 0; i < G_N_ELEMENTS(irregular); i++)
+        if (g_str_equal(name, irregular[i][0]))
+            g_ptr_array_add(names, g_strdup(irregular[i][1]));
+    return names;
+}
+
+GPtrArray *run_failed_imports(const Observation *run)
+{
+    GPtrArray *names = g_ptr_array_new();
+    if (!run->trace)
+        return names;
+    FOR_EACH (const TraceModule, module, run->trace->modules)
+        if (!module->arrival && !strchr(module->name, '.') && *module->name != '_')
+            g_ptr_array_add(names, (char *)module->name);
+    return names;
+}

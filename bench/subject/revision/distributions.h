@@ -38,5 +38,10 @@ typedef enum {
 /* Whose distribution lists the module's file. */
 Owner module_owner(const ModuleFile *module, const Sides *sides);
 
+/* The normalized names that a module's distribution is likely to have. Unref it. */
+GPtrArray *likely_distributions(const char *module);
+/* The names of the top-level modules that the run tried to import in vain. Unref it. */
+GPtrArray *run_failed_imports(const Observation *run);
+
 /* Whether the file belongs to a Python installation's standard library. */
 gboolean is_standard_library(const char *path);

@@ -117,7 +117,7 @@ static gboolean refuse_strays(const Sides *sides, const Side *side, GError **err
     }
     if (!strays->len)
         return TRUE;
-    g_autofree char *names = name_some(strays, 5), *recipe = recipe_for_own_venvs(sides, NULL);
+    g_autofree char *names = name_some(strays, 5), *recipe = recipe_for_own_venvs(sides);
     return FAIL(error,
                 SAME_CODE
                 ": in %s, %s would still come from the working "
@@ -153,7 +153,7 @@ static gboolean refuse_lost_extensions(const Sides *sides, const Side *side, GEr
                 shares_package(extension, module) ? twin_folder(sides, side, module) : NULL;
             if (!folder)
                 continue;
-            g_autofree char *recipe = recipe_for_own_venvs(sides, NULL);
+            g_autofree char *recipe = recipe_for_own_venvs(sides);
             return FAIL(error,
                         "the command loads %s, which is compiled from the project and which a copy "
                         "of the sources lacks. Build it in each side:\n%s",

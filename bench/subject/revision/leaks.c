@@ -17,13 +17,32 @@ static gboolean refuse_working_tree(const Sides *sides, const Side *side, const 
                 side->label, own);
 }
 
+/* The locks and records that a tool such as uv keeps, in a build and in the command alike. */
+static gboolean is_bookkeeping(const Side *side, const char *path)
+{
+    const Footprint *footprint = side->last_run->footprint;
+    if (g_str_has_suffix(path, ".py") || path_is_library(path) ||
+        footprint_has(footprint, path, USE_EXECUTED))
+        return FALSE;
+    if (g_str_has_suffix(path, ".lock"))
+        return TRUE;
+    g_autofree char *folder = g_strdup(path);
+    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
+        *slash = '\0';
+        g_autofree char *tag = g_build_filename(folder, "CACHEDIR.TAG", NULL);
+        if (g_file_test(tag, G_FILE_TEST_EXISTS))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static gboolean refuse_shared_build(const Sides *sides, const Side *side, const char *path,
                                     GError **error)
 {
     const Side *other = side == &sides->old ? &sides->new : &sides->old;
     gboolean was_built = footprint_has(other->build, path, USE_WRITTEN) ||
                          footprint_has_within(other->build, path, USE_CREATED);
-    if (!was_built || path_under(path, side->root))
+    if (!was_built || path_under(path, side->root) || is_bookkeeping(side, path))
         return TRUE;
     return FAIL(error,
                 SAME_CODE ": in %s, the command reads %s, which the other side's --build wrote. "
@@ -81,7 +100,7 @@ static gboolean refuse_copy(const Sides *sides, const Side *side, const char *pa
     const char *file = is_standard_library(path) ? NULL : original_of(sides, side, path);
     if (!file)
         return TRUE;
-    g_autofree char *recipe = recipe_for_own_venvs(sides, NULL);
+    g_autofree char *recipe = recipe_for_own_venvs(sides);
     return FAIL(error,
                 SAME_CODE ": %s is an installed copy of %s. Run the project's own, or install it "
                           "in each side:\n%s",

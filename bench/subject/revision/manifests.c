@@ -17,6 +17,13 @@ static char *replaced(const char *pattern, const char *text, const char *replace
     return changed ? changed : g_strdup(text);
 }
 
+static char *first_match(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, FLAGS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+}
+
 /* Adds the first group of each match to the set. */
 static void collect(const char *pattern, const char *text, GHashTable *found)
 {
@@ -194,4 +201,36 @@ gboolean manifest_allows(const Manifest *manifest, const char *name, const char 
             return TRUE;
     }
     return each->len == 0;
+}
+
+static gboolean mentions(const char *text, const char *name)
+{
+    g_autofree char *folded = normalized_name(text), *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strdup_printf("(?:['\"]|^[ \\t]+|= *)%s(?![\\w-])", escaped);
+    return matches(pattern, folded);
+}
+
+char *manifest_extra_for(const Manifest *manifest, const char *name)
+{
+    static const char section[] =
+        "^\\[(?:project\\.optional-dependencies|tool\\.poetry\\.extras|options\\.extras_require)\\]"
+        "(?:\\n(?!\\[).*)*|\\bextras_require\\s*=\\s*\\{[^}]*";
+    static const char needs[] = "(?:^dependencies|install_requires)[ \\t]*=.*(?:\\n[ \\t]+.*)*";
+    /* KEY = ... up to the next line that is not indented, or 'KEY': [...] */
+    static const char extra[] = "^(?|['\"]?([\\w.-]+)['\"]?[ \\t]*(=.*(?:\\n[ \\t]+.*)*)|"
+                                ".*?['\"]([\\w.-]+)['\"]\\s*:(\\s*\\[[^\\]]*))";
+    g_autofree char *required = first_match(needs, manifest->text);
+    g_autofree char *extras = first_match(section, manifest->text);
+    if (!extras || (required && mentions(required, name)))
+        return NULL;
+    g_autoptr(GRegex) regex = g_regex_new(extra, FLAGS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    const char *body = extras + strcspn(extras, "{\n") + 1;
+    for (g_regex_match(regex, MIN(body, extras + strlen(extras)), 0, &match);
+         g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *list = g_match_info_fetch(match, 2);
+        if (mentions(list, name))
+            return g_match_info_fetch(match, 1);
+    }
+    return NULL;
 }

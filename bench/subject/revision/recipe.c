@@ -2,25 +2,40 @@
 
 #include "../../paths.h"
 #include "../command.h"
+#include "distributions.h"
+#include "manifests.h"
 
-static const struct {
+typedef struct {
     const char *file;
+    const char *tool;
     const char *install;
-} lock_files[] = {
-    {"uv.lock", "uv sync"},
-    {"poetry.lock", "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install"},
-    {"pdm.lock", "pdm sync"},
-    {"Pipfile.lock", "PIPENV_VENV_IN_PROJECT=1 pipenv sync"},
-    {"pixi.lock", "pixi install"},
-    {"environment.yml", "conda env create -p ./.venv -f environment.yml"},
+    const char *extra_option; /* or NULL */
+} Installer;
+
+static const Installer installers[] = {
+    {"uv.lock", "uv", "uv sync", "--extra"},
+    {"poetry.lock", "poetry", "poetry install", "--extras"},
+    {"pdm.lock", "pdm", "pdm sync", "--group"},
+    {"Pipfile.lock", "pipenv", "pipenv sync"},
+    {"pixi.lock", "pixi", "pixi install"},
+    {"environment.yml", "conda", "conda env create -p ./.venv -f environment.yml"},
 };
 
-/* The installer's command for a lock file, or NULL for any other file. */
-static const char *installer_of(const char *file)
+/* NULL unless the file is a lock file. */
+static const Installer *installer_of(const char *file)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(lock_files); i++)
-        if (g_str_equal(path_name(file), lock_files[i].file))
-            return lock_files[i].install;
+    for (gsize i = 0; i < G_N_ELEMENTS(installers); i++)
+        if (g_str_equal(path_name(file), installers[i].file))
+            return &installers[i];
+    return NULL;
+}
+
+/* The one that the command itself runs through, as in `uv run tool`; or NULL. */
+static const Installer *installer_in(const Launch *command)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(installers); i++)
+        if (g_str_equal(path_name(command->arguments[0]), installers[i].tool))
+            return &installers[i];
     return NULL;
 }
 
@@ -72,7 +87,43 @@ static char *project_folder(const Sides *sides, const char *start)
     }
 }
 
-static char *pip_install(const Sides *sides, const char *manifest)
+/* What the command loads now, and the changed dependency, which it may only try to. */
+static GHashTable *needed_distributions(const Sides *sides, const char *changed)
+{
+    GHashTable *names = string_set_new();
+    if (changed)
+        g_hash_table_add(names, g_strdup(changed));
+    const Observation *run = sides->new.last_run;
+    g_autoptr(GPtrArray) distributions = run ? run_distributions(run) : g_ptr_array_new();
+    FOR_EACH (const Distribution, distribution, distributions) {
+        g_autoptr(GPtrArray) files = distribution_loaded_files(distribution, run);
+        if (files->len && !distribution_is_the_projects(distribution, sides))
+            g_hash_table_add(names, g_strdup(distribution->name));
+    }
+    return names;
+}
+
+/* The extras of the project in `folder` that bring those. Unref it. */
+static GHashTable *needed_extras(const Sides *sides, const char *folder, const char *changed)
+{
+    static const char *const files[] = {"pyproject.toml", "setup.cfg", "setup.py"};
+    GHashTable *extras = string_set_new();
+    g_autoptr(GHashTable) needed = needed_distributions(sides, changed);
+    g_autoptr(GPtrArray) names = string_set_sorted(needed);
+    for (gsize i = 0; folder && i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *file = g_build_filename(folder, files[i], NULL);
+        g_autoptr(Manifest) manifest = manifest_read(&sides->new, file);
+        FOR_EACH (const char, name, names) {
+            char *extra = manifest_extra_for(manifest, name);
+            if (extra)
+                g_hash_table_add(extras, extra);
+        }
+    }
+    return extras;
+}
+
+static char *pip_install(const Sides *sides, const char *manifest, const char *folder,
+                         const GPtrArray *extras)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, ".venv/bin/pip", "install", NULL);
@@ -81,12 +132,13 @@ static char *pip_install(const Sides *sides, const char *manifest)
         g_autofree char *list = from_here(sides->checkout, manifest);
         g_strv_builder_add_many(words, "-r", list, NULL);
     }
-    g_autofree char *start = manifest ? g_path_get_dirname(manifest) : NULL;
-    g_autofree char *folder = project_folder(sides, start ? start : sides->checkout->here);
     /* Beside a list of requirements, a pyproject.toml may hold only the settings of tools. */
     if (!is_list || (folder && g_hash_table_size(sides->project_names))) {
-        g_autofree char *project = from_here(sides->checkout, folder ? folder : "");
-        g_strv_builder_add(words, project);
+        g_autofree char *path = from_here(sides->checkout, folder ? folder : "");
+        g_autoptr(GString) project = g_string_new(path);
+        for (guint i = 0; i < extras->len; i++)
+            g_string_append_printf(project, "%c%s", i ? ',' : '[', (char *)extras->pdata[i]);
+        g_strv_builder_add(words, extras->len ? g_string_append_c(project, ']')->str : path);
     }
     g_auto(GStrv) install = g_strv_builder_end(words);
     g_autofree char *joined = command_join((const char **)install);
@@ -107,20 +159,42 @@ static char *command_for_own_venv(const Sides *sides)
     return command_join((const char **)launch->arguments);
 }
 
-static char *build_step(const Sides *sides, const char *manifest)
+static char *build_step(const Sides *sides, const char *manifest, const char *changed)
 {
     /* Venvs that were built and then not used need only another command. */
     const Side *side = &sides->new;
     if (side->venv && side->last_run && !side_uses_venv(side))
         return g_strdup(sides->request->build);
     const char *exact = most_exact(sides, manifest);
-    const char *installer = exact ? installer_of(exact) : NULL;
-    return installer ? g_strdup(installer) : pip_install(sides, exact);
+    g_autofree char *start = exact ? g_path_get_dirname(exact) : g_strdup(sides->checkout->here);
+    g_autofree char *folder = project_folder(sides, start);
+    g_autoptr(GHashTable) needed = needed_extras(sides, folder, changed);
+    g_autoptr(GPtrArray) extras = string_set_sorted(needed);
+
+    const Installer *installer = installer_in(sides->request->command);
+    if (!installer && exact)
+        installer = installer_of(exact);
+    if (!installer)
+        return pip_install(sides, exact, folder, extras);
+    GString *step = g_string_new(installer->install);
+    for (guint i = 0; installer->extra_option && i < extras->len; i++)
+        g_string_append_printf(step, " %s %s", installer->extra_option, (char *)extras->pdata[i]);
+    return g_string_free(step, FALSE);
 }
 
-char *recipe_for_own_venvs(const Sides *sides, const char *manifest)
+char *recipe_for_dependency(const Sides *sides, const char *manifest, const char *name)
 {
-    g_autofree char *build = build_step(sides, manifest), *command = command_for_own_venv(sides);
-    return command_join((const char *[]){"startbench", "check", "--base", sides->request->revision,
-                                         "--build", build, command, NULL});
+    const RevisionRequest *request = sides->request;
+    g_autofree char *build = build_step(sides, manifest, name);
+    g_autofree char *command = command_for_own_venv(sides);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)request->invocation);
+    g_strv_builder_add_many(builder, "--build", build, command, NULL);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    return command_join((const char **)words);
+}
+
+char *recipe_for_own_venvs(const Sides *sides)
+{
+    return recipe_for_dependency(sides, NULL, NULL);
 }

@@ -108,6 +108,9 @@ Launch *relocate(const Launch *original, const Checkout *checkout, const Side *s
     git_forget_hook_variables(launch);
     /* uv would point that environment at the copy. */
     launch_set_unrecorded(launch, "UV_PROJECT_ENVIRONMENT", NULL);
+    /* These would leave a venv for each copy in the user's home. */
+    launch_set_unrecorded(launch, "POETRY_VIRTUALENVS_IN_PROJECT", "true");
+    launch_set_unrecorded(launch, "PIPENV_VENV_IN_PROJECT", "1");
     g_autofree char *here = side_path(side, checkout->here);
     launch_set_directory(launch, here);
     return launch;

@@ -6,10 +6,12 @@
 #include "compiled.h"
 #include "dependencies.h"
 #include "git.h"
+#include "guard.h"
 #include "ignored.h"
 #include "imports.h"
 #include "leaks.h"
 #include "manifests.h"
+#include "recipe.h"
 #include "relocate.h"
 
 enum {
@@ -17,18 +19,13 @@ enum {
     MOST_TRIALS = 8
 };
 
-static gboolean spares_checkout(const char *path, const Footprint *so_far, const void *checkout)
-{
-    return !checkout_own_path(checkout, path);
-}
-
 static gboolean run_once(const Sides *sides, Side *side, GError **error)
 {
     /* Until it is redirected, the command may import from the user's tree or venv. */
     g_autoptr(Launch) launch = launch_copy(side->launch);
     launch_set(launch, "PYTHONDONTWRITEBYTECODE", "1");
-    Guard guard = {.may_write = spares_checkout, .data = sides->checkout};
-    Observation *seen = observe_guarded(launch, BYTECODE_NEVER, guard, error);
+    Confinement confinement = {.sides = sides, .side = side};
+    Observation *seen = observe_guarded(launch, BYTECODE_NEVER, guard_for(&confinement), error);
     if (!seen)
         return FALSE;
     if (side->last_run != side->first_run)
@@ -66,13 +63,20 @@ static gboolean refuse_failure(const Sides *sides, const Side *side, GError **er
     const GError *failure = side->last_run->failure;
     if (!failure)
         return TRUE;
+    g_autoptr(GString) message = g_string_new(NULL);
+    g_string_printf(message, "in %s, the command %s", side->label, failure->message);
     g_autofree char *missed = ignored_missed(sides, side);
-    if (!missed)
-        return FAIL(error, "in %s, the command %s", side->label, failure->message);
-    return FAIL(error,
-                "in %s, the command %s\nIt looked for %s. Venvs and what git ignores are not "
-                "copied: name them by an absolute path, or give --build a command that makes them",
-                side->label, failure->message, missed);
+    if (missed)
+        g_string_append_printf(message,
+                               "\nIt looked for %s. Venvs and what git ignores are not copied: "
+                               "name them by an absolute path, or have --build make them.",
+                               missed);
+    if (!sides->request->build && g_hash_table_size(sides->project_names)) {
+        g_autofree char *recipe = recipe_for_own_venvs(sides);
+        g_string_append_printf(
+            message, "\nIf it needs the project installed, give each side a venv:\n%s", recipe);
+    }
+    return FAIL(error, "%s", message->str);
 }
 
 static gboolean refuse_unused(const Sides *sides, const Side *side, GError **error)

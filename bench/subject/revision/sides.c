@@ -189,7 +189,7 @@ const GPtrArray *sides_named(const Sides *sides, const char *name)
 
 gboolean is_sample_material(const char *file)
 {
-    static const char *const folders[] = {"test",     "tests",   "docs",  "examples",
+    static const char *const folders[] = {"test",     "tests",   "doc",   "docs", "examples",
                                           "fixtures", "testing", "mocks", "stubs"};
     for (gsize i = 0; i < G_N_ELEMENTS(folders); i++)
         if (path_has_folder(file, folders[i]))

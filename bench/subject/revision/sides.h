@@ -20,9 +20,10 @@ typedef struct {
 
 typedef struct {
     const char *revision;
-    const char *build;         /* or NULL */
-    const char *const *shared; /* --share; or NULL */
-    const Launch *command;     /* as it runs in the user's own tree */
+    const char *build;             /* or NULL */
+    const char *const *shared;     /* --share; or NULL */
+    const Launch *command;         /* as it runs in the user's own tree */
+    const char *const *invocation; /* of startbench, without --build and the command */
     void (*announce)(const char *step);
 } RevisionRequest;
 
