@@ -270,7 +270,9 @@ def test_nothing_is_written_through_a_link_out_of_the_checkout(sanitized, tmp_pa
     (top / "dep").symlink_to("../mine")
     command, env = f"{SYSTEM_PYTHON} tool.py", {"PYTHONDONTWRITEBYTECODE": "1"}
     gate(sanitized, command, env=env)
-    assert "inside the checkout" in gate(sanitized, command, "--share=dep/local.toml", status=2).stderr
+    assert (
+        "inside the checkout" in gate(sanitized, command, "--share=dep/local.toml", status=2).stderr
+    )
     assert snapshot(tmp_path / "mine") == before
 
 

@@ -52,7 +52,8 @@ def project(sanitized):
     return Project(sanitized)
 
 
-LOCKED = '[[package]]\nname = "some-lib"\nversion = "{0}"\n\n[[package]]\nname = "unused"\nversion = "{1}"\n'  # noqa: E501
+PACKAGE = '[[package]]\nname = "{}"\nversion = "{}"\n\n'
+JSON_PACKAGE = ' "{}": {{{{\n  "version": "=={}"\n }}}},\n'
 MANIFESTS = [
     ("requirements.txt", "\ufeffSome.Lib == {0} \\\r\n  --hash=sha256:0\r\nunused=={1}\r\n"),
     ("deps/pins.in", "some_lib[fast]>={0}  # via unused {1}\nunused~={1}\n"),
@@ -62,9 +63,9 @@ MANIFESTS = [
     ("setup.py", "setup(install_requires=['unused=={1}', 'some-lib=={0}'])\n"),
     ("setup.cfg", "[options]\ninstall_requires =\n    some-lib=={0}\n    unused=={1}\n"),
     ("environment.yml", "dependencies:\n  - some-lib={0}\n  - unused={1}\n"),
-    ("uv.lock", LOCKED),
-    ("Pipfile.lock", '{{\n "some-lib": {{\n  "version": "=={0}"\n }},\n "unused": {{\n  "version": "=={1}"\n }}\n}}'),  # noqa: E501
-]  # fmt: skip
+    ("uv.lock", PACKAGE.format("some-lib", "{0}") + PACKAGE.format("unused", "{1}")),
+    ("Pipfile.lock", JSON_PACKAGE.format("some-lib", "{0}") + JSON_PACKAGE.format("unused", "{1}")),
+]
 
 
 @pytest.mark.parametrize(("name", "text"), MANIFESTS)
@@ -278,9 +279,12 @@ def test_the_way_out_installs_the_project_of_the_changed_manifest(project):
 
 
 EXTRAS = [
-    ("pyproject.toml", '[project.optional-dependencies]\ndev = ["unused"]\nfancy = [\n  "Some_Lib=={}",\n]\n'),  # noqa: E501
-    ("setup.py", "setup(extras_require={{\n  'dev': ['unused'],\n  'fancy': ['some-lib=={}'],\n}})"),
-]  # fmt: skip
+    (
+        "pyproject.toml",
+        '[project.optional-dependencies]\ndev = ["unused"]\nfancy = [\n  "Some_Lib=={}",\n]\n',
+    ),
+    ("setup.py", "setup(extras_require={{\n 'dev': ['unused'],\n 'fancy': ['some-lib=={}'],\n}})"),
+]
 
 
 @pytest.mark.parametrize(("name", "text"), EXTRAS)

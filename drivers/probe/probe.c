@@ -1,9 +1,12 @@
 /* Starts the probe, and follows the interpreter through its phases. */
 #include "probe.h"
 
+#include "../phase_names.h"
+
 #include <string.h>
 
-/* In the order in which they come. Path configuration interrupts the import bootstrap. */
+/* In the order in which they come. Path configuration interrupts the import bootstrap, so two stages
+ * are of that phase. */
 typedef enum {
     CORE,
     BOOTSTRAP,
@@ -14,27 +17,30 @@ typedef enum {
     PROGRAM,
     FINALIZE,
     EXIT,
-} Phase;
+} Stage;
 
-static const char *const phase_names[] = {"core", "bootstrap", "paths",    "bootstrap", "encodings",
-                                          "site", "program",   "finalize", "exit"};
+static const Phase phase_of[] = {
+    [CORE] = PHASE_CORE,           [BOOTSTRAP] = PHASE_BOOTSTRAP, [PATHS] = PHASE_PATHS,
+    [IMPORTERS] = PHASE_BOOTSTRAP, [ENCODINGS] = PHASE_ENCODINGS, [SITE] = PHASE_SITE,
+    [PROGRAM] = PHASE_PROGRAM,     [FINALIZE] = PHASE_FINALIZE,   [EXIT] = PHASE_EXIT,
+};
 
 /* An empty module is some 120 bytes; importlib's bootstrap is some 50,000. */
 enum {
     STUB_BYTES = 1024
 };
 
-static Phase phase;
+static Stage stage;
 static bool running, imp_exists, bootstrap_unmarshalled;
 static ModuleInit original_imp_init;
 static PyObject *(*original_bootstrap_code)(void);
 
-static bool enter(Phase next)
+static bool enter(Stage next)
 {
-    if (next <= phase)
+    if (next <= stage)
         return false;
-    phase = next;
-    log_record(RECORD_PHASE, phase_names[next], NULL);
+    stage = next;
+    log_record(RECORD_PHASE, phase_name(phase_of[next]), NULL);
     return true;
 }
 
@@ -57,22 +63,22 @@ static void enter_program(void)
 static void on_import_begins(const char *name)
 {
     enter(IMPORTERS);
-    if (phase < ENCODINGS && strcmp(name, "encodings") == 0)
+    if (stage < ENCODINGS && strcmp(name, "encodings") == 0)
         enter(ENCODINGS);
-    else if (phase < SITE && strcmp(name, "site") == 0)
+    else if (stage < SITE && strcmp(name, "site") == 0)
         enter(SITE);
 }
 
 static void on_import_ends(const char *name)
 {
-    if (phase == SITE && strcmp(name, "site") == 0)
+    if (stage == SITE && strcmp(name, "site") == 0)
         enter_program();
 }
 
 /* The first event after importlib's bootstrap: getpath's code, or on 3.10 the first import. */
-static void after_bootstrap(Phase next)
+static void after_bootstrap(Stage next)
 {
-    bool first = phase < PATHS;
+    bool first = stage < PATHS;
     if (!enter(next) || !first)
         return;
     if (log_is_detailed())
@@ -83,7 +89,7 @@ static void after_bootstrap(Phase next)
 
 static void on_unmarshal(PyObject *args)
 {
-    if (phase >= IMPORTERS) {
+    if (stage >= IMPORTERS) {
         imports_saw_unmarshal();
     } else if (imp_exists) {
         after_bootstrap(PATHS);
@@ -103,11 +109,11 @@ static int audit(const char *event, PyObject *args, void *data)
         imports_saw_compile();
     else if (strcmp(event, "cpython._PySys_ClearAuditHooks") == 0)
         audit_retire();
-    else if (phase >= PROGRAM)
+    else if (stage >= PROGRAM)
         return 0;
-    else if (phase < IMPORTERS && strcmp(event, "import") == 0)
+    else if (stage < IMPORTERS && strcmp(event, "import") == 0)
         after_bootstrap(IMPORTERS);
-    else if (phase == SITE && strcmp(event, "os.listdir") == 0)
+    else if (stage == SITE && strcmp(event, "os.listdir") == 0)
         imports_watch_site();
     else if (strncmp(event, "cpython.run_", strlen("cpython.run_")) == 0)
         enter_program();
@@ -151,7 +157,7 @@ __attribute__((constructor)) static void start(void)
     if (minor < 10 || !log_open() || !audit_install(audit, minor))
         return;
     running = true;
-    log_record(RECORD_PHASE, phase_names[CORE], NULL);
+    log_record(RECORD_PHASE, phase_name(PHASE_CORE), NULL);
     original_imp_init = hook_imp_init(init_imp);
     if (minor == 11 || minor == 12)
         watch_deep_frozen_bootstrap();

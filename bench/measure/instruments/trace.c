@@ -1,5 +1,6 @@
 #include "trace.h"
 
+#include "../../../drivers/phase_names.h"
 #include "../../../drivers/probe/record.h"
 
 const char *const step_names[STEP_COUNT] = {"find", "read",       "unmarshal", "compile",
@@ -151,7 +152,7 @@ static void begin_import(Parser *parser, Frame *frame, const Frame *outer, const
     if (frame->pth && (!frame->parent || g_str_equal(frame->parent, "site"))) {
         frame->parent = "site";
         frame->importer = frame->pth->name;
-    } else if (!frame->parent && g_str_equal(parser->phase->name, "program")) {
+    } else if (!frame->parent && g_str_equal(parser->phase->name, phase_name(PHASE_PROGRAM))) {
         frame->parent = "__main__";
     }
     frame->is_import = TRUE;
@@ -246,7 +247,7 @@ static void handle(Parser *parser, const Event *event)
     switch (event->head.kind) {
     case RECORD_PHASE:
         /* After an exec, what was open never ends. */
-        while (g_str_equal(event->field[0], "core") && top(thread))
+        while (g_str_equal(event->field[0], phase_name(PHASE_CORE)) && top(thread))
             end(parser, thread, FALSE);
         enter_phase(parser, event->field[0]);
         break;
@@ -297,7 +298,7 @@ Trace *trace_parse(const char *records, gsize length, gint64 start_ns, gint64 en
         .end_ns = end_ns,
         .now_ns = start_ns,
     };
-    enter_phase(&parser, "exec");
+    enter_phase(&parser, phase_name(PHASE_EXEC));
     const char *at = records;
     for (Event event; next_event(&at, records + length, &event);) {
         if (!parser.first_process)

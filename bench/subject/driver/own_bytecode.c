@@ -86,22 +86,6 @@ static gboolean copy_valid_files(const GPtrArray *lookups, const char *draft, GE
     return TRUE;
 }
 
-/* Python passes in silence over a .pyc that it cannot write. It drafts each as NAME.pyc.NUMBER. */
-static gboolean check_written(const Footprint *footprint, const char *draft, GError **error)
-{
-    g_autoptr(GPtrArray) written = footprint_paths(footprint, USE_WRITTEN);
-    FOR_EACH (const char, path, written) {
-        if (!path_under(path, draft))
-            continue;
-        const char *ending = g_strrstr(path_name(path), ".pyc.");
-        g_autofree char *kept =
-            ending ? g_strndup(path, ending + strlen(".pyc") - path) : g_strdup(path);
-        if (!g_file_test(kept, G_FILE_TEST_EXISTS))
-            return FAIL(error, "Python could not write %s: see that the cache has room", kept);
-    }
-    return TRUE;
-}
-
 static gboolean mark_never_written(const Cell *cell, const GPtrArray *before,
                                    const Observation *filling, const char *draft, GError **error)
 {
@@ -142,7 +126,7 @@ static gboolean fill(Cell *cell, const GPtrArray *lookups, const char *entry, GE
         subject_set_seen(cell->stock, g_steal_pointer(&seen));
         return TRUE;
     }
-    return check_written(seen->footprint, draft, error) &&
+    return bytecode_check_written(seen->footprint, draft, error) &&
            mark_never_written(cell, lookups, seen, draft, error) &&
            cache_publish(draft, entry, error);
 }

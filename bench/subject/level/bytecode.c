@@ -173,6 +173,22 @@ static gboolean copy_what_exists(const Subject *subject, const char *prefix, GEr
     return TRUE;
 }
 
+/* Python drafts each as NAME.pyc.NUMBER. */
+gboolean bytecode_check_written(const Footprint *footprint, const char *prefix, GError **error)
+{
+    g_autoptr(GPtrArray) written = footprint_paths(footprint, USE_WRITTEN);
+    FOR_EACH (const char, path, written) {
+        if (!path_under(path, prefix))
+            continue;
+        const char *ending = g_strrstr(path_name(path), ".pyc.");
+        g_autofree char *kept =
+            ending ? g_strndup(path, ending + strlen(".pyc") - path) : g_strdup(path);
+        if (!g_file_test(kept, G_FILE_TEST_EXISTS))
+            return FAIL(error, "Python could not write %s: see that the cache has room", kept);
+    }
+    return TRUE;
+}
+
 static gboolean provide(Subject *subject, GError **error)
 {
     g_autofree char *prefix = cache_scratch("bytecode", error);
@@ -182,7 +198,7 @@ static gboolean provide(Subject *subject, GError **error)
     g_autoptr(Launch) writing = launch_copy(subject->launch);
     launch_set_unrecorded(writing, "PYTHONDONTWRITEBYTECODE", NULL);
     g_autoptr(Observation) seen = observe_any(writing, BYTECODE_IN_PREFIX, error);
-    return seen != NULL;
+    return seen && bytecode_check_written(seen->footprint, prefix, error);
 }
 
 gboolean bytecode_provide(GPtrArray *subjects, Result *result, GError **error)

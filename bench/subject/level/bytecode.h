@@ -16,5 +16,8 @@ void bytecode_report(const GPtrArray *subjects, Result *result);
 /* Refuses where one compiles a module that another reads from a .pyc. */
 gboolean bytecode_check(const GPtrArray *subjects, GError **error);
 
+/* Python passes in silence over a .pyc that it cannot write. This fails if the run lost one so. */
+gboolean bytecode_check_written(const Footprint *footprint, const char *prefix, GError **error);
+
 /* The command that compiles these source files, for a user to run. Free it. */
 char *bytecode_remedy(const char *python, int optimize, const GPtrArray *sources);
