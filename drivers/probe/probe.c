@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* In the order in which they come. Path configuration interrupts the import bootstrap, so two stages
- * are of that phase. */
+/* In the order in which they come. Path configuration interrupts the import bootstrap, so two
+ * stages are of that phase. */
 typedef enum {
     CORE,
     BOOTSTRAP,

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,9 +14,11 @@ def _empty_program(scratch: Path) -> Iterator[Row]:
     (scratch / "empty.c").write_text("int main(void) { return 0; }\n")
     client.execute("cc", "-O2", "-static", scratch / "empty.c", "-o", scratch / "empty")
     command, hyperfine = shlex.quote(f"{scratch}/empty"), subjects.rivals() / "hyperfine"
-    answer = crosscheck.against_hyperfine(command, 30, 200, hyperfine)
-    theirs, ours = (ns / 1000 for ns in client.medians(answer))
-    measured = f"{ours:.0f} us against {theirs:.0f} us: {client.change(answer['comparisons'][0])}"
+    sides = crosscheck.against_hyperfine(command, 30, 200, hyperfine)
+    theirs, ours = (client.median(side) / 1000 for side in sides)
+    measured = (
+        f"{ours:.0f} us against {theirs:.0f} us: {client.change(crosscheck.paired_ratio(*sides))}"
+    )
     yield Row(
         "median of an empty static program, against `hyperfine -N`",
         measured,
@@ -25,15 +26,15 @@ def _empty_program(scratch: Path) -> Iterator[Row]:
         ours <= theirs,
     )
 
-    ratios = []
+    series: dict[str, list[float]] = {"hyperfine": [], "startbench": []}
     for _ in range(12):
-        theirs_s, _ = client.timed(hyperfine, "-N", "--runs", 2000, command)
+        series["hyperfine"] += [client.timed(hyperfine, "-N", "--runs", 2000, command)[0] * 1e9]
         options = ["--rounds", 2000, "-o", os.devnull, command]
-        ours_s, _ = client.timed(client.STARTBENCH, "compare", *options)
-        ratios.append(ours_s / theirs_s)
-    ratio = statistics.median(ratios)
-    measured = f"{ratio - 1:+.1%}, the median of {len(ratios)} pairs"
-    yield Row("2,000 samples of it, start to exit", measured, "no longer", ratio <= 1)
+        series["startbench"] += [client.timed(client.STARTBENCH, "compare", *options)[0] * 1e9]
+    ratio = crosscheck.paired_ratio(series["hyperfine"], series["startbench"])
+    yield Row(
+        "2,000 samples of it, start to exit", client.change(ratio), "no longer", ratio["ratio"] <= 1
+    )
 
 
 def _peak_memory(scratch: Path) -> Iterator[Row]:
@@ -46,7 +47,7 @@ def _peak_memory(scratch: Path) -> Iterator[Row]:
     peaks = client.medians(client.summary("compare", *options), "peak_rss_bytes")
     for (name, command), ours in zip(commands.items(), peaks, strict=True):
         runs = [client.execute("/usr/bin/time", "-f", "%M", *command).stderr for _ in range(21)]
-        theirs = statistics.median(map(int, runs)) * 1024
+        theirs = client.median(map(int, runs)) * 1024
         measured = f"{ours / 1e6:.2f} MB against {theirs / 1e6:.2f} MB"
         yield Row(
             f"peak RSS of {name}, against GNU time",
