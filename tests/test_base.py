@@ -320,3 +320,51 @@ def test_a_package_may_move_under_an_editable_install(startbench, project):
     (project / "src" / "tool").mkdir(parents=True)
     (project / "src" / "tool" / "_version.py").touch()
     gate(startbench, ".venv/bin/python -m tool")
+
+
+def test_a_file_that_a_filter_would_give_other_bytes_is_alike_in_both_sides(startbench):
+    """As with LFS in a clone that holds only pointers."""
+    tool = "exec(open('table').read())\n"
+    top = repository(startbench, {"tool.py": tool, "table": "", ".gitattributes": "table filter=x"})
+    git(top, "config", "filter.x.smudge", f'echo "{HUNGRY}"')
+    write(top, {"tool.py": tool + HUNGRY.replace("50_", "30_")})
+    gate(startbench, f"{SYSTEM_PYTHON} tool.py")
+    write(
+        top, {"table": "version https://git-lfs.github.com/spec/v1\n", "tool.py": "open('table')"}
+    )
+    assert "git lfs pull" in gate(startbench, f"{SYSTEM_PYTHON} tool.py", status=2).stderr
+
+
+@pytest.mark.parametrize("kind", ["unix", "tcp"])
+def test_a_server_that_runs_the_working_tree_for_both_sides_is_refused(sanitized, tmp_path, kind):
+    family, address = (
+        ("AF_UNIX", f"{tmp_path}/s") if kind == "unix" else ("AF_INET", ("127.0.0.1", 0))
+    )
+    server = f"import socket\nserver = socket.create_server({address!r}, family=socket.{family})\n"
+    server += "print(repr(server.getsockname()), flush=True)\nwhile True: server.accept()\n"
+    top = repository(sanitized, {"server.py": server})
+    for folder, status in ((top, 2), (tmp_path, 0)):
+        (tmp_path / "s").unlink(missing_ok=True)
+        start = [SYSTEM_PYTHON, "-c", server]
+        with subprocess.Popen(start, cwd=folder, stdout=subprocess.PIPE, text=True) as running:
+            try:
+                client = f"import socket\nsocket.socket(socket.{family}).connect("
+                commit(top, {"tool.py": f"{client}{running.stdout.readline()})  # {status}\n"})
+                said = gate(sanitized, f"{SYSTEM_PYTHON} tool.py", status=status).stderr
+            finally:
+                running.kill()
+        assert (f"talks to process {running.pid}" in said) == (status == 2)
+
+
+def test_a_wrapper_that_would_do_without_the_venv_is_refused(startbench, project):
+    commit(project, {"run.sh": "[ ! -d .venv ] || . .venv/bin/activate\npython3 -c pass\n"})
+    assert "looks for .venv" in gate(startbench, "sh run.sh", status=2).stderr
+
+
+def test_an_installed_archive_of_the_project_is_refused(sanitized, tmp_path):
+    files = {"src/__main__.py": "import tool\n", "src/tool.py": "open('settings')\n"}
+    top = repository(sanitized, files | {"settings": ""})
+    archive = tmp_path / "tool.pyz"
+    subprocess.run([SYSTEM_PYTHON, "-m", "zipapp", top / "src", "-o", archive], check=True)
+    write(top, {"src/tool.py": HUNGRY})
+    assert "same code" in gate(sanitized, f"{SYSTEM_PYTHON} {archive}", status=2).stderr

@@ -306,3 +306,18 @@ def test_a_tool_s_own_records_are_no_product_of_the_build(project, tmp_path):
     write(tmp_path, {"store/CACHEDIR.TAG": "", "store/record": ""})
     commit(project.top, {"run.sh": f"cat {tmp_path}/store/record\n"})
     project.gate("sh run.sh", "--build", f"cp tool.py {tmp_path}/store/record", status=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [(".python-version", "{}\n"), ("environment.yml", "dependencies:\n  - python={}\n")],
+)
+def test_a_change_of_python_needs_each_side_to_run_its_own(project, python, name, text):
+    commit(project.top, {"tool.py": ""})
+    project.change(name, text.format("3.12"), text.format("3.13"))
+    for build in ([], ["--build", "python3 -m venv --without-pip .venv"]):
+        assert "the version of Python" in project.gate(TOOL, *build, status=2)
+    old, new = python("3.12").executable, python("3.13").executable
+    script = f"python={old}; grep -q 3.12 {name} || python={new}\n"
+    commit(project.top, {"make.sh": script + "$python -m venv --without-pip .venv\n"})
+    project.gate(TOOL, "--build", "sh make.sh", status=0)

@@ -180,15 +180,48 @@ def test_a_program_that_fails_only_while_watched_is_told_apart(startbench):
 
 @pytest.mark.parametrize("place", [".cache/tool", ".tool/cache"])
 def test_a_cache_that_was_there_before_is_made_anew_by_each_side(sanitized, tmp_path, place):
-    text = f"import os\nos.chdir(os.path.expanduser('~/{place}'))\n"
-    text += "os.path.exists('kept') and open('kept')\n"
-    text += "os.path.exists('made') or open('made', 'w').write({!r})\nexec(open('made').read())\n"
+    text = f"""import os, shutil
+folder = os.path.expanduser("~/{place}")
+if not os.path.exists(folder + "/made"):
+    shutil.rmtree(folder + "/models", ignore_errors=True)
+    os.makedirs(folder, exist_ok=True)
+    open(folder + "/made", "w").write({{!r}})
+exec(open(folder + "/made").read())
+"""
     write(tmp_path, {"a/main.py": text.format(""), "b/main.py": text.format(HUNGRY)})
-    write(tmp_path / "home" / place, {"made": "", "kept": ""})
+    write(tmp_path / "home" / place, {"made": "", "models/large": "kept"})
     before = snapshot(tmp_path / "home")
     env = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": ""}
     sanitized("check", *MEMORY, *SIDES, env=env, status=1)
     assert snapshot(tmp_path / "home") == before
+
+
+def test_a_program_that_misses_its_cache_cannot_reset_the_user_s_settings(sanitized, tmp_path):
+    text = "import os\nos.chdir(os.path.expanduser('~'))\n"
+    text += "try: open('.cache/tool/stamp')\nexcept OSError: open('settings', 'w')\n"
+    write(tmp_path, {"a/main.py": text, "b/main.py": text})
+    write(tmp_path / "home", {".cache/tool/stamp": "", "settings": "mine"})
+    measure(sanitized, ["compare"], env={"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": ""})
+    assert (tmp_path / "home" / "settings").read_text() == "mine"
+
+
+def test_a_cache_that_a_child_fills_in_the_background_is_there_for_the_samples(
+    startbench, tmp_path
+):
+    text = "import os, time\npath = __file__ + '.cache'\n"
+    text += "if os.path.exists(path): exec(open(path).read())\n"
+    text += "elif not os.fork(): time.sleep(0.1); open(path, 'w').write({!r})\n"
+    write(tmp_path, {"a/main.py": text.format(""), "b/main.py": text.format(HUNGRY)})
+    startbench("check", *MEMORY, *SIDES, status=1)
+
+
+def test_the_memory_of_workers_under_a_fork_server_counts(startbench, tmp_path):
+    text = "import multiprocessing\nif __name__ == '__main__':\n"
+    text += "    context = multiprocessing.get_context('forkserver')\n"
+    text += "    worker = context.Process(target=exec, args=[{!r}])\n"
+    text += "    worker.start()\n    worker.join()\n"
+    write(tmp_path, {"a/main.py": text.format(""), "b/main.py": text.format(HUNGRY)})
+    startbench("check", *MEMORY, "--budget=5", *SIDES, status=1)
 
 
 def test_what_a_program_compiles_in_its_own_way_is_its_own_work(sanitized, tmp_path):

@@ -18,6 +18,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -60,10 +61,29 @@ static pid_t parent_of(const char *pid)
     return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
 }
 
+/* A server of workers, such as multiprocessing's forkserver, is left running with their usage. */
+static pid_t reap(int options)
+{
+    struct rusage usage, *total = &reply.usage;
+    pid_t pid = wait4(-1, NULL, options | __WALL, &usage);
+    if (pid <= 0)
+        return pid;
+    timeradd(&total->ru_utime, &usage.ru_utime, &total->ru_utime);
+    timeradd(&total->ru_stime, &usage.ru_stime, &total->ru_stime);
+    if (usage.ru_maxrss > total->ru_maxrss)
+        total->ru_maxrss = usage.ru_maxrss;
+    total->ru_minflt += usage.ru_minflt;
+    total->ru_majflt += usage.ru_majflt;
+    total->ru_inblock += usage.ru_inblock;
+    total->ru_nvcsw += usage.ru_nvcsw;
+    total->ru_nivcsw += usage.ru_nivcsw;
+    return pid;
+}
+
 /* Orphans become our children, so killing children until there are none gets them all. */
 static void kill_strays(void)
 {
-    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;) {
+    for (pid_t reaped; (reaped = reap(WNOHANG)) >= 0;) {
         if (reaped)
             continue;
         int killed = 0;
@@ -75,7 +95,7 @@ static void kill_strays(void)
             closedir(processes);
         if (!killed)
             return; /* they have become another user's */
-        waitpid(-1, NULL, __WALL);
+        reap(0);
     }
 }
 

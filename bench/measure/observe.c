@@ -8,6 +8,20 @@ enum {
     WRITE_FORBIDDEN = LAUNCH_TIMED_OUT + 1
 };
 
+/* A child in the background may be filling a cache, which it would never finish in a sample. */
+static void await_leftovers(Watch *watch)
+{
+    enum {
+        PATIENCE_US = 2000000,
+        STEP_US = 2000
+    };
+    for (int waited_us = 0; waited_us < PATIENCE_US; waited_us += STEP_US) {
+        if (!watch_is_busy(watch) || interrupt_signal())
+            return;
+        g_usleep(STEP_US);
+    }
+}
+
 /* `probe` may be NULL. */
 static Observation *run_watched(const Launch *original, Probe *probe, Guard guard, GError **error)
 {
@@ -21,7 +35,13 @@ static Observation *run_watched(const Launch *original, Probe *probe, Guard guar
     Launcher *launcher = watch_launcher(watch);
     LaunchReply reply;
     g_autoptr(Observation) seen = g_new0(Observation, 1);
-    launcher_run(launcher, launch, &reply, &seen->failure);
+    launcher_spare_strays_once(launcher);
+    gboolean worked = launcher_run(launcher, launch, &reply, &seen->failure);
+    seen->trace = probe ? probe_collect(probe, &reply, NULL) : NULL;
+    seen->output = launcher_output(launcher);
+    seen->errors = launcher_errors(launcher);
+    if (worked)
+        await_leftovers(watch);
     seen->footprint = watch_take(watch);
     if (watch_forbidden(watch)) {
         g_clear_error(&seen->failure);
@@ -33,9 +53,6 @@ static Observation *run_watched(const Launch *original, Probe *probe, Guard guar
     /* The launcher opens this before the watch begins. */
     if (launch->conditions.input && !path_under(launch->conditions.input, "/proc"))
         footprint_add(seen->footprint, launch->conditions.input, USE_READ);
-    seen->trace = probe ? probe_collect(probe, &reply, NULL) : NULL;
-    seen->output = launcher_output(launcher);
-    seen->errors = launcher_errors(launcher);
     if (interrupt_signal()) {
         (void)FAIL(error, "interrupted");
         return NULL;

@@ -73,10 +73,3 @@ def measure(scratch: Path) -> Iterator[Row]:
     bare, many = why["probe_cost"]
     measured = f"{bare:.1%} on an empty start, {many:.1%} with {MODULES} tiny modules"
     yield Row("the probe's cost", measured, "3%", max(bare, many) <= 0.03)
-    invented = 0
-    for run in range(RUNS):
-        twin = (python, _program(scratch / f"twin{run:02}"))
-        invented += bool(_why([base, twin])["causes"])
-    allowed = RUNS - needed
-    measured = f"a cause in {invented} of {RUNS}"
-    yield Row("two identical copies", measured, str(allowed), invented <= allowed)

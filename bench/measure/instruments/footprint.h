@@ -3,16 +3,19 @@
 
 #include "../../common.h"
 
+#define TCP_PREFIX "port "
+
 /* What was done to one path. */
 typedef enum {
-    USE_READ = 1 << 0,     /* a regular file was opened to be read, or executed */
-    USE_EXECUTED = 1 << 1, /* it was given to execve, or is the interpreter of a script that was */
-    USE_COMPILED = 1 << 2, /* Python read this source for want of a valid .pyc */
-    USE_EXAMINED = 1 << 3, /* it exists, and was looked at */
-    USE_MISSING = 1 << 4,  /* it was looked for in vain */
-    USE_WRITTEN = 1 << 5,  /* it was opened to be written, or made, renamed or removed */
-    USE_CREATED = 1 << 6,  /* it did not exist before it was written */
-    USE_LISTED = 1 << 7,   /* a folder was opened; it is also examined */
+    USE_READ = 1 << 0,      /* a regular file was opened to be read, or executed */
+    USE_EXECUTED = 1 << 1,  /* it was given to execve, or is the interpreter of a script that was */
+    USE_COMPILED = 1 << 2,  /* Python read this source for want of a valid .pyc */
+    USE_EXAMINED = 1 << 3,  /* it exists, and was looked at */
+    USE_MISSING = 1 << 4,   /* it was looked for in vain */
+    USE_WRITTEN = 1 << 5,   /* it was opened to be written, or made, renamed or removed */
+    USE_CREATED = 1 << 6,   /* it did not exist before it was written */
+    USE_LISTED = 1 << 7,    /* a folder was opened; it is also examined */
+    USE_CONNECTED = 1 << 8, /* a local socket: its path, @NAME, or TCP_PREFIX and a port */
     USE_CONSULTED = USE_READ | USE_EXAMINED | USE_MISSING,
 } Use;
 

@@ -6,12 +6,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <seccomp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 typedef enum {
@@ -22,6 +24,7 @@ typedef enum {
     OVERWRITES, /* what the path leads to */
     ADDS,       /* a name, unless that exists */
     REMOVES,    /* a name */
+    CONNECTS,   /* a socket's address stands in place of the path, and its length follows */
     RENAMES,    /* the old name and the new, in the same form */
 } Effect;
 
@@ -49,8 +52,9 @@ static const Call calls[] = {
     {"symlink", ADDS, NO_FOLDER, 1},     {"symlinkat", ADDS, 1, 2},
     {"link", ADDS, NO_FOLDER, 1},        {"linkat", ADDS, 2, 3},
     {"unlink", REMOVES, NO_FOLDER, 0},   {"unlinkat", REMOVES, 0, 1},
-    {"rmdir", REMOVES, NO_FOLDER, 0},    {"rename", RENAMES, NO_FOLDER, 0},
-    {"renameat", RENAMES, 0, 1},         {"renameat2", RENAMES, 0, 1},
+    {"rmdir", REMOVES, NO_FOLDER, 0},    {"connect", CONNECTS, NO_FOLDER, 1},
+    {"rename", RENAMES, NO_FOLDER, 0},   {"renameat", RENAMES, 0, 1},
+    {"renameat2", RENAMES, 0, 1},
 };
 
 static void add_rules(scmp_filter_ctx filter, guint row, Syscalls which)
@@ -174,8 +178,33 @@ static Access change_entry(const char *path, Effect effect)
     return found;
 }
 
+static gboolean is_loopback(const struct sockaddr_storage *address)
+{
+    if (address->ss_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+    in_addr_t host = ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr);
+    return address->ss_family == AF_INET && host >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
+static Access read_connection(GPid task, guint64 pointer, guint64 length)
+{
+    struct sockaddr_storage address = {0};
+    read_memory(task, pointer, &address, MIN(length, sizeof(struct sockaddr_un)));
+    const char *name = ((const struct sockaddr_un *)&address)->sun_path;
+    Access found = {.use = USE_CONNECTED};
+    if (is_loopback(&address)) {
+        guint port = ntohs(((const struct sockaddr_in *)&address)->sin_port);
+        found.path = g_strdup_printf(TCP_PREFIX "%u", port);
+    } else if (address.ss_family == AF_UNIX) {
+        found.path = *name ? g_strdup(name) : g_strconcat("@", name + 1, NULL);
+    }
+    return found;
+}
+
 static Access read_access(GPid task, const Call *call, const uint64_t *arguments, Effect effect)
 {
+    if (effect == CONNECTS)
+        return read_connection(task, arguments[call->path], arguments[call->path + 1]);
     int folder = call->folder == NO_FOLDER ? AT_FDCWD : (int)arguments[call->folder];
     g_autofree char *path = read_path(task, folder, arguments[call->path]);
     if (!path)

@@ -1,5 +1,5 @@
-/* The system calls that name files: the filter that stops a program at them, and what a stopped
- * call is about to do. */
+/* The system calls that name files or sockets: the filter that stops a program at them, and what a
+ * stopped call is about to do. */
 #pragma once
 
 #include "footprint.h"

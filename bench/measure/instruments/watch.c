@@ -260,6 +260,17 @@ Launcher *watch_launcher(const Watch *watch)
     return watch->launcher;
 }
 
+gboolean watch_is_busy(Watch *watch)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&watch->lock);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, watch->tasks);
+    for (gpointer id, task; g_hash_table_iter_next(&each, &id, &task);)
+        if (!((Task *)task)->has_ended && GPOINTER_TO_INT(id) != watch->launcher_pid)
+            return TRUE;
+    return FALSE;
+}
+
 Footprint *watch_take(Watch *watch)
 {
     g_mutex_lock(&watch->lock);

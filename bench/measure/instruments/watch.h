@@ -26,6 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watch, watch_free)
 
 /* The launcher to run programs through. It belongs to the watch. */
 Launcher *watch_launcher(const Watch *watch);
+/* Whether anything that was started is still running, as it can be once strays are spared. */
+gboolean watch_is_busy(Watch *watch);
 /* What the last run did. Free it. */
 Footprint *watch_take(Watch *watch);
 /* The path that a program was kept from writing, or NULL. */

@@ -4,7 +4,7 @@
 
 #include "../subject.h"
 
-/* Tries each subject without those files. If all then work and make some anew, they keep their own
- * of these, and `renewed` is set. */
+/* Tries each subject without the caches that hold such files, under a guard that spares all else of
+ * the user's. If all then work, they keep the caches that they made, and `renewed` is set. */
 gboolean caches_renew(GPtrArray *subjects, BytecodeWriting bytecode, gboolean *renewed,
                       GError **error);

@@ -17,6 +17,6 @@ gboolean daemon_check(Subject *subject, GError **error)
         arm_set_aside(subject->arm, ARM_FAILED,
                       "the program starts a daemon that its later starts use, and every sample "
                       "would pay for starting it anew: start the daemon first, one for each "
-                      "command, or measure with the program's option to do without it");
+                      "of two commands, or measure with the program's option to do without it");
     return TRUE;
 }

@@ -9,6 +9,7 @@ typedef enum {
     MIRROR_WITHOUT_FILE, /* so that the command has to make its own */
 } Mirroring;
 
-/* If one of those folders holds the file, makes it the launch's own and sets `isolated`. */
+/* If one of those folders holds the file or folder, makes it the launch's own and sets `isolated`.
+ */
 gboolean mirror_file(Launch *launch, const char *path, Mirroring mirroring, gboolean *isolated,
                      GError **error);

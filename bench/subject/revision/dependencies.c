@@ -141,10 +141,30 @@ static gboolean check_side(const Change *change, const Side *side, const GPtrArr
         if (!is_right)
             return FALSE;
     }
-    gboolean pins_python = g_str_equal(path_name(change->file), ".python-version");
-    if (pins_python && !side->venv && !sides_read(change->sides, change->file))
-        return refuse(change, "the version of", "Python", error);
     return check_failed_imports(change, side, error) && check_scripts(change, side, error);
+}
+
+static gboolean runs_version(const Side *side, const char *pin)
+{
+    const Trace *trace = side->last_run->trace;
+    if (!trace || !trace->version || !g_str_has_prefix(trace->version, pin))
+        return FALSE;
+    return !g_ascii_isdigit(trace->version[strlen(pin)]);
+}
+
+static gboolean check_python(const Change *change, GError **error)
+{
+    const Sides *sides = change->sides;
+    g_autofree char *old = manifest_python(change->old), *new = manifest_python(change->new);
+    if (!*old || !*new || g_str_equal(old, new))
+        return TRUE;
+    if (runs_version(&sides->old, old) && runs_version(&sides->new, new))
+        return TRUE;
+    /* Of a Python that the probe cannot enter, only this is known: what chose it read the pin. */
+    gboolean is_known = sides->old.last_run->trace && sides->new.last_run->trace;
+    if (!is_known && sides_read(sides, change->file))
+        return TRUE;
+    return refuse(change, "the version of", "Python", error);
 }
 
 gboolean dependencies_check(const Sides *sides, GError **error)
@@ -157,7 +177,8 @@ gboolean dependencies_check(const Sides *sides, GError **error)
         g_autoptr(Manifest) old = manifest_read(&sides->old, file);
         g_autoptr(Manifest) new = manifest_read(&sides->new, file);
         Change change = {.sides = sides, .file = file, .old = old, .new = new};
-        if (!check_side(&change, &sides->old, in_old, in_new, error) ||
+        if (!check_python(&change, error) ||
+            !check_side(&change, &sides->old, in_old, in_new, error) ||
             !check_side(&change, &sides->new, in_new, in_old, error))
             return FALSE;
     }

@@ -59,8 +59,16 @@ static void add_module(GPtrArray *modules, const char *spelled, gsize root_lengt
 /* Its name tells how deep a module lies, even in a namespace package. */
 static void add_arrival(GPtrArray *modules, const Arrival *arrival)
 {
-    if (!g_path_is_absolute(arrival->file) || g_str_equal(arrival->how, "zip"))
+    if (!g_path_is_absolute(arrival->file))
         return;
+    if (arrival->from_archive) {
+        g_autofree char *stem = g_strdelimit(g_strdup(arrival->name), ".", '/');
+        g_autofree char *module = g_strdup_printf("%s/%s.py", arrival->file, stem);
+        g_autofree char *package = g_strdup_printf("%s/%s/__init__.py", arrival->file, stem);
+        add_module(modules, module, strlen(arrival->file));
+        add_module(modules, package, strlen(arrival->file));
+        return;
+    }
     guint depth = g_str_has_prefix(path_name(arrival->file), "__init__.") ? 2 : 1;
     for (const char *at = arrival->name; *at; at++)
         depth += *at == '.';

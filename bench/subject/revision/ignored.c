@@ -3,6 +3,7 @@
 #include "../../paths.h"
 #include "../command.h"
 #include "../tree.h"
+#include "recipe.h"
 
 #include <sys/stat.h>
 
@@ -238,8 +239,40 @@ static GHashTable *wanted_files(const Sides *sides, const Side *side)
     return wanted;
 }
 
+static gboolean ran_a_shell(const Footprint *footprint)
+{
+    g_autoptr(GPtrArray) programs = footprint_paths(footprint, USE_EXECUTED);
+    FOR_EACH (const char, path, programs)
+        if (g_regex_match_simple("^((ba|da|z|k)?sh|busybox|make)$", path_name(path), G_REGEX_RAW,
+                                 0))
+            return TRUE;
+    return FALSE;
+}
+
+/* A wrapper that activates the venv if it is there would fall back on another Python in silence. */
+static gboolean refuse_missed_venv(const Sides *sides, const Side *side, GError **error)
+{
+    if (!ran_a_shell(side->last_run->footprint))
+        return TRUE;
+    g_autoptr(GPtrArray) missed = missed_files(sides, side);
+    FOR_EACH (const char, file, missed) {
+        g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
+        if (checkout_own_path(sides->checkout, original))
+            continue;
+        g_autofree char *recipe = recipe_for_own_venvs(sides);
+        return FAIL(error,
+                    "the command looks for %s, of a venv that the copies lack, and so would not "
+                    "run as it does for you. Name that venv by its absolute path, or give each "
+                    "side one:\n%s",
+                    file, recipe);
+    }
+    return TRUE;
+}
+
 gboolean ignored_check(const Sides *sides, const Side *side, GError **error)
 {
+    if (!refuse_missed_venv(sides, side, error))
+        return FALSE;
     g_autoptr(GHashTable) wanted = wanted_files(sides, side);
     g_autoptr(GPtrArray) files = string_set_sorted(wanted);
     if (!files->len)

@@ -84,7 +84,7 @@ gboolean may_be_manifest(const char *file)
     const char *name = path_name(file);
     if (is_prose(file) || is_sample_material(file))
         return FALSE;
-    if (g_str_equal(name, "setup.py") || g_str_equal(name, ".python-version"))
+    if (g_str_equal(name, "setup.py") || matches("^\\.(python-version|tool-versions)$", name))
         return TRUE;
     if (*file == '.' || g_str_equal(name, "tox.ini"))
         return FALSE;
@@ -201,6 +201,15 @@ gboolean manifest_allows(const Manifest *manifest, const char *name, const char 
             return TRUE;
     }
     return each->len == 0;
+}
+
+char *manifest_python(const Manifest *manifest)
+{
+    /* A line of .python-version, .tool-versions, environment.yml, pixi.toml or a Pipfile */
+    g_autofree char *pin = first_match("(?:\\A\\s*|^[ \\t-]*python(?:_version)?[ \\t=\"']+)"
+                                       "\\K\\d\\.\\d+(?:\\.\\d+)?(?=[\\s\"'=.t]|\\z)",
+                                       manifest->text);
+    return pin ? g_steal_pointer(&pin) : g_strdup("");
 }
 
 static gboolean mentions(const char *text, const char *name)

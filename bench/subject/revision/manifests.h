@@ -31,6 +31,8 @@ char *manifest_statements(const Manifest *manifest, const char *name);
 char *manifest_script(const Manifest *manifest, const char *name);
 /* The same for all other entry points. */
 char *manifest_entry_points(const Manifest *manifest);
+/* The version of Python that it pins, such as 3.13; "" if none, or only a range. */
+char *manifest_python(const Manifest *manifest);
 /* The first extra that asks for a distribution which the project does not otherwise need, or NULL.
  * Free it. */
 char *manifest_extra_for(const Manifest *manifest, const char *name);

@@ -122,6 +122,22 @@ static GHashTable *needed_extras(const Sides *sides, const char *folder, const c
     return extras;
 }
 
+/* Shell text for it, which follows each side's own pin where that has changed. */
+static char *python_of_venv(const Sides *sides)
+{
+    FOR_EACH (const char, file, sides->changed) {
+        gboolean is_asdf = g_str_equal(path_name(file), ".tool-versions");
+        if (!is_asdf && !g_str_equal(path_name(file), ".python-version"))
+            continue;
+        g_autofree char *path = from_here(sides->checkout, file);
+        const char *words[] = {"grep", "-Pom1", is_asdf ? "python +\\K3.[0-9]+" : "^3.[0-9]+", path,
+                               NULL};
+        g_autofree char *search = command_join(words);
+        return g_strdup_printf("python$(%s)", search);
+    }
+    return g_strdup("python3");
+}
+
 static char *pip_install(const Sides *sides, const char *manifest, const char *folder,
                          const GPtrArray *extras)
 {
@@ -142,7 +158,8 @@ static char *pip_install(const Sides *sides, const char *manifest, const char *f
     }
     g_auto(GStrv) install = g_strv_builder_end(words);
     g_autofree char *joined = command_join((const char **)install);
-    g_autofree char *script = g_strconcat("python3 -m venv .venv && ", joined, NULL);
+    g_autofree char *python = python_of_venv(sides);
+    g_autofree char *script = g_strconcat(python, " -m venv .venv && ", joined, NULL);
     return command_join((const char *[]){"sh", "-c", script, NULL});
 }
 

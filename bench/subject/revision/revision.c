@@ -2,6 +2,7 @@
 
 #include "../../paths.h"
 #include "../cache.h"
+#include "../tree.h"
 #include "build.h"
 #include "compiled.h"
 #include "dependencies.h"
@@ -13,6 +14,9 @@
 #include "manifests.h"
 #include "recipe.h"
 #include "relocate.h"
+#include "servers.h"
+
+#include <sys/stat.h>
 
 enum {
     /* Each run can get further than the one before, and show more that the side lacks. */
@@ -109,15 +113,36 @@ static gboolean refuse_absent_submodules(const Sides *sides, GError **error)
     return TRUE;
 }
 
+static gboolean refuse_pointers(const Sides *sides, GError **error)
+{
+    enum {
+        MAX_POINTER_BYTES = 1024
+    };
+    FOR_EACH (const char, file, sides->changed) {
+        g_autofree char *path = side_path(&sides->new, file);
+        struct stat status;
+        if (stat(path, &status) != 0 || status.st_size > MAX_POINTER_BYTES ||
+            !sides_read(sides, file))
+            continue;
+        g_autofree char *text = file_text(path);
+        if (g_str_has_prefix(text, "version https://git-lfs."))
+            return FAIL(error,
+                        "%s has changed and the command reads it, but your checkout holds only "
+                        "its LFS pointer: run git lfs pull",
+                        file);
+    }
+    return TRUE;
+}
+
 static gboolean prove(const Sides *sides, GError **error)
 {
     FOR_EACH_SIDE (side, sides) {
         if (!imports_check(sides, side, error) || !leaks_check(sides, side, error) ||
-            !ignored_check(sides, side, error))
+            !ignored_check(sides, side, error) || !servers_check(sides, side, error))
             return FALSE;
     }
     if (!dependencies_check(sides, error) || !compiled_check(sides, error) ||
-        !refuse_absent_submodules(sides, error))
+        !refuse_absent_submodules(sides, error) || !refuse_pointers(sides, error))
         return FALSE;
     FOR_EACH_SIDE (side, sides)
         if (!refuse_failure(sides, side, error) || !refuse_unused(sides, side, error))

@@ -2,6 +2,7 @@
 
 #include "../../paths.h"
 #include "../tree.h"
+#include "git.h"
 
 char *side_path(const Side *side, const char *file)
 {
@@ -56,6 +57,42 @@ static int shortest_first(gconstpointer left, gconstpointer right)
 {
     int longer = (int)strlen(*(char *const *)left) - (int)strlen(*(char *const *)right);
     return longer ? longer : compare_strings(left, right);
+}
+
+static gboolean is_in_submodule(const Checkout *checkout, const char *file)
+{
+    FOR_EACH (const char, folder, checkout->nested)
+        if (path_under(file, folder))
+            return TRUE;
+    return FALSE;
+}
+
+/* Filters such as LFS and autocrlf can give the base other bytes for a file that has not changed.
+ */
+static gboolean undo_filters(Sides *sides, const char *commit, GError **error)
+{
+    const char *question[] = {"diff",          "-z",   "--name-only", "--no-renames",
+                              "--no-ext-diff", commit, "--",          NULL};
+    g_autoptr(GPtrArray) listed = git_list(sides->checkout->top, question, error);
+    if (!listed)
+        return FALSE;
+    g_autoptr(GHashTable) differing = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (char, file, listed)
+        g_hash_table_add(differing, file);
+    for (guint i = sides->changed->len; i-- > 0;) {
+        const char *file = sides->changed->pdata[i];
+        if (g_hash_table_contains(differing, file) || is_in_submodule(sides->checkout, file) ||
+            !g_hash_table_contains(sides->old.files, file) ||
+            !g_hash_table_contains(sides->new.files, file))
+            continue;
+        g_autofree char *path = side_path(&sides->new, file), *copy = side_path(&sides->old, file);
+        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            continue;
+        if (!tree_copy(path, copy, error))
+            return FALSE;
+        g_ptr_array_remove_index(sides->changed, i);
+    }
+    return TRUE;
 }
 
 static void compare_files(Sides *sides)
@@ -118,7 +155,7 @@ gboolean sides_copy(Sides *sides, const char *commit, const char *scratch, GErro
         side->build = footprint_new();
     }
     compare_files(sides);
-    return TRUE;
+    return undo_filters(sides, commit, error);
 }
 
 void sides_clear(Sides *sides)
