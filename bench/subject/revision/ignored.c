@@ -152,15 +152,15 @@ static gboolean lend_entry(const Sides *sides, const char *file, GError **error)
         return TRUE;
     g_hash_table_add(sides->borrowed, g_strdup(file));
     FOR_EACH_SIDE (side, sides) {
-        /* A folder is filled if it is listed in its turn, and to see a large file opened is enough.
-         */
         g_autofree char *copy = side_path(side, file);
+        gboolean lent = TRUE;
         if (S_ISDIR(status.st_mode))
-            mkdir(copy, 0777);
-        else if (status.st_size > MAX_LENT_BYTES && !tree_write(copy, "", 0, error))
-            return FALSE;
-        else if (status.st_size <= MAX_LENT_BYTES &&
-                 !checkout_copy_path(sides->checkout, file, side->root, error))
+            mkdir(copy, 0777); /* It is filled if it is listed in its turn. */
+        else if (status.st_size > MAX_LENT_BYTES)
+            lent = tree_write(copy, "", 0, error); /* To see a large file opened is enough. */
+        else
+            lent = checkout_copy_path(sides->checkout, file, side->root, error);
+        if (!lent)
             return FALSE;
     }
     return TRUE;
