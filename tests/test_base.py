@@ -368,3 +368,18 @@ def test_an_installed_archive_of_the_project_is_refused(sanitized, tmp_path):
     subprocess.run([SYSTEM_PYTHON, "-m", "zipapp", top / "src", "-o", archive], check=True)
     write(top, {"src/tool.py": HUNGRY})
     assert "same code" in gate(sanitized, f"{SYSTEM_PYTHON} {archive}", status=2).stderr
+
+
+def test_a_launcher_in_python_that_would_do_without_the_venv_is_refused(startbench, project):
+    text = "import os\npython = '.venv/bin/python'\n"
+    text += "if os.path.exists(python): os.execl(python, python, '-V')\n"
+    commit(project, {"run.py": text})
+    assert "looks for .venv" in gate(startbench, f"{SYSTEM_PYTHON} run.py", status=2).stderr
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_was_told_to_overlook_is_a_change(startbench, flag):
+    top = repository(startbench, {"tool.py": ""})
+    git(top, "update-index", flag, "tool.py")
+    write(top, {"tool.py": HUNGRY})
+    gate(startbench, f"{SYSTEM_PYTHON} tool.py")

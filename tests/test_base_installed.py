@@ -321,3 +321,19 @@ def test_a_change_of_python_needs_each_side_to_run_its_own(project, python, name
     script = f"python={old}; grep -q 3.12 {name} || python={new}\n"
     commit(project.top, {"make.sh": script + "$python -m venv --without-pip .venv\n"})
     project.gate(TOOL, "--build", "sh make.sh", status=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "status"),
+    [
+        (".python-version", "3.13", "3.13t", 2),
+        (".python-version", "3.13", "pypy3.10", 2),
+        (".python-version", "", "3.9", 2),
+        ("mise.toml", '[tools]\npython = "3.9"', '[tools]\npython = "3.10"', 2),
+        ("setup.cfg", "[mypy]\npython_version = 3.9", "[mypy]\npython_version = 3.10", 0),
+    ],
+)
+def test_what_counts_as_a_change_of_python(project, name, old, new, status):
+    commit(project.top, {"tool.py": ""})
+    project.change(name, old, new)
+    assert ("the version of Python" in project.gate(TOOL, status=status)) == (status == 2)

@@ -1,8 +1,10 @@
 """The sides of a comparison are alike and apart: bytecode, caches, cores and the page cache."""
 
+import contextlib
 import mmap
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 
@@ -178,7 +180,7 @@ def test_a_program_that_fails_only_while_watched_is_told_apart(startbench):
     assert "fails while it is watched" in arm["reason"]
 
 
-@pytest.mark.parametrize("place", [".cache/tool", ".tool/cache"])
+@pytest.mark.parametrize("place", [".cache/tool", ".tool/cache", ".tool/plugins.cache"])
 def test_a_cache_that_was_there_before_is_made_anew_by_each_side(sanitized, tmp_path, place):
     text = f"""import os, shutil
 folder = os.path.expanduser("~/{place}")
@@ -203,6 +205,38 @@ def test_a_program_that_misses_its_cache_cannot_reset_the_user_s_settings(saniti
     write(tmp_path / "home", {".cache/tool/stamp": "", "settings": "mine"})
     measure(sanitized, ["compare"], env={"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": ""})
     assert (tmp_path / "home" / "settings").read_text() == "mine"
+
+
+RESETS = """import os, sqlite3
+notes = sqlite3.connect(os.path.expanduser({notes!r}))
+made = os.path.expanduser("~/.cache/tool/made")
+if not os.path.exists(made):
+    notes.executescript("drop table if exists notes; create table notes(text)")
+    open(os.path.expanduser("~/.history"), "w")
+    open(os.path.expanduser("~/.log"), "a").write("rebuilt")
+    os.makedirs(os.path.dirname(made), exist_ok=True)
+    open(made, "w").write({work!r})
+open(os.path.expanduser("~/.history"), "a")
+if notes.execute("select * from notes").fetchall():
+    exec(open(made).read())
+"""
+
+
+@pytest.mark.parametrize(("place", "status"), [("~/.notes", 1), ("elsewhere", 2)])
+def test_a_cache_is_renewed_on_copies_of_the_user_s_data(sanitized, tmp_path, place, status):
+    notes = tmp_path / place.replace("~", "home")
+    typed = place if place.startswith("~") else str(notes)
+    write(tmp_path / "home", {".cache/tool/made": "", ".history": "mine"})
+    with contextlib.closing(sqlite3.connect(notes)) as database:
+        database.executescript("create table notes(text); insert into notes values ('mine')")
+    for side, work in (("a", ""), ("b", HUNGRY)):
+        write(tmp_path, {f"{side}/main.py": RESETS.format(notes=typed, work=work)})
+    before = notes.read_bytes()
+    env = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": "", "TMPDIR": str(tmp_path / "a")}
+    said = sanitized("check", *MEMORY, *SIDES, env=env, status=status).stderr
+    assert ("Remove that cache" in said) == (status == 2)
+    assert notes.read_bytes() == before
+    assert (tmp_path / "home" / ".history").read_text() == "mine"
 
 
 def test_a_cache_that_a_child_fills_in_the_background_is_there_for_the_samples(

@@ -16,6 +16,7 @@ typedef enum {
     USE_CREATED = 1 << 6,   /* it did not exist before it was written */
     USE_LISTED = 1 << 7,    /* a folder was opened; it is also examined */
     USE_CONNECTED = 1 << 8, /* a local socket: its path, @NAME, or TCP_PREFIX and a port */
+    USE_REPLACED = 1 << 9,  /* it was truncated, renamed or removed, and so is also written */
     USE_CONSULTED = USE_READ | USE_EXAMINED | USE_MISSING,
 } Use;
 

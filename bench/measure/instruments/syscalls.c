@@ -145,7 +145,8 @@ static Use use_of_open(const char *path, guint64 flags)
         return USE_EXAMINED;
     gboolean reads = (flags & O_ACCMODE) != O_WRONLY && !(flags & O_TRUNC);
     gboolean writes = (flags & O_ACCMODE) != O_RDONLY;
-    return (reads ? USE_READ : 0) | (writes ? use_of_write(path, TRUE) : 0);
+    Use use = (reads ? USE_READ : 0) | (writes ? use_of_write(path, TRUE) : 0);
+    return (use & USE_WRITTEN) && (flags & O_TRUNC) ? use | USE_REPLACED : use;
 }
 
 static Access follow(const char *path, Effect effect, guint64 flags)
@@ -157,7 +158,7 @@ static Access follow(const char *path, Effect effect, guint64 flags)
     else if (effect == EXECUTES)
         found.use = exists ? USE_READ | USE_EXECUTED : USE_MISSING;
     else if (effect == OVERWRITES)
-        found.use = use_of_open(found.path, O_WRONLY | O_CREAT);
+        found.use = use_of_open(found.path, O_WRONLY | O_CREAT | O_TRUNC);
     else
         found.use = use_of_open(found.path, flags);
     return found;
@@ -174,7 +175,7 @@ static Access change_entry(const char *path, Effect effect)
     if (is_futile || access(folder, W_OK) != 0)
         found.use = exists ? USE_EXAMINED : USE_MISSING;
     else
-        found.use = exists ? USE_WRITTEN : USE_WRITTEN | USE_CREATED;
+        found.use = USE_WRITTEN | (exists ? USE_REPLACED : USE_CREATED);
     return found;
 }
 

@@ -147,7 +147,7 @@ static void on_access(Watch *watch, Task *task, Access access)
 {
     const Guard *guard = &watch->settings.guard;
     if ((access.use & USE_WRITTEN) && guard->may_write &&
-        !guard->may_write(access.path, watch->footprint, guard->data)) {
+        !guard->may_write(access, watch->footprint, guard->data)) {
         if (!watch->forbidden)
             watch->forbidden = g_strdup(access.path);
         kill_all_tasks(watch); /* the kernel skips the call of a task that is dying */

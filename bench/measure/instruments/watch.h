@@ -10,7 +10,7 @@ typedef struct Watch Watch;
 /* Where `may_write` says no, the program is killed before it writes. It is called from another
  * thread, with the footprint of the run under way. */
 typedef struct {
-    gboolean (*may_write)(const char *path, const Footprint *so_far, const void *data);
+    gboolean (*may_write)(Access access, const Footprint *so_far, const void *data);
     const void *data;
 } Guard;
 

@@ -10,9 +10,11 @@
 enum {
     MOST_BYTES = 64 << 20,
     MOST_ENTRIES = 2000,
+    MOST_TRIALS = 20,
 };
 
-/* The program's whole cache, if the file is in one: ~/.cache/tool, or ~/.tool/cache. Free it. */
+/* The program's whole cache, if the file is in one: ~/.cache/tool, ~/.tool/cache or
+ * ~/.tool/plugins.cache. Free it. */
 static char *cache_holding(const char *path)
 {
     g_autofree char *usual = path_resolved(g_get_user_cache_dir());
@@ -21,8 +23,11 @@ static char *cache_holding(const char *path)
         return g_strndup(path, below - path + strcspn(below, "/"));
     g_autofree char *home = path_resolved(g_get_home_dir());
     below = path_under(path, home);
-    const char *folder = below && *below == '.' ? strstr(below, "/cache/") : NULL;
-    return folder ? g_strndup(path, folder - path + strlen("/cache")) : NULL;
+    /* Under a lib, it would be installed code, such as linecache.py. */
+    if (!below || *below != '.' || path_has_folder(below, "lib"))
+        return NULL;
+    const char *word = strcasestr(below, "cache");
+    return word ? g_strndup(path, word - path + strcspn(word, "/")) : NULL;
 }
 
 typedef struct {
@@ -82,37 +87,88 @@ static GHashTable *shared_caches(const GPtrArray *subjects)
     return caches;
 }
 
-/* Finding no cache, a program may take this for its first start, and reset what else it keeps. */
-static gboolean may_write(const char *path, const Footprint *so_far, const void *usual)
+typedef struct {
+    const Footprint *usual;
+    GString *forbidden; /* the path at which the program was stopped */
+} Trial;
+
+static gboolean is_harmless(Access access, const Footprint *so_far, const Footprint *usual)
 {
-    if (cache_holds_scratch(path) || footprint_has(usual, path, USE_WRITTEN))
+    /* Python under -I caches bytecode whatever it is told, as it does for the user. */
+    if (path_is_bytecode(access.path))
+        return TRUE;
+    if (cache_holds_scratch(access.path) || footprint_has_within(so_far, access.path, USE_CREATED))
         return TRUE;
     g_autofree char *temporary = path_resolved(g_get_tmp_dir());
-    gboolean is_new = !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
-    return footprint_has_within(so_far, path, USE_CREATED) ||
-           (is_new && path_under(path, temporary));
+    if ((access.use & USE_CREATED) && path_under(access.path, temporary))
+        return TRUE;
+    /* A log only grows, and what every start writes afresh holds nothing to lose. */
+    if (!(access.use & (USE_READ | USE_REPLACED)))
+        return footprint_has(usual, access.path, USE_WRITTEN);
+    return footprint_has(usual, access.path, USE_CREATED) ||
+           (footprint_has(usual, access.path, USE_REPLACED) &&
+            !footprint_has(usual, access.path, USE_READ));
 }
 
-/* Adds to `launches` the subject's own without those caches, if it works so. */
-static gboolean try_without(const Subject *subject, const GPtrArray *caches,
-                            BytecodeWriting bytecode, GPtrArray *launches, GError **error)
+/* Finding no cache, a program may take this for its first start, and reset what else it keeps. */
+static gboolean may_write(Access access, const Footprint *so_far, const void *data)
+{
+    const Trial *trial = data;
+    if (is_harmless(access, so_far, trial->usual))
+        return TRUE;
+    g_string_assign(trial->forbidden, access.path);
+    return FALSE;
+}
+
+/* The subject's launch, without the caches and with its own copy of each of `copied`. */
+static Launch *launch_without(const Subject *subject, const GPtrArray *caches,
+                              const GPtrArray *copied, gboolean *isolated, GError **error)
 {
     g_autoptr(Launch) launch = launch_copy(subject->launch);
-    gboolean isolated = FALSE;
     FOR_EACH (const char, cache, caches)
-        if (!mirror_file(launch, cache, MIRROR_WITHOUT_FILE, &isolated, error))
-            return FALSE;
-    if (!isolated)
-        return TRUE;
-    Guard guard = {.may_write = may_write, .data = subject->seen->footprint};
-    g_autoptr(Observation) seen = observe_guarded(launch, bytecode, guard, error);
-    if (seen && !seen->failure)
-        g_ptr_array_add(launches, g_steal_pointer(&launch));
-    return seen != NULL;
+        if (!mirror_file(launch, cache, MIRROR_WITHOUT_FILE, isolated, error))
+            return NULL;
+    FOR_EACH (const char, path, copied)
+        if (!mirror_file(launch, path, MIRROR_WITH_COPY, isolated, error))
+            return NULL;
+    return g_steal_pointer(&launch);
 }
 
-gboolean caches_renew(GPtrArray *subjects, BytecodeWriting bytecode, gboolean *renewed,
-                      GError **error)
+/* Adds to `launches` the subject's own without those caches, if it works so. Where the program is
+ * stopped at a write, it is tried again with a copy of that file. */
+static gboolean try_without(const Subject *subject, const GPtrArray *caches, GPtrArray *launches,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) copied = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) forbidden = g_string_new(NULL);
+    Trial trial = {.usual = subject->seen->footprint, .forbidden = forbidden};
+    while (copied->len < MOST_TRIALS) {
+        gboolean isolated = FALSE;
+        g_autoptr(Launch) launch = launch_without(subject, caches, copied, &isolated, error);
+        if (!launch || !isolated)
+            return launch != NULL;
+        g_string_truncate(forbidden, 0);
+        Guard guard = {.may_write = may_write, .data = &trial};
+        g_autoptr(Observation) seen = observe_guarded(launch, BYTECODE_NEVER, guard, error);
+        if (!seen)
+            return FALSE;
+        if (!forbidden->len) {
+            if (seen->failure)
+                return TRUE;
+            g_ptr_array_add(launches, g_steal_pointer(&launch));
+            return mirror_restore(launches->pdata[launches->len - 1], copied, error);
+        }
+        if (g_ptr_array_find_with_equal_func(copied, forbidden->str, g_str_equal, NULL))
+            break;
+        g_ptr_array_add(copied, g_strdup(forbidden->str));
+    }
+    return FAIL(error,
+                "the commands share %s, which could hide a change, and to make it anew they would "
+                "write %s. Remove that cache, or give each command its own",
+                (const char *)caches->pdata[0], forbidden->str);
+}
+
+gboolean caches_renew(GPtrArray *subjects, gboolean *renewed, GError **error)
 {
     g_autoptr(GHashTable) shared = shared_caches(subjects);
     g_autoptr(GPtrArray) caches = string_set_sorted(shared), working = g_ptr_array_new();
@@ -121,7 +177,7 @@ gboolean caches_renew(GPtrArray *subjects, BytecodeWriting bytecode, gboolean *r
         if (!subject_is_ok(subject))
             continue;
         g_ptr_array_add(working, subject);
-        if (!try_without(subject, caches, bytecode, launches, error))
+        if (!try_without(subject, caches, launches, error))
             return FALSE;
         if (launches->len < working->len)
             return TRUE;

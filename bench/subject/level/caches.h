@@ -6,5 +6,4 @@
 
 /* Tries each subject without the caches that hold such files, under a guard that spares all else of
  * the user's. If all then work, they keep the caches that they made, and `renewed` is set. */
-gboolean caches_renew(GPtrArray *subjects, BytecodeWriting bytecode, gboolean *renewed,
-                      GError **error);
+gboolean caches_renew(GPtrArray *subjects, gboolean *renewed, GError **error);

@@ -47,7 +47,7 @@ static gboolean settle(GPtrArray *subjects, BytecodeWriting bytecode, GError **e
 static gboolean keep_state_apart(GPtrArray *subjects, BytecodeWriting bytecode, GError **error)
 {
     gboolean renewed = FALSE;
-    if (!caches_renew(subjects, bytecode, &renewed, error))
+    if (!caches_renew(subjects, &renewed, error))
         return FALSE;
     if (renewed && !settle(subjects, bytecode, error))
         return FALSE;

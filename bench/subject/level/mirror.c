@@ -121,3 +121,27 @@ gboolean mirror_file(Launch *launch, const char *path, Mirroring mirroring, gboo
     }
     return TRUE;
 }
+
+static gboolean restore_in(const Mirror *mirror, const char *path, GError **error)
+{
+    const char *file = path_under(path, mirror->original);
+    if (!file || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return TRUE;
+    g_autofree char *copy = g_build_filename(mirror->copy, file, NULL);
+    /* Through a link, this would be the user's own file. */
+    g_autofree char *real = path_resolved(copy);
+    return !cache_holds_scratch(real) || tree_copy(path, copy, error);
+}
+
+gboolean mirror_restore(const Launch *launch, const GPtrArray *paths, GError **error)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(folder_variables); i++) {
+        g_auto(Mirror) mirror = {0};
+        if (!find_mirror(launch, folder_variables[i], &mirror) || !mirror.copy)
+            continue;
+        FOR_EACH (const char, path, paths)
+            if (!restore_in(&mirror, path, error))
+                return FALSE;
+    }
+    return TRUE;
+}

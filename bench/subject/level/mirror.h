@@ -13,3 +13,5 @@ typedef enum {
  */
 gboolean mirror_file(Launch *launch, const char *path, Mirroring mirroring, gboolean *isolated,
                      GError **error);
+/* Gives the launch's own copies of these files the contents that the user's have. */
+gboolean mirror_restore(const Launch *launch, const GPtrArray *paths, GError **error);

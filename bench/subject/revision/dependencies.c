@@ -144,25 +144,29 @@ static gboolean check_side(const Change *change, const Side *side, const GPtrArr
     return check_failed_imports(change, side, error) && check_scripts(change, side, error);
 }
 
-static gboolean runs_version(const Side *side, const char *pin)
+static gboolean runs_pinned_python(const Change *change, const Side *side, const char *pin)
 {
     const Trace *trace = side->last_run->trace;
-    if (!trace || !trace->version || !g_str_has_prefix(trace->version, pin))
-        return FALSE;
-    return !g_ascii_isdigit(trace->version[strlen(pin)]);
+    if (!*pin)
+        return TRUE;
+    /* Of a Python that the probe cannot enter, or that has a name for a pin, only this is known:
+     * what chose it read the pin. */
+    if (!trace || !trace->version || !g_ascii_isdigit(*pin))
+        return sides_read(change->sides, change->file);
+    gsize length = strspn(pin, "0123456789.");
+    gboolean is_free_threaded = strstr(trace->version, "free-threading") != NULL;
+    return strncmp(trace->version, pin, length) == 0 && !g_ascii_isdigit(trace->version[length]) &&
+           is_free_threaded == (pin[length] == 't');
 }
 
 static gboolean check_python(const Change *change, GError **error)
 {
     const Sides *sides = change->sides;
     g_autofree char *old = manifest_python(change->old), *new = manifest_python(change->new);
-    if (!*old || !*new || g_str_equal(old, new))
+    if (!*new || (!*old && !pins_tools(change->file)) || g_str_equal(old, new))
         return TRUE;
-    if (runs_version(&sides->old, old) && runs_version(&sides->new, new))
-        return TRUE;
-    /* Of a Python that the probe cannot enter, only this is known: what chose it read the pin. */
-    gboolean is_known = sides->old.last_run->trace && sides->new.last_run->trace;
-    if (!is_known && sides_read(sides, change->file))
+    if (runs_pinned_python(change, &sides->old, old) &&
+        runs_pinned_python(change, &sides->new, new))
         return TRUE;
     return refuse(change, "the version of", "Python", error);
 }

@@ -18,9 +18,10 @@ static gboolean is_in_installation(const char *path)
     return FALSE;
 }
 
-static gboolean may_write(const char *path, const Footprint *so_far, const void *data)
+static gboolean may_write(Access access, const Footprint *so_far, const void *data)
 {
     const Confinement *confinement = data;
+    const char *path = access.path;
     if (side_owns(confinement->side, path))
         return TRUE;
     /* Such as the temporary environment in which pip builds a wheel. */

@@ -249,10 +249,20 @@ static gboolean ran_a_shell(const Footprint *footprint)
     return FALSE;
 }
 
+static gboolean ran_in_venv_of(const Checkout *checkout, const Footprint *footprint)
+{
+    g_autoptr(GPtrArray) read = footprint_paths(footprint, USE_READ);
+    FOR_EACH (const char, path, read)
+        if (g_str_equal(path_name(path), "pyvenv.cfg") && path_under(path, checkout->top))
+            return TRUE;
+    return FALSE;
+}
+
 /* A wrapper that activates the venv if it is there would fall back on another Python in silence. */
 static gboolean refuse_missed_venv(const Sides *sides, const Side *side, GError **error)
 {
-    if (!ran_a_shell(side->last_run->footprint))
+    const Footprint *footprint = side->last_run->footprint;
+    if (ran_in_venv_of(sides->checkout, footprint) && !ran_a_shell(footprint))
         return TRUE;
     g_autoptr(GPtrArray) missed = missed_files(sides, side);
     FOR_EACH (const char, file, missed) {

@@ -84,7 +84,7 @@ gboolean may_be_manifest(const char *file)
     const char *name = path_name(file);
     if (is_prose(file) || is_sample_material(file))
         return FALSE;
-    if (g_str_equal(name, "setup.py") || matches("^\\.(python-version|tool-versions)$", name))
+    if (g_str_equal(name, "setup.py") || pins_tools(file))
         return TRUE;
     if (*file == '.' || g_str_equal(name, "tox.ini"))
         return FALSE;
@@ -107,6 +107,7 @@ static char *without_asides(const char *text)
 }
 
 struct Manifest {
+    char *name;   /* of its file */
     char *text;   /* without asides */
     char *folded; /* the same, with every name in it normalized */
     gboolean lists_requirements;
@@ -116,6 +117,7 @@ Manifest *manifest_read(const Side *side, const char *file)
 {
     g_autofree char *path = side_path(side, file), *text = file_text(path);
     Manifest *manifest = g_new(Manifest, 1);
+    manifest->name = g_strdup(path_name(file));
     manifest->text = without_asides(text);
     manifest->folded = normalized_name(manifest->text);
     manifest->lists_requirements = lists_requirements(file);
@@ -124,6 +126,7 @@ Manifest *manifest_read(const Side *side, const char *file)
 
 void manifest_free(Manifest *manifest)
 {
+    g_free(manifest->name);
     g_free(manifest->text);
     g_free(manifest->folded);
     g_free(manifest);
@@ -203,13 +206,21 @@ gboolean manifest_allows(const Manifest *manifest, const char *name, const char 
     return each->len == 0;
 }
 
+gboolean pins_tools(const char *file)
+{
+    return matches("^(\\.python-version|\\.tool-versions|\\.?mise\\.toml)$", path_name(file));
+}
+
 char *manifest_python(const Manifest *manifest)
 {
-    /* A line of .python-version, .tool-versions, environment.yml, pixi.toml or a Pipfile */
-    g_autofree char *pin = first_match("(?:\\A\\s*|^[ \\t-]*python(?:_version)?[ \\t=\"']+)"
-                                       "\\K\\d\\.\\d+(?:\\.\\d+)?(?=[\\s\"'=.t]|\\z)",
-                                       manifest->text);
-    return pin ? g_steal_pointer(&pin) : g_strdup("");
+    /* A line of .tool-versions, mise.toml, environment.yml or pixi.toml */
+    const char *pattern = "^[ \\t-]*python[ \\t=\"']+\\K\\d\\.\\d+(?:\\.\\d+)?t?(?=[\\s\"'=.]|\\z)";
+    if (g_str_equal(manifest->name, ".python-version"))
+        pattern = "^(?:\\xef\\xbb\\xbf)?[ \\t]*(?:cpython[-@]?)?\\K[^\\s#]+";
+    else if (g_str_equal(manifest->name, "Pipfile"))
+        pattern = "^python_(?:full_)?version[ \\t=\"']+\\K[\\d.]+";
+    char *pin = first_match(pattern, manifest->text);
+    return pin ? pin : g_strdup("");
 }
 
 static gboolean mentions(const char *text, const char *name)

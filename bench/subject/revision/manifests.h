@@ -31,7 +31,9 @@ char *manifest_statements(const Manifest *manifest, const char *name);
 char *manifest_script(const Manifest *manifest, const char *name);
 /* The same for all other entry points. */
 char *manifest_entry_points(const Manifest *manifest);
-/* The version of Python that it pins, such as 3.13; "" if none, or only a range. */
+/* Whether the file is there to choose the version of Python, as .python-version is. */
+gboolean pins_tools(const char *file);
+/* The Python that it pins, such as 3.13, 3.13t or pypy3.10; "" if none, or only a range. */
 char *manifest_python(const Manifest *manifest);
 /* The first extra that asks for a distribution which the project does not otherwise need, or NULL.
  * Free it. */

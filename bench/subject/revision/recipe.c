@@ -126,14 +126,12 @@ static GHashTable *needed_extras(const Sides *sides, const char *folder, const c
 static char *python_of_venv(const Sides *sides)
 {
     FOR_EACH (const char, file, sides->changed) {
-        gboolean is_asdf = g_str_equal(path_name(file), ".tool-versions");
-        if (!is_asdf && !g_str_equal(path_name(file), ".python-version"))
+        if (!pins_tools(file))
             continue;
         g_autofree char *path = from_here(sides->checkout, file);
-        const char *words[] = {"grep", "-Pom1", is_asdf ? "python +\\K3.[0-9]+" : "^3.[0-9]+", path,
-                               NULL};
-        g_autofree char *search = command_join(words);
-        return g_strdup_printf("python$(%s)", search);
+        g_autofree char *quoted = command_join((const char *[]){path, NULL});
+        return g_strdup_printf("python$(grep -sPom1 \"%s\" %s || echo 3)",
+                               "^(c?python\\W+)?\\K3.\\d+t?", quoted);
     }
     return g_strdup("python3");
 }

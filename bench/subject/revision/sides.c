@@ -67,18 +67,33 @@ static gboolean is_in_submodule(const Checkout *checkout, const char *file)
     return FALSE;
 }
 
-/* Filters such as LFS and autocrlf can give the base other bytes for a file that has not changed.
- */
+/* What differs from the commit, and what git has been told not to look at. Unref it. */
+static GHashTable *possibly_edited(const Checkout *checkout, const char *commit, GError **error)
+{
+    const char *diff[] = {"diff",          "-z",   "--name-only", "--no-renames",
+                          "--no-ext-diff", commit, "--",          NULL};
+    g_autoptr(GPtrArray) differing = git_list(checkout->top, diff, error);
+    if (!differing)
+        return NULL;
+    g_autoptr(GPtrArray) tagged =
+        git_list(checkout->top, (const char *[]){"ls-files", "-zv", NULL}, error);
+    if (!tagged)
+        return NULL;
+    GHashTable *files = string_set_new();
+    FOR_EACH (const char, file, differing)
+        g_hash_table_add(files, g_strdup(file));
+    FOR_EACH (const char, line, tagged) /* "TAG NAME" */
+        if (*line != 'H')
+            g_hash_table_add(files, g_strdup(line + strlen("H ")));
+    return files;
+}
+
+/* Filters such as LFS and autocrlf can give the base other bytes for an unchanged file. */
 static gboolean undo_filters(Sides *sides, const char *commit, GError **error)
 {
-    const char *question[] = {"diff",          "-z",   "--name-only", "--no-renames",
-                              "--no-ext-diff", commit, "--",          NULL};
-    g_autoptr(GPtrArray) listed = git_list(sides->checkout->top, question, error);
-    if (!listed)
+    g_autoptr(GHashTable) differing = possibly_edited(sides->checkout, commit, error);
+    if (!differing)
         return FALSE;
-    g_autoptr(GHashTable) differing = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (char, file, listed)
-        g_hash_table_add(differing, file);
     for (guint i = sides->changed->len; i-- > 0;) {
         const char *file = sides->changed->pdata[i];
         if (g_hash_table_contains(differing, file) || is_in_submodule(sides->checkout, file) ||
