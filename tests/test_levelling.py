@@ -180,7 +180,7 @@ def test_a_program_that_fails_only_while_watched_is_told_apart(startbench):
     assert "fails while it is watched" in arm["reason"]
 
 
-@pytest.mark.parametrize("place", [".cache/tool", ".tool/cache", ".tool/plugins.cache"])
+@pytest.mark.parametrize("place", [".cache/tool", ".tool/cache", ".tool/commandIndex"])
 def test_a_cache_that_was_there_before_is_made_anew_by_each_side(sanitized, tmp_path, place):
     text = f"""import os, shutil
 folder = os.path.expanduser("~/{place}")
@@ -264,3 +264,25 @@ def test_what_a_program_compiles_in_its_own_way_is_its_own_work(sanitized, tmp_p
     own += "try: open('__pycache__/lib.own.pyc')\nexcept OSError: exec(open('lib.py').read())\n"
     write(tmp_path, {"a/main.py": own, "a/lib.py": "", "b/main.py": "import lib", "b/lib.py": ""})
     assert not measure(sanitized, ["compare"])["notes"]
+
+
+@pytest.mark.parametrize("how", ["linked", "large", "temporary", "beside a download"])
+def test_a_stale_cache_hides_nothing_wherever_it_lies(sanitized, tmp_path, how):
+    home, temporary = tmp_path / "home", tmp_path / "tmp"
+    write(home, {".cache/tool/made": "", ".cache/other/download": ""})
+    write(temporary, {"tool-cache/made": ""})
+    made = "$TMPDIR/tool-cache/made" if how == "temporary" else "$HOME/.cache/tool/made"
+    text = f"import os, pathlib\nmade = pathlib.Path(os.path.expandvars({made!r}))\n"
+    text += "made.parent.mkdir(exist_ok=True)\nif not made.exists(): made.write_text({!r})\n"
+    text += "exec(made.read_text())\n"
+    if how == "linked":
+        (home / ".cache").rename(tmp_path / "disk")
+        (home / ".cache").symlink_to(tmp_path / "disk")
+    elif how == "large":
+        (home / ".cache/tool/model").write_bytes(bytes(70 << 20))
+    elif how == "beside a download":
+        text += "open(os.path.expanduser('~/.cache/other/download'))\n"
+    write(tmp_path, {"a/main.py": text.format(""), "b/main.py": text.format(HUNGRY)})
+    env = {"HOME": str(home), "XDG_CACHE_HOME": "", "TMPDIR": str(temporary)}
+    sanitized("check", *MEMORY, *SIDES, env=env, status=1)
+    assert (home / ".cache/tool/made").read_text() == ""

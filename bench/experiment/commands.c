@@ -4,6 +4,7 @@
 #include "../subject/level/level.h"
 #include "../subject/pitfalls.h"
 #include "../subject/revision/revision.h"
+#include "../subject/shadows.h"
 
 static Launch *parse(const char *text, const Settings *settings, GError **error)
 {
@@ -69,6 +70,8 @@ GPtrArray *commands_prepare(const Commands *commands, const Settings *settings, 
         return NULL;
     name_arms(commands, named, result);
     if (!level_subjects(subjects, commands->base ? LEVEL_REVISIONS : LEVEL_COMMANDS, result, error))
+        return NULL;
+    if (!commands->base && !shadows_check(subjects, error))
         return NULL;
     pitfalls_of_commands(subjects, result);
     return g_steal_pointer(&subjects);

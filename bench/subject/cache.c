@@ -164,6 +164,11 @@ char *cache_scratch(const char *name, GError **error)
     return NULL;
 }
 
+gboolean cache_holds(const char *path)
+{
+    return folder && path_under(path, folder);
+}
+
 gboolean cache_holds_scratch(const char *path)
 {
     return path_has_folder(path, SCRATCH);

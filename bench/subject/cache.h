@@ -10,7 +10,9 @@ const char *cache_acquire(GError **error);
 /* A new, empty folder that lasts until cache_release. Those of one name have paths of one length.
  * Free the path. */
 char *cache_scratch(const char *name, GError **error);
-/* Whether the path is inside such a folder. */
+/* Whether the path is inside the cache, once that has been acquired. */
+gboolean cache_holds(const char *path);
+/* Whether the path is inside a folder from cache_scratch. */
 gboolean cache_holds_scratch(const char *path);
 
 /* The path of the entry that is made from `inputs`, whether or not it exists. Free it. */

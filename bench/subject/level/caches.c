@@ -6,28 +6,54 @@
 
 #include <sys/stat.h>
 
-/* A cache that is larger than this holds downloads, such as models or wheels. */
+/* What is larger than this holds downloads, such as models or wheels. */
 enum {
     MOST_BYTES = 64 << 20,
     MOST_ENTRIES = 2000,
     MOST_TRIALS = 20,
 };
 
-/* The program's whole cache, if the file is in one: ~/.cache/tool, ~/.tool/cache or
- * ~/.tool/plugins.cache. Free it. */
-static char *cache_holding(const char *path)
+/* The path up to its first part below `below` that is named as a cache is, or NULL. Free it. */
+static char *named_as_cache(const char *path, const char *below)
 {
-    g_autofree char *usual = path_resolved(g_get_user_cache_dir());
-    const char *below = path_under(path, usual);
+    const char *word = strcasestr(below, "cache");
+    if (!word)
+        word = strcasestr(below, "index");
+    return word ? g_strndup(path, word - path + strcspn(word, "/")) : NULL;
+}
+
+typedef struct {
+    char *caches, *home, *temporary; /* real paths */
+} Folders;
+
+static void folders_clear(Folders *folders)
+{
+    g_free(folders->caches);
+    g_free(folders->home);
+    g_free(folders->temporary);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Folders, folders_clear)
+
+/* The program's whole cache, if the file is in one: ~/.cache/tool, ~/.tool/plugins.cache or
+ * /tmp/tool-cache. Free it. */
+static char *cache_holding(const Folders *folders, const char *path)
+{
+    const char *below = path_under(path, folders->caches);
     if (below)
         return g_strndup(path, below - path + strcspn(below, "/"));
-    g_autofree char *home = path_resolved(g_get_home_dir());
-    below = path_under(path, home);
-    /* Under a lib, it would be installed code, such as linecache.py. */
-    if (!below || *below != '.' || path_has_folder(below, "lib"))
-        return NULL;
-    const char *word = strcasestr(below, "cache");
-    return word ? g_strndup(path, word - path + strcspn(word, "/")) : NULL;
+    below = path_under(path, folders->home);
+    if (below)
+        return *below == '.' ? named_as_cache(path, below) : NULL;
+    below = path_under(path, folders->temporary);
+    g_autofree char *top = below ? g_strndup(path, below - path + strcspn(below, "/")) : NULL;
+    return top ? named_as_cache(top, path_name(top)) : NULL;
+}
+
+/* Whole environments are kept in caches too, and linecache.py is no cache. */
+static gboolean is_installed(const char *path)
+{
+    return path_has_folder(path, "lib") || path_has_folder(path, "bin") ||
+           g_str_equal(path_name(path), "pyvenv.cfg");
 }
 
 typedef struct {
@@ -62,29 +88,45 @@ static gboolean is_read_by_a_rival(const GPtrArray *subjects, const Subject *sub
     return FALSE;
 }
 
+/* Adds the cache or, if it is large, its largest small part that holds the file. */
+static void add_small_part(GHashTable *small, GHashTable *large, const char *cache,
+                           const char *file)
+{
+    for (const char *end = file + strlen(cache); end; end = *end ? strchrnul(end + 1, '/') : NULL) {
+        g_autofree char *part = g_strndup(file, end - file);
+        if (g_hash_table_contains(large, part))
+            continue;
+        if (g_hash_table_contains(small, part) || is_small(part, &(Size){0})) {
+            g_hash_table_add(small, g_steal_pointer(&part));
+            return;
+        }
+        g_hash_table_add(large, g_steal_pointer(&part));
+    }
+}
+
 static GHashTable *shared_caches(const GPtrArray *subjects)
 {
-    g_autoptr(GHashTable) candidates = string_set_new();
+    g_auto(Folders) folders = {
+        .caches = path_resolved(g_get_user_cache_dir()),
+        .home = path_resolved(g_get_home_dir()),
+        .temporary = path_resolved(g_get_tmp_dir()),
+    };
+    GHashTable *small = string_set_new();
+    g_autoptr(GHashTable) large = string_set_new();
     FOR_EACH (const Subject, subject, subjects) {
         if (!subject_is_ok(subject))
             continue;
         g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
         FOR_EACH (const char, path, read) {
-            if (!strcasestr(path, "cache") && !g_getenv("XDG_CACHE_HOME"))
+            if (path_is_bytecode(path) || is_installed(path) || cache_holds(path) ||
+                !is_read_by_a_rival(subjects, subject, path))
                 continue;
-            if (path_is_bytecode(path) || !is_read_by_a_rival(subjects, subject, path))
-                continue;
-            char *cache = cache_holding(path);
-            if (cache)
-                g_hash_table_add(candidates, cache);
+            g_autofree char *cache = cache_holding(&folders, path);
+            if (cache && !g_str_equal(path_name(cache), "startbench"))
+                add_small_part(small, large, cache, path);
         }
     }
-    GHashTable *caches = string_set_new();
-    g_autoptr(GPtrArray) each = string_set_sorted(candidates);
-    FOR_EACH (const char, cache, each)
-        if (!g_str_equal(path_name(cache), "startbench") && is_small(cache, &(Size){0}))
-            g_hash_table_add(caches, g_strdup(cache));
-    return caches;
+    return small;
 }
 
 typedef struct {
@@ -168,10 +210,10 @@ static gboolean try_without(const Subject *subject, const GPtrArray *caches, GPt
                 (const char *)caches->pdata[0], forbidden->str);
 }
 
-gboolean caches_renew(GPtrArray *subjects, gboolean *renewed, GError **error)
+static gboolean renew_together(GPtrArray *subjects, const GPtrArray *caches, gboolean *renewed,
+                               GError **error)
 {
-    g_autoptr(GHashTable) shared = shared_caches(subjects);
-    g_autoptr(GPtrArray) caches = string_set_sorted(shared), working = g_ptr_array_new();
+    g_autoptr(GPtrArray) working = g_ptr_array_new();
     g_autoptr(GPtrArray) launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_free);
     FOR_EACH (Subject, subject, subjects) {
         if (!subject_is_ok(subject))
@@ -187,6 +229,24 @@ gboolean caches_renew(GPtrArray *subjects, gboolean *renewed, GError **error)
         launch_free(subject->launch);
         subject->launch = g_steal_pointer(&launches->pdata[i]);
         *renewed = TRUE;
+    }
+    return TRUE;
+}
+
+gboolean caches_renew(GPtrArray *subjects, gboolean *renewed, GError **error)
+{
+    g_autoptr(GHashTable) shared = shared_caches(subjects);
+    g_autoptr(GPtrArray) caches = string_set_sorted(shared);
+    if (!renew_together(subjects, caches, renewed, error))
+        return FALSE;
+    if (*renewed || caches->len == 1)
+        return TRUE;
+    /* One of them may hold what the program cannot make for itself. */
+    for (guint i = 0; i < MIN(caches->len, MOST_TRIALS); i++) {
+        g_autoptr(GPtrArray) one = g_ptr_array_new();
+        g_ptr_array_add(one, caches->pdata[i]);
+        if (!renew_together(subjects, one, renewed, error))
+            return FALSE;
     }
     return TRUE;
 }

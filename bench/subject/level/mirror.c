@@ -92,7 +92,8 @@ static gboolean make_private(const Mirror *mirror, const char *file, Mirroring m
     unlink(copy);
     if (mirroring == MIRROR_WITHOUT_FILE || !g_file_test(original, G_FILE_TEST_IS_REGULAR))
         return TRUE;
-    return tree_copy(original, copy, error);
+    g_autofree char *real = path_resolved(original);
+    return tree_copy(real, copy, error);
 }
 
 /* What lies in the working folder is reached by a relative path, which no variable changes. */
@@ -103,6 +104,22 @@ static gboolean is_in_working_folder(const Launch *launch, const char *folder, c
     return below && *below && path_under(path, here);
 }
 
+/* The path relative to the folder, also through a link in it, as ~/.cache often is. Free it. */
+static char *place_in(const char *folder, const char *path)
+{
+    if (path_under(path, folder))
+        return g_strdup(path_under(path, folder));
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (*name != '.')
+            continue;
+        g_autofree char *link = g_build_filename(folder, name, NULL), *real = path_resolved(link);
+        if (path_under(path, real))
+            return g_build_filename(name, path_under(path, real), NULL);
+    }
+    return NULL;
+}
+
 gboolean mirror_file(Launch *launch, const char *path, Mirroring mirroring, gboolean *isolated,
                      GError **error)
 {
@@ -110,7 +127,7 @@ gboolean mirror_file(Launch *launch, const char *path, Mirroring mirroring, gboo
         g_auto(Mirror) mirror = {0};
         if (!find_mirror(launch, folder_variables[i], &mirror))
             continue;
-        const char *file = path_under(path, mirror.original);
+        g_autofree char *file = place_in(mirror.original, path);
         if (!file || is_in_working_folder(launch, mirror.original, path))
             continue;
         if (!mirror.copy && !make_mirror(launch, folder_variables[i], &mirror, error))
@@ -124,7 +141,7 @@ gboolean mirror_file(Launch *launch, const char *path, Mirroring mirroring, gboo
 
 static gboolean restore_in(const Mirror *mirror, const char *path, GError **error)
 {
-    const char *file = path_under(path, mirror->original);
+    g_autofree char *file = place_in(mirror->original, path);
     if (!file || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return TRUE;
     g_autofree char *copy = g_build_filename(mirror->copy, file, NULL);

@@ -1,0 +1,113 @@
+#include "shadows.h"
+
+#include "../paths.h"
+#include "tree.h"
+
+#include <glob.h>
+
+static void add_site_packages(GPtrArray *roots, const char *environment)
+{
+    g_autofree char *pattern = g_build_filename(environment, "lib/python*/site-packages", NULL);
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
+    for (gsize i = 0; i < found.gl_pathc; i++)
+        g_ptr_array_add(roots, g_strdup(found.gl_pathv[i]));
+    globfree(&found);
+}
+
+/* Where the subject's own modules may lie: at the folders that only it searched. Unref it. */
+static GPtrArray *own_roots(const Subject *subject, const Subject *rival)
+{
+    GPtrArray *roots = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) listed = footprint_paths(subject->seen->footprint, USE_LISTED);
+    FOR_EACH (const char, folder, listed) {
+        g_autofree char *marker = g_build_filename(folder, "__init__.py", NULL);
+        if (footprint_has(rival->seen->footprint, folder, USE_LISTED) ||
+            g_file_test(marker, G_FILE_TEST_EXISTS))
+            continue;
+        g_ptr_array_add(roots, g_strdup(folder));
+        g_ptr_array_add(roots, g_build_filename(folder, "src", NULL));
+        g_autofree char *parent = g_path_get_dirname(folder);
+        if (g_str_equal(path_name(folder), "bin") && path_is_environment(parent))
+            add_site_packages(roots, parent);
+    }
+    return roots;
+}
+
+/* The first copy of the module under the roots, or else the file that was loaded. Free it. */
+static char *own_copy(const GPtrArray *roots, const char *module, const char *loaded)
+{
+    g_autofree char *stem = g_strdelimit(g_strdup(module), ".", '/');
+    const char *ending = g_str_equal(path_name(loaded), "__init__.py") ? "/__init__.py" : ".py";
+    FOR_EACH (const char, root, roots) {
+        g_autofree char *copy = g_strconcat(root, "/", stem, ending, NULL);
+        if (g_file_test(copy, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&copy);
+    }
+    return g_strdup(loaded);
+}
+
+static gboolean files_differ(const char *one, const char *other)
+{
+    if (g_str_equal(one, other))
+        return FALSE;
+    g_autoptr(GBytes) ours = file_bytes(one), theirs = file_bytes(other);
+    return ours && theirs && !g_bytes_equal(ours, theirs);
+}
+
+/* The real source file of each module that is not the standard library's, by name. Unref it. */
+static GHashTable *loaded_sources(const Subject *subject)
+{
+    GHashTable *sources = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GRegex) standard =
+        g_regex_new("/lib(64)?/python3[.0-9]*t?/(?!\\w+-packages/)", G_REGEX_RAW, 0, NULL);
+    FOR_EACH (const Arrival, arrival, subject->seen->trace->arrivals)
+        if (g_path_is_absolute(arrival->file) && g_str_has_suffix(arrival->file, ".py") &&
+            !g_regex_match(standard, arrival->file, 0, NULL))
+            g_hash_table_insert(sources, (char *)arrival->name, path_resolved(arrival->file));
+    return sources;
+}
+
+static gboolean check_pair(const Subject *one, const Subject *other, GError **error)
+{
+    g_autoptr(GHashTable) ours = loaded_sources(one), theirs = loaded_sources(other);
+    g_autoptr(GPtrArray) our_roots = own_roots(one, other), their_roots = own_roots(other, one);
+    g_autoptr(GPtrArray) modules = string_set_sorted(ours);
+    FOR_EACH (const char, module, modules) {
+        const char *loaded = g_hash_table_lookup(ours, module);
+        if (g_strcmp0(loaded, g_hash_table_lookup(theirs, module)) != 0)
+            continue;
+        g_autofree char *our_copy = own_copy(our_roots, module, loaded);
+        g_autofree char *their_copy = own_copy(their_roots, module, loaded);
+        if (files_differ(our_copy, their_copy))
+            return FAIL(error,
+                        "both commands load %s, and so the difference between %s and %s would go "
+                        "unmeasured. Put PYTHONPATH=FOLDER before each command, with the folder "
+                        "that it should load from; with -m, also run from another folder",
+                        loaded, our_copy, their_copy);
+    }
+    return TRUE;
+}
+
+/* One who types a PYTHONPATH has chosen where the code comes from. */
+static gboolean types_python_path(const Subject *subject)
+{
+    for (char **word = subject->launch->recorded; *word; word++)
+        if (g_str_has_prefix(*word, "PYTHONPATH="))
+            return TRUE;
+    return FALSE;
+}
+
+gboolean shadows_check(const GPtrArray *subjects, GError **error)
+{
+    const Subject *first = subjects->pdata[0];
+    FOR_EACH (const Subject, other, subjects) {
+        if (!subjects_are_rivals(first, other) || !first->seen->trace || !other->seen->trace)
+            continue;
+        if (types_python_path(first) && types_python_path(other))
+            continue;
+        if (!check_pair(first, other, error))
+            return FALSE;
+    }
+    return TRUE;
+}

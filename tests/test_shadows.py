@@ -1,0 +1,47 @@
+"""Two commands that point at two copies of a program must not run one of them twice."""
+
+import shutil
+import subprocess
+
+import pytest
+from projects import HUNGRY, MEMORY, write
+from support import SYSTEM_PYTHON
+
+UNMEASURED = "would go unmeasured"
+
+
+def install(venv, text):
+    subprocess.run([SYSTEM_PYTHON, "-m", "venv", "--without-pip", venv], check=True)
+    (packages,) = venv.glob("lib/*/site-packages")
+    write(packages, {"tool.py": text})
+    return packages
+
+
+@pytest.mark.parametrize(("new", "status"), [(HUNGRY, 2), ("", 0)])
+def test_the_working_folder_shadows_two_installations(sanitized, tmp_path, new, status):
+    install(tmp_path / "old", "")
+    install(tmp_path / "new", new)
+    write(tmp_path, {"tool.py": HUNGRY})
+    commands = [f"{side}/bin/python -m tool" for side in ("old", "new")]
+    said = sanitized("check", *MEMORY, *commands, status=status).stderr
+    assert (UNMEASURED in said) == (status == 2)
+
+
+def test_an_editable_install_shadows_an_older_worktree(sanitized, tmp_path):
+    for side, text in (("old", ""), ("new", HUNGRY)):
+        write(tmp_path / side, {"run.py": "import app", "src/app.py": text})
+    write(install(tmp_path / "venv", ""), {"app.pth": f"{tmp_path}/new/src"})
+    commands = [f"venv/bin/python {side}/run.py" for side in ("old", "new")]
+    assert UNMEASURED in sanitized("check", *MEMORY, *commands, status=2).stderr
+    own = [f"PYTHONPATH={side}/src venv/bin/python {side}/run.py" for side in ("old", "new")]
+    sanitized("check", *MEMORY, *own, status=1)
+
+
+def test_a_copied_venv_s_script_runs_the_original(sanitized, tmp_path):
+    packages = install(tmp_path / "old", "")
+    script = tmp_path / "old/bin/run"
+    script.write_text(f"#!{tmp_path}/old/bin/python\nimport tool\n")
+    script.chmod(0o755)
+    shutil.copytree(tmp_path / "old", tmp_path / "new", symlinks=True)
+    write(tmp_path / "new" / packages.relative_to(tmp_path / "old"), {"tool.py": HUNGRY})
+    assert UNMEASURED in sanitized("compare", "old/bin/run", "new/bin/run", status=2).stderr
