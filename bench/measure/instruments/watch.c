@@ -100,6 +100,9 @@ static void on_new_task(Watch *watch, GPid parent, int event)
 
 static void on_exec(Watch *watch, GPid id)
 {
+    /* The launcher's own may still be under way when the tracer attaches. */
+    if (id == watch->launcher_pid)
+        return;
     /* A thread that calls exec takes over its process's id, and its own never reports an end. */
     GPid former = event_subject(id);
     if (former != id)
