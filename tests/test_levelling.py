@@ -286,3 +286,11 @@ def test_a_stale_cache_hides_nothing_wherever_it_lies(sanitized, tmp_path, how):
     env = {"HOME": str(home), "XDG_CACHE_HOME": "", "TMPDIR": str(temporary)}
     sanitized("check", *MEMORY, *SIDES, env=env, status=1)
     assert (home / ".cache/tool/made").read_text() == ""
+
+
+@pytest.mark.parametrize("place", ["work/.tool_cache/made", "tmp/tool-cache/made"])
+def test_a_shared_cache_that_no_variable_moves_is_refused(sanitized, tmp_path, place):
+    text = f"open({str(tmp_path / place)!r})"
+    write(tmp_path, {place: "", "work/a/main.py": text, "work/b/main.py": text, "tmp/other": ""})
+    options = {"env": {"TMPDIR": str(tmp_path / "tmp")}, "cwd": tmp_path / "work"}
+    assert "share the cache" in sanitized("check", *MEMORY, *SIDES, status=2, **options).stderr

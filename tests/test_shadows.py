@@ -45,3 +45,21 @@ def test_a_copied_venv_s_script_runs_the_original(sanitized, tmp_path):
     shutil.copytree(tmp_path / "old", tmp_path / "new", symlinks=True)
     write(tmp_path / "new" / packages.relative_to(tmp_path / "old"), {"tool.py": HUNGRY})
     assert UNMEASURED in sanitized("compare", "old/bin/run", "new/bin/run", status=2).stderr
+
+
+def test_a_typed_path_counts_only_where_it_takes_effect(sanitized, tmp_path):
+    write(tmp_path, {"old/tool.py": "", "tool.py": HUNGRY})
+    commands = [f"PYTHONPATH={path} {SYSTEM_PYTHON} -m tool" for path in ("old", ".")]
+    assert UNMEASURED in sanitized("check", *MEMORY, *commands, status=2).stderr
+
+
+def test_two_editable_installs_of_one_checkout_need_another_difference(sanitized, tmp_path):
+    write(tmp_path, {"src/app.py": "import tool"})
+    for side in ("old", "new"):
+        packages = install(tmp_path / side, "")
+        write(packages, {"app.pth": f"{tmp_path}/src"})
+    commands = [f"{side}/bin/python -c 'import app'" for side in ("old", "new")]
+    assert "from one place" in sanitized("check", *MEMORY, *commands, status=2).stderr
+    sanitized("check", *MEMORY, *(f"PYTHONPATH=src {each}" for each in commands))
+    write(packages, {"tool.py": HUNGRY})
+    sanitized("check", *MEMORY, *commands, status=1)

@@ -34,13 +34,19 @@ static GPtrArray *own_roots(const Subject *subject, const Subject *rival)
     return roots;
 }
 
-/* The first copy of the module under the roots, or else the file that was loaded. Free it. */
-static char *own_copy(const GPtrArray *roots, const char *module, const char *loaded)
+/* Where a module like the one that was loaded would lie under that root. Free it. */
+static char *place_of(const char *root, const char *module, const char *loaded)
 {
     g_autofree char *stem = g_strdelimit(g_strdup(module), ".", '/');
     const char *ending = g_str_equal(path_name(loaded), "__init__.py") ? "/__init__.py" : ".py";
+    return g_strconcat(root, "/", stem, ending, NULL);
+}
+
+/* The first copy of the module under the roots, or else the file that was loaded. Free it. */
+static char *own_copy(const GPtrArray *roots, const char *module, const char *loaded)
+{
     FOR_EACH (const char, root, roots) {
-        g_autofree char *copy = g_strconcat(root, "/", stem, ending, NULL);
+        g_autofree char *copy = place_of(root, module, loaded);
         if (g_file_test(copy, G_FILE_TEST_IS_REGULAR))
             return g_steal_pointer(&copy);
     }
@@ -55,27 +61,43 @@ static gboolean files_differ(const char *one, const char *other)
     return ours && theirs && !g_bytes_equal(ours, theirs);
 }
 
-/* The real source file of each module that is not the standard library's, by name. Unref it. */
-static GHashTable *loaded_sources(const Subject *subject)
+/* The real file of each module that is not the standard library's, by name. Unref it. */
+static GHashTable *loaded_files(const Subject *subject)
 {
     GHashTable *sources = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GRegex) standard =
         g_regex_new("/lib(64)?/python3[.0-9]*t?/(?!\\w+-packages/)", G_REGEX_RAW, 0, NULL);
     FOR_EACH (const Arrival, arrival, subject->seen->trace->arrivals)
-        if (g_path_is_absolute(arrival->file) && g_str_has_suffix(arrival->file, ".py") &&
-            !g_regex_match(standard, arrival->file, 0, NULL))
+        if (g_path_is_absolute(arrival->file) && !g_regex_match(standard, arrival->file, 0, NULL))
             g_hash_table_insert(sources, (char *)arrival->name, path_resolved(arrival->file));
     return sources;
 }
 
+/* Whether the PYTHONPATH that was typed in the command leads to that very file. */
+static gboolean was_chosen(const Subject *subject, const char *module, const char *loaded)
+{
+    const char *typed = g_environ_getenv(subject->launch->recorded, "PYTHONPATH");
+    g_auto(GStrv) folders = g_strsplit(typed ? typed : "", ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *root = g_canonicalize_filename(*folder, subject->launch->directory);
+        g_autofree char *copy = place_of(root, module, loaded), *real = path_resolved(copy);
+        if (g_str_equal(real, loaded))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static gboolean check_pair(const Subject *one, const Subject *other, GError **error)
 {
-    g_autoptr(GHashTable) ours = loaded_sources(one), theirs = loaded_sources(other);
+    g_autoptr(GHashTable) ours = loaded_files(one), theirs = loaded_files(other);
     g_autoptr(GPtrArray) our_roots = own_roots(one, other), their_roots = own_roots(other, one);
     g_autoptr(GPtrArray) modules = string_set_sorted(ours);
     FOR_EACH (const char, module, modules) {
         const char *loaded = g_hash_table_lookup(ours, module);
-        if (g_strcmp0(loaded, g_hash_table_lookup(theirs, module)) != 0)
+        if (!g_str_has_suffix(loaded, ".py") ||
+            g_strcmp0(loaded, g_hash_table_lookup(theirs, module)) != 0)
+            continue;
+        if (was_chosen(one, module, loaded) && was_chosen(other, module, loaded))
             continue;
         g_autofree char *our_copy = own_copy(our_roots, module, loaded);
         g_autofree char *their_copy = own_copy(their_roots, module, loaded);
@@ -89,13 +111,70 @@ static gboolean check_pair(const Subject *one, const Subject *other, GError **er
     return TRUE;
 }
 
-/* One who types a PYTHONPATH has chosen where the code comes from. */
-static gboolean types_python_path(const Subject *subject)
+static const char *venv_of(const Subject *subject)
 {
-    for (char **word = subject->launch->recorded; *word; word++)
-        if (g_str_has_prefix(*word, "PYTHONPATH="))
+    g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
+    FOR_EACH (const char, path, read)
+        if (g_str_equal(path_name(path), "pyvenv.cfg"))
+            return path;
+    return NULL;
+}
+
+/* Whether a .pth file or an editable finder names the folder that the module was loaded from. */
+static gboolean is_editable(const Subject *subject, const char *module, const char *file)
+{
+    g_autofree char *tail = place_of("", module, file);
+    if (!g_str_has_suffix(file, tail) || strstr(file, "-packages/"))
+        return FALSE;
+    g_autofree char *root = g_strndup(file, strlen(file) - strlen(tail));
+    g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
+    FOR_EACH (const char, path, read) {
+        if (!g_str_has_suffix(path, ".pth") && !strstr(path_name(path), "editable"))
+            continue;
+        g_autofree char *source = path_of_source(path), *text = file_text(source);
+        if (strstr(text, root))
             return TRUE;
+    }
     return FALSE;
+}
+
+static gboolean have_same_arguments(const Subject *one, const Subject *other)
+{
+    return g_strv_equal((const char **)one->launch->arguments + 1,
+                        (const char **)other->launch->arguments + 1) &&
+           g_strv_equal((const char **)one->launch->recorded,
+                        (const char **)other->launch->recorded);
+}
+
+/* Two venvs of one Python whose editable installs lead to one checkout. Unless a dependency
+ * differs, the second install has undone the first. */
+static gboolean check_editable(const Subject *one, const Subject *other, GError **error)
+{
+    const char *our_venv = venv_of(one), *their_venv = venv_of(other), *shared = NULL;
+    if (!our_venv || !their_venv || g_str_equal(our_venv, their_venv) ||
+        g_strcmp0(one->seen->trace->version, other->seen->trace->version) != 0 ||
+        !have_same_arguments(one, other))
+        return TRUE;
+    g_autoptr(GHashTable) ours = loaded_files(one), theirs = loaded_files(other);
+    if (g_hash_table_size(ours) != g_hash_table_size(theirs))
+        return TRUE;
+    g_autoptr(GPtrArray) modules = string_set_sorted(ours);
+    FOR_EACH (const char, module, modules) {
+        const char *file = g_hash_table_lookup(ours, module);
+        const char *twin = g_hash_table_lookup(theirs, module);
+        if (!twin || files_differ(file, twin))
+            return TRUE;
+        if (!shared && g_str_equal(file, twin) && is_editable(one, module, file) &&
+            !was_chosen(one, module, file))
+            shared = file;
+    }
+    return !shared ||
+           FAIL(error,
+                "both venvs load %s from one place, as editable installs do, and no other module "
+                "differs. "
+                "Compare two revisions with --base; or, if that is meant, put PYTHONPATH=FOLDER "
+                "before each command, with the folder that it loads from",
+                shared);
 }
 
 gboolean shadows_check(const GPtrArray *subjects, GError **error)
@@ -104,9 +183,7 @@ gboolean shadows_check(const GPtrArray *subjects, GError **error)
     FOR_EACH (const Subject, other, subjects) {
         if (!subjects_are_rivals(first, other) || !first->seen->trace || !other->seen->trace)
             continue;
-        if (types_python_path(first) && types_python_path(other))
-            continue;
-        if (!check_pair(first, other, error))
+        if (!check_pair(first, other, error) || !check_editable(first, other, error))
             return FALSE;
     }
     return TRUE;

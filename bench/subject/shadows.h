@@ -5,5 +5,5 @@
 #include "subject.h"
 
 /* Fails if two watched subjects load a module from one file, while the copies of it in their own
- * folders differ. */
+ * folders differ, or while nothing else sets two venvs apart. */
 gboolean shadows_check(const GPtrArray *subjects, GError **error);

@@ -3,6 +3,7 @@
 #include "bytecode.h"
 #include "caches.h"
 #include "daemon.h"
+#include "shared_caches.h"
 #include "state.h"
 
 enum {
@@ -83,6 +84,8 @@ gboolean level_subjects(GPtrArray *subjects, Levelling levelling, Result *result
 {
     BytecodeWriting bytecode = levelling == LEVEL_MATRIX ? BYTECODE_NEVER : BYTECODE_AS_IS;
     if (!settle(subjects, bytecode, error) || !keep_state_apart(subjects, bytecode, error))
+        return FALSE;
+    if (levelling != LEVEL_MATRIX && !shared_caches_check(subjects, error))
         return FALSE;
     if (levelling != LEVEL_MATRIX && !level_bytecode(subjects, levelling, result, error))
         return FALSE;
