@@ -59,7 +59,8 @@ def test_two_editable_installs_of_one_checkout_need_another_difference(sanitized
         packages = install(tmp_path / side, "")
         write(packages, {"app.pth": f"{tmp_path}/src"})
     commands = [f"{side}/bin/python -c 'import app'" for side in ("old", "new")]
-    assert "from one place" in sanitized("check", *MEMORY, *commands, status=2).stderr
+    for env in ({"PYTHONDONTWRITEBYTECODE": "1"}, {}):
+        assert "from one place" in sanitized("check", *MEMORY, *commands, env=env, status=2).stderr
     sanitized("check", *MEMORY, *(f"PYTHONPATH=src {each}" for each in commands))
     write(packages, {"tool.py": HUNGRY})
     sanitized("check", *MEMORY, *commands, status=1)

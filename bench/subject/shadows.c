@@ -138,12 +138,18 @@ static gboolean is_editable(const Subject *subject, const char *module, const ch
     return FALSE;
 }
 
+/* Those that were typed, and not the one that levelling gives each subject. Free it. */
+static GStrv typed_variables(const Subject *subject)
+{
+    return g_environ_unsetenv(g_strdupv(subject->launch->recorded), "PYTHONPYCACHEPREFIX");
+}
+
 static gboolean have_same_arguments(const Subject *one, const Subject *other)
 {
-    return g_strv_equal((const char **)one->launch->arguments + 1,
-                        (const char **)other->launch->arguments + 1) &&
-           g_strv_equal((const char **)one->launch->recorded,
-                        (const char **)other->launch->recorded);
+    g_auto(GStrv) ours = typed_variables(one), theirs = typed_variables(other);
+    return g_strv_equal((const char **)ours, (const char **)theirs) &&
+           g_strv_equal((const char **)one->launch->arguments + 1,
+                        (const char **)other->launch->arguments + 1);
 }
 
 /* Two venvs of one Python whose editable installs lead to one checkout. Unless a dependency
