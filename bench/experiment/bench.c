@@ -81,13 +81,39 @@ static void describe(const Bench *bench, Result *result, const GPtrArray *subjec
     result->tty = conditions->tty;
 }
 
-static Pages *warm_up(Runner *runner, const GPtrArray *subjects)
+typedef struct {
+    Runner *runner;
+    const GPtrArray *subjects;
+    guint first;  /* the subject that the next warm-up begins with */
+    Pages *pages; /* NULL before a warm-up */
+} Warming;
+
+static void warming_clear(Warming *warming)
 {
-    Pages *pages = pages_evict(subjects);
-    FOR_EACH (const Subject, subject, subjects)
-        runner_warm_up(runner, subject->arm, subject->launch);
-    pages_hold(pages);
-    return pages;
+    g_clear_pointer(&warming->pages, pages_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Warming, warming_clear)
+
+static void warm_up(Warming *warming)
+{
+    const GPtrArray *subjects = warming->subjects;
+    warming_clear(warming);
+    warming->pages = pages_evict(subjects);
+    for (guint i = 0; i < subjects->len; i++) {
+        const Subject *subject = subjects->pdata[(warming->first + i) % subjects->len];
+        runner_warm_up(warming->runner, subject->arm, subject->launch);
+    }
+    warming->first++;
+    pages_hold(warming->pages);
+}
+
+/* Where in memory a file's pages land is luck, and more rounds on the same pages would only measure
+ * that luck more exactly. */
+static void warm_up_anew(void *state)
+{
+    Warming *warming = state;
+    if (pages_were_evicted(warming->pages))
+        warm_up(warming);
 }
 
 gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
@@ -97,13 +123,17 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
     if (!runner)
         return FALSE;
     g_autoptr(Stamps) stamps = stamps_take(subjects);
-    g_autoptr(Pages) pages = measurement->cold ? NULL : warm_up(runner, subjects);
+    g_auto(Warming) warming = {.runner = runner, .subjects = subjects};
+    if (!measurement->cold)
+        warm_up(&warming);
     g_auto(Plan) plan = {
         .result = result,
         .scenario = measurement->scenario,
         .label = measurement->scenario,
         .rule = measurement->rule,
         .progress = bench->settings.progress,
+        .refresh = measurement->cold ? NULL : warm_up_anew,
+        .refresh_state = &warming,
     };
     FOR_EACH (const Subject, subject, subjects) {
         g_autoptr(GError) problem = NULL;
@@ -114,5 +144,7 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
     result_set_sampling(result, measurement->scenario, runner_is_pinned(runner), outcome.stopped);
     stamps_check(stamps, subjects);
     describe(bench, result, subjects);
-    return pages && !interrupt_signal() ? advantage_check(result, subjects, pages, error) : TRUE;
+    if (!warming.pages || interrupt_signal())
+        return TRUE;
+    return advantage_check(result, subjects, warming.pages, error);
 }

@@ -25,6 +25,10 @@ typedef struct {
 /* Called after each round, with the share of the rounds or of the time that is used up. */
 typedef void (*Progress)(const char *label, guint round, double share);
 
+enum {
+    ROUNDS_IN_BLOCK = 32
+};
+
 typedef struct {
     Result *result;       /* which holds the arms */
     const char *scenario; /* of the arms; NULL where they are commands */
@@ -32,6 +36,9 @@ typedef struct {
     GPtrArray *entries;   /* Entry; NULL until one is added */
     StoppingRule rule;
     Progress progress; /* or NULL */
+    /* Optional. Called with `refresh_state` between blocks of ROUNDS_IN_BLOCK rounds. */
+    void (*refresh)(void *state);
+    void *refresh_state;
 } Plan;
 
 /* Copies `launch`. */

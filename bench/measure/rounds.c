@@ -68,6 +68,8 @@ static StopReason sample(Plan *plan, const Sampler *sampler, GRand *random, guin
     guint next_look = 1;
     double start_s = sampler->now_s(sampler->state);
     while (has_enough_arms(plan)) {
+        if (plan->refresh && *done && *done % ROUNDS_IN_BLOCK == 0)
+            plan->refresh(plan->refresh_state);
         shuffle(plan->entries, random);
         run_round(plan, sampler, *done);
         if (interrupt_signal())

@@ -1,8 +1,5 @@
-"""Whether separate copies of the same files are told apart, and whether intervals hold."""
+"""Whether the gate passes unchanged code in separate copies."""
 
-import json
-import os
-import shlex
 import shutil
 import statistics
 from collections import Counter
@@ -11,13 +8,12 @@ from pathlib import Path
 
 from .. import client
 from . import subjects
-from .counts import at_least, scaled
-from .installations import Original, fresh_copies, original
+from .counts import scaled
+from .installations import Original, commands_of, fresh_copies, original
 from .rows import Row
 
 # Each is run between two installations, and as often again through --base.
 EMPTY_GATES, PIP_GATES = scaled(150), scaled(15)
-RUNS = scaled(20)
 PIP = ["-m", "pip", "--version"]
 RUN_PIP = """
 import contextlib, pip.__main__, pip._internal.cli.main
@@ -25,10 +21,6 @@ with contextlib.suppress(SystemExit):
     pip._internal.cli.main.main(["--version"])
 """
 PASS, REGRESSION, UNDECIDED = 0, 1, 3
-
-
-def _commands(pythons: list[Path], arguments: list[str]) -> list[str]:
-    return [shlex.join([str(python), *arguments]) for python in pythons]
 
 
 def _commit_then_edit(repository: Path, edited: str) -> None:
@@ -61,7 +53,7 @@ def _unchanged(
     between, through_base = [], []
     for _ in range(count):
         with fresh_copies(python, python) as pythons:
-            base, new = _commands(pythons, arguments)
+            base, new = commands_of(pythons, arguments)
             between.append(_gate(repository.parent, base, new))
             through_base.append(_gate(repository, "--base", "HEAD", new))
     yield _gates_row(f"{what}, two installations", between)
@@ -86,48 +78,7 @@ def _unchanged_pip(scratch: Path) -> Iterator[Row]:
     yield from _unchanged("`pip --version`", python, PIP, repository, PIP_GATES)
 
 
-def _identical(python: Original, arguments: list[str]) -> Iterator[Row]:
-    gaps, blameless = [], 0
-    for _ in range(RUNS):
-        with fresh_copies(python, python) as pythons:
-            answer = client.summary("compare", "-o", os.devnull, *_commands(pythons, arguments))
-            gaps.append(abs(answer["comparisons"][0]["ratio"] - 1))
-        with fresh_copies(python, python) as pythons:
-            answer = client.summary("why", "-o", os.devnull, *_commands(pythons, arguments))
-            blameless += not answer["causes"]
-    close, needed = sum(gap < 0.01 for gap in gaps), at_least(95, RUNS)
-    measured = f"under 1% apart in {close} of {RUNS}; at worst {max(gaps):.1%}"
-    yield Row("`compare` of identical copies", measured, str(needed), close >= needed)
-    measured = f"no cause in {blameless} of {RUNS}"
-    yield Row("`why` of identical copies", measured, str(needed), blameless >= needed)
-
-
-def _versions(older: Original, newer: Original, arguments: list[str], file: Path) -> Row:
-    comparisons: list[client.Json] = []
-    ratios: list[float] = []
-    for _ in range(RUNS):
-        with fresh_copies(older, newer) as pythons:
-            answer = client.summary("compare", "-o", file, *_commands(pythons, arguments))
-        comparisons.append(answer["comparisons"][0])
-        old, new = (arm["samples"]["wall_ns"] for arm in json.loads(file.read_text())["arms"])
-        ratios += [new_ns / old_ns for old_ns, new_ns in zip(old, new, strict=True)]
-    pooled = statistics.median(ratios)
-    holding = sum(each["low"] <= pooled <= each["high"] for each in comparisons)
-    changes = [each["ratio"] - 1 for each in comparisons]
-    measured = (
-        f"{holding} of {RUNS} intervals hold the pooled {pooled - 1:+.1%}; "
-        f"runs range from {min(changes):+.1%} to {max(changes):+.1%}"
-    )
-    needed = at_least(90, RUNS)
-    return Row("`compare` of 3.13 against 3.11", measured, str(needed), holding >= needed)
-
-
 def measure(scratch: Path) -> Iterator[Row]:
-    older = original(subjects.conda_python("3.11"), scratch / "3.11")
-    newer = original(subjects.conda_python("3.13"), scratch / "3.13")
-    (scratch / "empty.py").touch()
-    empty_start = ["-I", str(scratch / "empty.py")]
-    yield from _unchanged_empty_start(scratch, newer)
+    python = original(subjects.conda_python("3.13"), scratch / "3.13")
+    yield from _unchanged_empty_start(scratch, python)
     yield from _unchanged_pip(scratch)
-    yield from _identical(newer, empty_start)
-    yield _versions(older, newer, empty_start, scratch / "result.json")

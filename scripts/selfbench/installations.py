@@ -7,6 +7,7 @@ Nothing but the measured commands runs on a copy: pages that a process maps cann
 import contextlib
 import os
 import random
+import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -110,3 +111,7 @@ def fresh_copies(*originals: Original) -> Iterator[list[Path]]:
             read(copy)
             pythons.append(copy / each.executable)
         yield pythons
+
+
+def commands_of(pythons: list[Path], arguments: list[str]) -> list[str]:
+    return [shlex.join([str(python), *arguments]) for python in pythons]

@@ -11,6 +11,7 @@ static const double ADVANTAGE_NS_A_BYTE = 0.06;
 static const gsize MOST_MAPPED_BYTES = 5000000;
 
 struct Pages {
+    gboolean were_evicted;
     GHashTable *code;       /* the paths of executables and libraries among the evicted files */
     gboolean may_be_mapped; /* one of them, by another process */
     GHashTable *in_use;     /* for each interpreter or program that one does, its mapped bytes */
@@ -66,6 +67,7 @@ Pages *pages_evict(const GPtrArray *subjects)
         .held = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
     };
     g_autoptr(GPtrArray) paths = unshared_files(subjects);
+    pages->were_evicted = paths->len > 0;
     /* Fresh copies are then written to disk together, and not one after the other. */
     FOR_EACH (const char, path, paths)
         page_cache_drop(path);
@@ -82,6 +84,11 @@ Pages *pages_evict(const GPtrArray *subjects)
                                 GSIZE_TO_POINTER(residue.stuck_bytes));
     }
     return pages;
+}
+
+gboolean pages_were_evicted(const Pages *pages)
+{
+    return pages->were_evicted;
 }
 
 void pages_hold(Pages *pages)

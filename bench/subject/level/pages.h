@@ -9,6 +9,8 @@ typedef struct Pages Pages;
 /* Evicts each file that not all of the subjects read. A warm-up must follow, which brings them all
  * back in the same way. */
 Pages *pages_evict(const GPtrArray *subjects);
+/* Whether there was any such file. */
+gboolean pages_were_evicted(const Pages *pages);
 /* After the warm-up. If some machine code could not be evicted, as when a running process maps it,
  * this maps that of every subject until the pages are freed. */
 void pages_hold(Pages *pages);
