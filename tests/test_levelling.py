@@ -294,3 +294,14 @@ def test_a_shared_cache_that_no_variable_moves_is_refused(sanitized, tmp_path, p
     write(tmp_path, {place: "", "work/a/main.py": text, "work/b/main.py": text, "tmp/other": ""})
     options = {"env": {"TMPDIR": str(tmp_path / "tmp")}, "cwd": tmp_path / "work"}
     assert "share the cache" in sanitized("check", *MEMORY, *SIDES, status=2, **options).stderr
+
+
+def test_the_page_cache_is_levelled_anew_between_blocks_of_rounds(startbench, tmp_path):
+    write(tmp_path, {f"{side}.sh": f"echo >>{side}.log" for side in "ab"})
+    starts = []
+    for rounds in (32, 33):
+        measure(startbench, ["compare"], ["sh a.sh", "sh b.sh"], rounds)
+        starts.append(len((tmp_path / "a.log").read_text()))
+        for side in "ab":
+            (tmp_path / f"{side}.log").unlink()
+    assert starts[1] - starts[0] == 2  # the round, and a warm-up

@@ -16,10 +16,9 @@ def table(rows: list[dict[str, str]]) -> str:
 
 
 def _headline() -> str:
-    stored = json.loads((CITED / "selfbench" / "gate.json").read_text())
-    rows = [row for row in stored["rows"] if row["what"].startswith("bursty load: ")]
-    cells = [[row["what"].partition(": ")[2], row["measured"]] for row in rows]
-    heading = "`check --max 2%` on an empty start, beside a bursty load"
+    stored = json.loads((CITED / "selfbench" / "copies.json").read_text())
+    cells = [[row["what"], row["measured"]] for row in stored["rows"]]
+    heading = "`check --max 2%` on unchanged code in separate copies"
     return pages.table([heading, "[measured](docs/performance.md)"], cells)
 
 
