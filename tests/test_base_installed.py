@@ -267,6 +267,22 @@ def test_an_optional_dependency_is_known_by_the_name_of_its_module(project):
     assert "optional dependency pyfancy" in project.gate(TOOL, status=2)
 
 
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("requirements.txt", "some-lib\n{}"),
+        ("pyproject.toml", '[project]\nname = "t"\ndependencies = [\n  "some-lib[x]",\n  "{}",\n]'),
+        ("pyproject.toml", '[tool.poetry.dependencies]\npython = "^3"\n{} = "1"\n'),
+        ("setup.cfg", "[options]\ninstall_requires =\n  {}\n"),
+    ],
+)
+def test_a_new_requirement_may_be_a_plugin(project, file, text):
+    project.change(file, text.format("unused"), text.format("Tool_Extra"))
+    project.gate(TOOL, status=0)
+    commit(project.top, {"tool.py": "import importlib.metadata as m; m.entry_points()\n"})
+    assert "adds tool-extra, which is not installed" in project.gate(TOOL, status=2)
+
+
 def test_what_ci_installs_is_no_dependency(project):
     project.change(".github/workflows/ci.yml", "pip install some-lib==1", "pip install some-lib==2")
     project.gate(TOOL, status=0)

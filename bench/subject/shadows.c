@@ -55,10 +55,9 @@ static char *own_copy(const GPtrArray *roots, const char *module, const char *lo
 
 static gboolean files_differ(const char *one, const char *other)
 {
-    if (g_str_equal(one, other))
-        return FALSE;
-    g_autoptr(GBytes) ours = file_bytes(one), theirs = file_bytes(other);
-    return ours && theirs && !g_bytes_equal(ours, theirs);
+    gboolean both_exist =
+        g_file_test(one, G_FILE_TEST_IS_REGULAR) && g_file_test(other, G_FILE_TEST_IS_REGULAR);
+    return both_exist && !g_str_equal(one, other) && !files_are_equal(one, other);
 }
 
 /* The real file of each module that is not the standard library's, by name. Unref it. */
@@ -87,9 +86,16 @@ static gboolean was_chosen(const Subject *subject, const char *module, const cha
     return FALSE;
 }
 
-static gboolean check_pair(const Subject *one, const Subject *other, GError **error)
+/* Two rivals, and what loaded_files gives for each. */
+typedef struct {
+    const Subject *one, *other;
+    GHashTable *ours, *theirs;
+} Pair;
+
+static gboolean check_copies(const Pair *pair, GError **error)
 {
-    g_autoptr(GHashTable) ours = loaded_files(one), theirs = loaded_files(other);
+    const Subject *one = pair->one, *other = pair->other;
+    GHashTable *ours = pair->ours, *theirs = pair->theirs;
     g_autoptr(GPtrArray) our_roots = own_roots(one, other), their_roots = own_roots(other, one);
     g_autoptr(GPtrArray) modules = string_set_sorted(ours);
     FOR_EACH (const char, module, modules) {
@@ -113,11 +119,7 @@ static gboolean check_pair(const Subject *one, const Subject *other, GError **er
 
 static const char *venv_of(const Subject *subject)
 {
-    g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
-    FOR_EACH (const char, path, read)
-        if (g_str_equal(path_name(path), "pyvenv.cfg"))
-            return path;
-    return NULL;
+    return footprint_find_named(subject->seen->footprint, "pyvenv.cfg", USE_READ);
 }
 
 /* Whether a .pth file or an editable finder names the folder that the module was loaded from. */
@@ -154,14 +156,15 @@ static gboolean have_same_arguments(const Subject *one, const Subject *other)
 
 /* Two venvs of one Python whose editable installs lead to one checkout. Unless a dependency
  * differs, the second install has undone the first. */
-static gboolean check_editable(const Subject *one, const Subject *other, GError **error)
+static gboolean check_editable(const Pair *pair, GError **error)
 {
+    const Subject *one = pair->one, *other = pair->other;
+    GHashTable *ours = pair->ours, *theirs = pair->theirs;
     const char *our_venv = venv_of(one), *their_venv = venv_of(other), *shared = NULL;
     if (!our_venv || !their_venv || g_str_equal(our_venv, their_venv) ||
         g_strcmp0(one->seen->trace->version, other->seen->trace->version) != 0 ||
         !have_same_arguments(one, other))
         return TRUE;
-    g_autoptr(GHashTable) ours = loaded_files(one), theirs = loaded_files(other);
     if (g_hash_table_size(ours) != g_hash_table_size(theirs))
         return TRUE;
     g_autoptr(GPtrArray) modules = string_set_sorted(ours);
@@ -189,7 +192,9 @@ gboolean shadows_check(const GPtrArray *subjects, GError **error)
     FOR_EACH (const Subject, other, subjects) {
         if (!subjects_are_rivals(first, other) || !first->seen->trace || !other->seen->trace)
             continue;
-        if (!check_pair(first, other, error) || !check_editable(first, other, error))
+        g_autoptr(GHashTable) ours = loaded_files(first), theirs = loaded_files(other);
+        Pair pair = {.one = first, .other = other, .ours = ours, .theirs = theirs};
+        if (!check_copies(&pair, error) || !check_editable(&pair, error))
             return FALSE;
     }
     return TRUE;

@@ -141,6 +141,12 @@ char *file_text(const char *path)
     return g_strndup(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
 }
 
+gboolean files_are_equal(const char *one, const char *other)
+{
+    g_autoptr(GBytes) ours = file_bytes(one), theirs = file_bytes(other);
+    return ours && theirs && g_bytes_equal(ours, theirs);
+}
+
 gboolean file_is_script(const char *path)
 {
     char start[2];

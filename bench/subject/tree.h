@@ -19,5 +19,7 @@ gboolean tree_write(const char *to, const char *text, gssize length, GError **er
 GBytes *file_bytes(const char *path);
 /* The same as text; "" if it cannot be read. Free it. */
 char *file_text(const char *path);
+/* Whether both can be read, and hold the same bytes. */
+gboolean files_are_equal(const char *one, const char *other);
 /* Whether it starts with #!. */
 gboolean file_is_script(const char *path);

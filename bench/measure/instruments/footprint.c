@@ -65,3 +65,12 @@ GPtrArray *footprint_paths(const Footprint *footprint, Use uses)
     g_ptr_array_sort(paths, compare_strings);
     return paths;
 }
+
+const char *footprint_find_named(const Footprint *footprint, const char *name, Use uses)
+{
+    g_autoptr(GPtrArray) paths = footprint_paths(footprint, uses);
+    FOR_EACH (const char, path, paths)
+        if (g_str_equal(path_name(path), name))
+            return path;
+    return NULL;
+}

@@ -4,6 +4,7 @@
 #include "../../common.h"
 
 #define TCP_PREFIX "port "
+#define REMOTE_PREFIX "host "
 
 /* What was done to one path. */
 typedef enum {
@@ -17,6 +18,8 @@ typedef enum {
     USE_LISTED = 1 << 7,    /* a folder was opened; it is also examined */
     USE_CONNECTED = 1 << 8, /* a local socket: its path, @NAME, or TCP_PREFIX and a port */
     USE_REPLACED = 1 << 9,  /* it was truncated, renamed or removed, and so is also written */
+    USE_REMOTE = 1 << 10,   /* it connected to another host: REMOTE_PREFIX and the address */
+    USE_CLAIMED = 1 << 11,  /* a lock, or an address to listen at, which others could want too */
     USE_CONSULTED = USE_READ | USE_EXAMINED | USE_MISSING,
 } Use;
 
@@ -40,5 +43,7 @@ void footprint_merge(Footprint *footprint, const Footprint *other);
 gboolean footprint_has(const Footprint *footprint, const char *path, Use uses);
 /* The same for the path or any folder that holds it. */
 gboolean footprint_has_within(const Footprint *footprint, const char *path, Use uses);
+/* The first path, in order, that has this name and was put to any of these uses; or NULL. */
+const char *footprint_find_named(const Footprint *footprint, const char *name, Use uses);
 /* The paths that were put to any of these uses, in order. They belong to the footprint. */
 GPtrArray *footprint_paths(const Footprint *footprint, Use uses);

@@ -4,6 +4,8 @@
 
 #include "../../paths.h"
 
+#include <arpa/inet.h>
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -14,6 +16,7 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/un.h>
+#include <sys/user.h>
 #include <unistd.h>
 
 typedef enum {
@@ -25,6 +28,9 @@ typedef enum {
     ADDS,       /* a name, unless that exists */
     REMOVES,    /* a name */
     CONNECTS,   /* a socket's address stands in place of the path, and its length follows */
+    BINDS,      /* the same */
+    LOCKS,      /* a descriptor stands in place of the path */
+    CLAIMS,     /* something that has no path, and is known by the call's name */
     RENAMES,    /* the old name and the new, in the same form */
 } Effect;
 
@@ -54,7 +60,10 @@ static const Call calls[] = {
     {"unlink", REMOVES, NO_FOLDER, 0},   {"unlinkat", REMOVES, 0, 1},
     {"rmdir", REMOVES, NO_FOLDER, 0},    {"connect", CONNECTS, NO_FOLDER, 1},
     {"rename", RENAMES, NO_FOLDER, 0},   {"renameat", RENAMES, 0, 1},
-    {"renameat2", RENAMES, 0, 1},
+    {"renameat2", RENAMES, 0, 1},        {"bind", BINDS, NO_FOLDER, 1},
+    {"flock", LOCKS, NO_FOLDER, 0},      {"fcntl", LOCKS, NO_FOLDER, 0},
+    {"semget", CLAIMS, NO_FOLDER, 0},    {"shmget", CLAIMS, NO_FOLDER, 0},
+    {"msgget", CLAIMS, NO_FOLDER, 0},    {"mq_open", CLAIMS, NO_FOLDER, 0},
 };
 
 static void add_rules(scmp_filter_ctx filter, guint row, Syscalls which)
@@ -67,6 +76,10 @@ static void add_rules(scmp_filter_ctx filter, guint row, Syscalls which)
     if (g_str_equal(call->name, "newfstatat")) {
         /* This is also how glibc does fstat, which names no file. */
         seccomp_rule_add(filter, stop, number, 1, SCMP_A3(SCMP_CMP_MASKED_EQ, AT_EMPTY_PATH, 0));
+    } else if (g_str_equal(call->name, "fcntl")) {
+        static const int locking[] = {F_SETLK, F_SETLKW, F_OFD_SETLK, F_OFD_SETLKW};
+        for (gsize i = 0; i < G_N_ELEMENTS(locking); i++)
+            seccomp_rule_add(filter, stop, number, 1, SCMP_A1_32(SCMP_CMP_EQ, locking[i]));
     } else {
         seccomp_rule_add(filter, stop, number, 0);
     }
@@ -187,25 +200,49 @@ static gboolean is_loopback(const struct sockaddr_storage *address)
     return address->ss_family == AF_INET && host >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
-static Access read_connection(GPid task, guint64 pointer, guint64 length)
+static char *remote_name(const struct sockaddr_storage *address)
+{
+    const void *host = &((const struct sockaddr_in *)address)->sin_addr;
+    if (address->ss_family == AF_INET6)
+        host = &((const struct sockaddr_in6 *)address)->sin6_addr;
+    char text[INET6_ADDRSTRLEN] = "";
+    inet_ntop(address->ss_family, host, text, sizeof text);
+    return g_strconcat(REMOTE_PREFIX, text, NULL);
+}
+
+static Access read_socket(GPid task, Effect effect, guint64 pointer, guint64 length)
 {
     struct sockaddr_storage address = {0};
     read_memory(task, pointer, &address, MIN(length, sizeof(struct sockaddr_un)));
-    const char *name = ((const struct sockaddr_un *)&address)->sun_path;
-    Access found = {.use = USE_CONNECTED};
-    if (is_loopback(&address)) {
-        guint port = ntohs(((const struct sockaddr_in *)&address)->sin_port);
-        found.path = g_strdup_printf(TCP_PREFIX "%u", port);
-    } else if (address.ss_family == AF_UNIX) {
-        found.path = *name ? g_strdup(name) : g_strconcat("@", name + 1, NULL);
+    Use use = effect == BINDS ? USE_CLAIMED : USE_CONNECTED;
+    if (address.ss_family == AF_UNIX) {
+        const char *name = ((const struct sockaddr_un *)&address)->sun_path;
+        return (Access){.path = *name ? g_strdup(name) : g_strconcat("@", name + 1, NULL),
+                        .use = use};
     }
-    return found;
+    if (address.ss_family != AF_INET && address.ss_family != AF_INET6)
+        return (Access){0};
+    if (effect == CONNECTS && !is_loopback(&address))
+        return (Access){.path = remote_name(&address), .use = USE_REMOTE};
+    /* Port 0 asks for any free one, as urllib3 does to see whether IPv6 works. */
+    guint port = ntohs(((const struct sockaddr_in *)&address)->sin_port);
+    return (Access){.path = port ? g_strdup_printf(TCP_PREFIX "%u", port) : NULL, .use = use};
+}
+
+static Access read_lock(GPid task, int descriptor)
+{
+    g_autofree char *link = g_strdup_printf("/proc/%d/fd/%d", task, descriptor);
+    return (Access){.path = g_file_read_link(link, NULL), .use = USE_CLAIMED};
 }
 
 static Access read_access(GPid task, const Call *call, const uint64_t *arguments, Effect effect)
 {
-    if (effect == CONNECTS)
-        return read_connection(task, arguments[call->path], arguments[call->path + 1]);
+    if (effect == CONNECTS || effect == BINDS)
+        return read_socket(task, effect, arguments[call->path], arguments[call->path + 1]);
+    if (effect == LOCKS)
+        return read_lock(task, (int)arguments[call->path]);
+    if (effect == CLAIMS)
+        return (Access){.path = g_strdup(call->name), .use = USE_CLAIMED};
     int folder = call->folder == NO_FOLDER ? AT_FDCWD : (int)arguments[call->folder];
     g_autofree char *path = read_path(task, folder, arguments[call->path]);
     if (!path)
@@ -234,4 +271,22 @@ void syscalls_read(GPid task, Access accesses[MAX_ACCESSES])
     }
     accesses[0] = read_access(task, call, stop.seccomp.args, REMOVES);
     accesses[1] = read_access(task, call, stop.seccomp.args + call->path + 1, RENAMES);
+}
+
+/* The kernel skips a call whose number has become -1, and returns what the register holds. */
+void syscalls_fail(GPid task, int number)
+{
+    struct user_regs_struct registers = {0};
+    struct iovec all = {&registers, sizeof registers};
+    ptrace(PTRACE_GETREGSET, task, NT_PRSTATUS, &all);
+#if defined(__x86_64__)
+    registers.orig_rax = -1;
+    registers.rax = -number;
+#elif defined(__aarch64__)
+    ptrace(PTRACE_SETREGSET, task, NT_ARM_SYSTEM_CALL, &(struct iovec){&(int){-1}, sizeof(int)});
+    registers.regs[0] = -number;
+#else
+#error "syscalls_fail does not know this architecture's registers"
+#endif
+    ptrace(PTRACE_SETREGSET, task, NT_PRSTATUS, &all);
 }

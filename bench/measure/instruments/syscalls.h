@@ -23,3 +23,5 @@ enum {
 
 /* Reads the call at which the filter has stopped a traced task. Free each path. */
 void syscalls_read(GPid task, Access accesses[MAX_ACCESSES]);
+/* Has that call return this errno, without running. */
+void syscalls_fail(GPid task, int number);

@@ -146,16 +146,30 @@ static void kill_all_tasks(Watch *watch)
             kill(GPOINTER_TO_INT(id), SIGKILL);
 }
 
-static void on_access(Watch *watch, Task *task, Access access)
+static gboolean is_allowed(const Watch *watch, Access access)
 {
     const Guard *guard = &watch->settings.guard;
-    if ((access.use & USE_WRITTEN) && guard->may_write &&
-        !guard->may_write(access, watch->footprint, guard->data)) {
+    if ((access.use & USE_WRITTEN) && guard->may_write)
+        return guard->may_write(access, watch->footprint, guard->data);
+    if ((access.use & (USE_CONNECTED | USE_REMOTE)) && guard->may_connect)
+        return guard->may_connect(access, watch->footprint, guard->data);
+    return TRUE;
+}
+
+static void on_access(Watch *watch, GPid id, Access access)
+{
+    if (!is_allowed(watch, access)) {
         if (!watch->forbidden)
             watch->forbidden = g_strdup(access.path);
         kill_all_tasks(watch); /* the kernel skips the call of a task that is dying */
         return;
     }
+    GHashTable *hidden = watch->settings.guard.hidden;
+    if (hidden && g_hash_table_contains(hidden, access.path)) {
+        syscalls_fail(id, ENOENT);
+        access.use = USE_MISSING;
+    }
+    Task *task = task_of(watch, id);
     if ((access.use & USE_READ) && is_about_to_compile(task, access.path))
         access.use |= USE_COMPILED;
     if (access.use & (USE_READ | USE_MISSING)) {
@@ -172,7 +186,7 @@ static void on_syscall(Watch *watch, GPid id)
     syscalls_read(id, accesses);
     for (int i = 0; i < MAX_ACCESSES; i++) {
         if (accesses[i].path)
-            on_access(watch, task_of(watch, id), accesses[i]);
+            on_access(watch, id, accesses[i]);
         g_free(accesses[i].path);
     }
 }

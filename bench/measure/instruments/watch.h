@@ -7,11 +7,13 @@
 
 typedef struct Watch Watch;
 
-/* Where `may_write` says no, the program is killed before it writes. It is called from another
- * thread, with the footprint of the run under way. */
+/* Where one of these says no, the program is killed before the call. Each is optional, and is
+ * called from another thread with the footprint of the run under way. */
 typedef struct {
     gboolean (*may_write)(Access access, const Footprint *so_far, const void *data);
+    gboolean (*may_connect)(Access access, const Footprint *so_far, const void *data);
     const void *data;
+    GHashTable *hidden; /* real paths that the program is told do not exist; or NULL */
 } Guard;
 
 typedef struct {
@@ -30,5 +32,5 @@ Launcher *watch_launcher(const Watch *watch);
 gboolean watch_is_busy(Watch *watch);
 /* What the last run did. Free it. */
 Footprint *watch_take(Watch *watch);
-/* The path that a program was kept from writing, or NULL. */
+/* The path or address that a program was kept from, or NULL. */
 const char *watch_forbidden(const Watch *watch);

@@ -3,6 +3,7 @@
 #include "bytecode.h"
 #include "caches.h"
 #include "daemon.h"
+#include "remake.h"
 #include "shared_caches.h"
 #include "state.h"
 
@@ -45,13 +46,18 @@ static gboolean settle(GPtrArray *subjects, BytecodeWriting bytecode, GError **e
     return any_wrote(subjects) ? watch_each(subjects, bytecode, error) : TRUE;
 }
 
-static gboolean keep_state_apart(GPtrArray *subjects, BytecodeWriting bytecode, GError **error)
+/* `renew` sets its flag if it gave the subjects new launches, which then have to settle again. */
+static gboolean renew_with(gboolean (*renew)(GPtrArray *, gboolean *, GError **),
+                           GPtrArray *subjects, BytecodeWriting bytecode, GError **error)
 {
     gboolean renewed = FALSE;
-    if (!caches_renew(subjects, &renewed, error))
+    if (!renew(subjects, &renewed, error))
         return FALSE;
-    if (renewed && !settle(subjects, bytecode, error))
-        return FALSE;
+    return renewed ? settle(subjects, bytecode, error) : TRUE;
+}
+
+static gboolean keep_state_apart(GPtrArray *subjects, BytecodeWriting bytecode, GError **error)
+{
     for (int attempt = 0; attempt < MOST_ISOLATIONS; attempt++) {
         gboolean isolated = FALSE;
         if (!state_isolate(subjects, &isolated, error))
@@ -83,7 +89,12 @@ static gboolean level_bytecode(GPtrArray *subjects, Levelling levelling, Result 
 gboolean level_subjects(GPtrArray *subjects, Levelling levelling, Result *result, GError **error)
 {
     BytecodeWriting bytecode = levelling == LEVEL_MATRIX ? BYTECODE_NEVER : BYTECODE_AS_IS;
-    if (!settle(subjects, bytecode, error) || !keep_state_apart(subjects, bytecode, error))
+    if (!settle(subjects, bytecode, error) || !renew_with(caches_renew, subjects, bytecode, error))
+        return FALSE;
+    /* The arms of a matrix run one program, which makes its files in one way. */
+    if (levelling != LEVEL_MATRIX && !renew_with(remake_derived_files, subjects, bytecode, error))
+        return FALSE;
+    if (!keep_state_apart(subjects, bytecode, error))
         return FALSE;
     if (levelling != LEVEL_MATRIX && !shared_caches_check(subjects, error))
         return FALSE;

@@ -92,7 +92,7 @@ static gboolean is_read_by_a_rival(const GPtrArray *subjects, const Subject *sub
     return FALSE;
 }
 
-static gboolean may_be_cached(const GPtrArray *subjects, const Subject *subject, const char *path)
+gboolean may_be_shared_cache(const GPtrArray *subjects, const Subject *subject, const char *path)
 {
     return !path_is_bytecode(path) && !is_installed(path) && !cache_holds(path) &&
            is_read_by_a_rival(subjects, subject, path);
@@ -128,7 +128,7 @@ GHashTable *shared_caches(const GPtrArray *subjects)
             continue;
         g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
         FOR_EACH (const char, path, read) {
-            if (!may_be_cached(subjects, subject, path))
+            if (!may_be_shared_cache(subjects, subject, path))
                 continue;
             g_autofree char *cache = cache_holding(&folders, path);
             if (cache && !g_str_equal(path_name(cache), "startbench"))
@@ -167,6 +167,16 @@ static char *fixed_cache_holding(const char *here, const char *temporary, const 
     return cache && !path_under(here, cache) ? g_steal_pointer(&cache) : NULL;
 }
 
+gboolean refuse_shared_cache(const char *path, GError **error)
+{
+    return FAIL(error,
+                "the commands share the cache %s, which at most one of them made, so a change to "
+                "what goes into it would not show. Give each its own, by the program's option or "
+                "variable for that path (a relative one, with --base), or by running each in its "
+                "own folder with env -C FOLDER",
+                path);
+}
+
 gboolean shared_caches_check(const GPtrArray *subjects, GError **error)
 {
     const Subject *subject = subjects->pdata[0];
@@ -178,17 +188,12 @@ gboolean shared_caches_check(const GPtrArray *subjects, GError **error)
     g_autofree char *usual = path_resolved(g_get_user_cache_dir());
     g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
     FOR_EACH (const char, path, read) {
-        if (!may_be_cached(subjects, subject, path) || path_under(path, usual))
+        if (!may_be_shared_cache(subjects, subject, path) || path_under(path, usual))
             continue;
         g_autofree char *cache = fixed_cache_holding(here, temporary, path);
         if (cache && !is_typed(launch, path_name(cache)) &&
             !is_kept_current(subject->seen->footprint, cache))
-            return FAIL(error,
-                        "the commands share the cache %s, which at most one of them made, so a "
-                        "change to what goes into it would not show. Give each its own, by the "
-                        "program's option or variable for that path (a relative one, with --base), "
-                        "or by running each in its own folder with env -C FOLDER",
-                        cache);
+            return refuse_shared_cache(cache, error);
     }
     return TRUE;
 }

@@ -1,7 +1,13 @@
-/* Finds the caches that rivals both read. A cache is known by its place and its name alone. */
+/* Finds the caches that rivals both read and that say so by their place or name. That also covers
+ * those which another command fills; derived.h finds the rest by trial. */
 #pragma once
 
 #include "../subject.h"
+
+/* Whether a rival reads the file too, and it is no part of an installation. */
+gboolean may_be_shared_cache(const GPtrArray *subjects, const Subject *subject, const char *path);
+/* Sets the error for a cache that cannot be made each subject's own, and is FALSE. */
+gboolean refuse_shared_cache(const char *path, GError **error);
 
 /* The paths of those that a variable may move. Unref it. */
 GHashTable *shared_caches(const GPtrArray *subjects);

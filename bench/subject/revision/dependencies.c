@@ -117,6 +117,42 @@ static gboolean check_failed_imports(const Change *change, const Side *side, GEr
     return TRUE;
 }
 
+static gboolean looks_for_plugins(const Side *side, const GPtrArray *distributions,
+                                  const Sides *sides)
+{
+    FOR_EACH (const Distribution, each, distributions) {
+        g_autofree char *file = g_build_filename(each->metadata, "entry_points.txt", NULL);
+        if (footprint_has(side->last_run->footprint, file, USE_CONSULTED) &&
+            !distribution_is_the_projects(each, sides))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* No import names a plugin, so only installing a new requirement tells whether it is one. */
+static gboolean check_new_plugins(const Change *change, const GPtrArray *distributions,
+                                  GError **error)
+{
+    if (!looks_for_plugins(&change->sides->new, distributions, change->sides))
+        return TRUE;
+    g_autoptr(GHashTable) old = manifest_requirements(change->old);
+    g_autoptr(GHashTable) missing = manifest_requirements(change->new);
+    FOR_EACH (const Distribution, each, distributions)
+        g_hash_table_remove(missing, each->name);
+    g_autoptr(GPtrArray) names = string_set_sorted(missing);
+    FOR_EACH (const char, name, names) {
+        if (g_hash_table_contains(old, name))
+            continue;
+        g_autofree char *recipe = recipe_for_dependency(change->sides, change->file, name);
+        return FAIL(error,
+                    "%s adds %s, which is not installed, and the command loads whatever plugins "
+                    "are. If it is none, say so with --share %s. Otherwise give each side its own "
+                    "dependencies:\n%s",
+                    change->file, name, change->file, recipe);
+    }
+    return TRUE;
+}
+
 static gboolean check_scripts(const Change *change, const Side *side, GError **error)
 {
     g_autoptr(GPtrArray) read = footprint_paths(side->last_run->footprint, USE_READ);
@@ -181,7 +217,7 @@ gboolean dependencies_check(const Sides *sides, GError **error)
         g_autoptr(Manifest) old = manifest_read(&sides->old, file);
         g_autoptr(Manifest) new = manifest_read(&sides->new, file);
         Change change = {.sides = sides, .file = file, .old = old, .new = new};
-        if (!check_python(&change, error) ||
+        if (!check_python(&change, error) || !check_new_plugins(&change, in_new, error) ||
             !check_side(&change, &sides->old, in_old, in_new, error) ||
             !check_side(&change, &sides->new, in_new, in_old, error))
             return FALSE;

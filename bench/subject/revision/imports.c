@@ -5,6 +5,8 @@
 #include "distributions.h"
 #include "recipe.h"
 
+#include <sys/stat.h>
+
 static gboolean is_vendored(const char *file)
 {
     return path_has_folder(file, "vendor") || path_has_folder(file, "_vendor") ||
@@ -21,13 +23,12 @@ static gboolean has_changed_within(const Sides *sides, const char *folder)
 
 static gboolean has_content_of(const Sides *sides, const char *file, const char *path)
 {
-    g_autoptr(GBytes) loaded = file_bytes(path);
-    if (!loaded || !g_bytes_get_size(loaded))
+    struct stat status;
+    if (stat(path, &status) != 0 || !status.st_size)
         return FALSE;
     FOR_EACH_SIDE (side, sides) {
         g_autofree char *own_path = side_path(side, file);
-        g_autoptr(GBytes) own = file_bytes(own_path);
-        if (own && g_bytes_equal(own, loaded))
+        if (files_are_equal(own_path, path))
             return TRUE;
     }
     return FALSE;

@@ -48,6 +48,15 @@ char *normalized_name(const char *name)
     return g_string_free(normal, FALSE);
 }
 
+static GHashTable *normalized_names(GHashTable *spelled)
+{
+    GHashTable *names = string_set_new();
+    g_autoptr(GPtrArray) each = string_set_sorted(spelled);
+    FOR_EACH (const char, name, each)
+        g_hash_table_add(names, normalized_name(name));
+    return names;
+}
+
 GHashTable *manifests_project_names(const Sides *sides)
 {
     static const char *const manifests[] = {"pyproject.toml", "setup.cfg", "setup.py",
@@ -65,11 +74,7 @@ GHashTable *manifests_project_names(const Sides *sides)
                 collect(patterns[j], text, spelled);
         }
     }
-    GHashTable *names = string_set_new();
-    g_autoptr(GPtrArray) each = string_set_sorted(spelled);
-    FOR_EACH (const char, name, each)
-        g_hash_table_add(names, normalized_name(name));
-    return names;
+    return normalized_names(spelled);
 }
 
 gboolean is_prose(const char *file)
@@ -169,6 +174,25 @@ char *manifest_statements(const Manifest *manifest, const char *name)
         collect(pattern, manifest->text, statements);
     }
     return joined(statements);
+}
+
+GHashTable *manifest_requirements(const Manifest *manifest)
+{
+    static const char listed[] =
+        "(?:^\\[project\\](?:\\n(?!\\[).*)*?\\ndependencies|\\binstall_requires)"
+        "\\s*=\\s*\\[\\K(?:\\s*(?:\"[^\"]*\"|'[^']*')\\s*,?)*";
+    static const char by_line[] = "^(?:\\[tool\\.poetry\\.dependencies\\]\\K(?:\\n(?!\\[).*)*|"
+                                  "install_requires[ \\t]*=[ \\t]*\\K(?:\\n[ \\t]+.*)+)";
+    g_autoptr(GHashTable) spelled = string_set_new();
+    g_autofree char *list = first_match(listed, manifest->text);
+    g_autofree char *section = first_match(by_line, manifest->text);
+    const char *lines = g_str_equal(manifest->name, "requirements.txt") ? manifest->text : section;
+    if (list)
+        collect("(?:\\A|,)\\s*['\"](\\w[\\w.-]*)[^;'\"]*['\"]", list, spelled);
+    if (lines)
+        collect("^[ \\t]*(?!python\\b[^-_])(\\w[\\w.-]*+)(?![:+])(?!.*(?:;|optional|markers))",
+                lines, spelled);
+    return normalized_names(spelled);
 }
 
 char *manifest_script(const Manifest *manifest, const char *name)

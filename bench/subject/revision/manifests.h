@@ -27,7 +27,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
 /* All that it says about a distribution, without its layout and comments; "" if nothing. Free it.
  */
 char *manifest_statements(const Manifest *manifest, const char *name);
-/* The same for a console script. */
+/* The normalized names of what every installation of the project needs: no extras, no tools for
+ * development, and none that a marker limits to some platforms. Unref it. */
+GHashTable *manifest_requirements(const Manifest *manifest);
+/* As manifest_statements, for a console script. */
 char *manifest_script(const Manifest *manifest, const char *name);
 /* The same for all other entry points. */
 char *manifest_entry_points(const Manifest *manifest);

@@ -130,8 +130,9 @@ static char *python_of_venv(const Sides *sides)
             continue;
         g_autofree char *path = from_here(sides->checkout, file);
         g_autofree char *quoted = command_join((const char *[]){path, NULL});
-        return g_strdup_printf("python$(grep -sPom1 \"%s\" %s || echo 3)",
-                               "^(c?python\\W+)?\\K3.\\d+t?", quoted);
+        return g_strdup_printf(
+            "$(grep -sPom1 \"%s\" %s || echo python)$(grep -sPom1 \"%s\" %s || echo 3)",
+            "^(python\\W+)?\\Kpypy", quoted, "^(c?python\\W+)?(pypy\\W?)?\\K3.\\d+t?", quoted);
     }
     return g_strdup("python3");
 }

@@ -44,13 +44,7 @@ static gboolean is_same_file(const Sides *sides, const char *file)
         return FALSE;
     if (g_file_test(old_path, G_FILE_TEST_IS_SYMLINK))
         return TRUE;
-    g_autoptr(GMappedFile) old = g_mapped_file_new(old_path, FALSE, NULL);
-    g_autoptr(GMappedFile) new = g_mapped_file_new(new_path, FALSE, NULL);
-    if (!old || !new)
-        return FALSE;
-    g_autoptr(GBytes) old_bytes = g_mapped_file_get_bytes(old);
-    g_autoptr(GBytes) new_bytes = g_mapped_file_get_bytes(new);
-    return g_bytes_equal(old_bytes, new_bytes);
+    return files_are_equal(old_path, new_path);
 }
 
 static int shortest_first(gconstpointer left, gconstpointer right)

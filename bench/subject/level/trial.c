@@ -1,0 +1,118 @@
+#include "trial.h"
+
+#include "../../paths.h"
+#include "../cache.h"
+#include "mirror.h"
+
+enum {
+    MOST_COPIES = 20
+};
+
+static gboolean is_harmless(Access access, const Footprint *so_far, const Footprint *usual)
+{
+    /* Python under -I caches bytecode whatever it is told, as it does for the user. */
+    if (path_is_bytecode(access.path))
+        return TRUE;
+    if (cache_holds_scratch(access.path) || footprint_has_within(so_far, access.path, USE_CREATED))
+        return TRUE;
+    g_autofree char *temporary = path_resolved(g_get_tmp_dir());
+    if ((access.use & USE_CREATED) && path_under(access.path, temporary))
+        return TRUE;
+    /* A log only grows, and what every start writes afresh holds nothing to lose. */
+    if (!(access.use & (USE_READ | USE_REPLACED)))
+        return footprint_has(usual, access.path, USE_WRITTEN);
+    return footprint_has(usual, access.path, USE_CREATED) ||
+           (footprint_has(usual, access.path, USE_REPLACED) &&
+            !footprint_has(usual, access.path, USE_READ));
+}
+
+gboolean trial_hides_beside(const Trial *trial, const char *path)
+{
+    if (!trial->hidden || path_is_bytecode(path))
+        return FALSE;
+    if (g_hash_table_contains(trial->hidden, path))
+        return TRUE;
+    g_autofree char *folder = g_path_get_dirname(path), *temporary = path_resolved(g_get_tmp_dir());
+    if (g_str_equal(folder, temporary) || footprint_has(trial->usual, path, USE_WRITTEN))
+        return FALSE;
+    g_autoptr(GPtrArray) hidden = string_set_sorted(trial->hidden);
+    FOR_EACH (const char, each, hidden)
+        if (g_strcmp0(path_under(each, folder), path_name(each)) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean may_write(Access access, const Footprint *so_far, const void *data)
+{
+    const Trial *trial = data;
+    if (!trial_hides_beside(trial, access.path) && is_harmless(access, so_far, trial->usual))
+        return TRUE;
+    g_string_assign(trial->forbidden, access.path);
+    return FALSE;
+}
+
+/* Without its settings, a program may turn to another server than the user's. */
+static gboolean may_connect(Access access, const Footprint *so_far, const void *data)
+{
+    const Trial *trial = data;
+    return !trial->is_offline || footprint_has(trial->usual, access.path, access.use);
+}
+
+Observation *trial_run(Trial *trial, const Launch *launch, GError **error)
+{
+    g_string_truncate(trial->forbidden, 0);
+    Guard guard = {
+        .may_write = may_write,
+        .may_connect = may_connect,
+        .data = trial,
+        .hidden = trial->hidden,
+    };
+    return observe_guarded(launch, BYTECODE_NEVER, guard, error);
+}
+
+/* The subject's launch, without the caches and with its own copy of each of `copied`. */
+static Launch *launch_without(const Subject *subject, const GPtrArray *caches,
+                              const GPtrArray *copied, gboolean *isolated, GError **error)
+{
+    g_autoptr(Launch) launch = launch_copy(subject->launch);
+    FOR_EACH (const char, cache, caches)
+        if (!mirror_file(launch, cache, MIRROR_WITHOUT_FILE, isolated, error))
+            return NULL;
+    FOR_EACH (const char, path, copied)
+        if (!mirror_file(launch, path, MIRROR_WITH_COPY, isolated, error))
+            return NULL;
+    return g_steal_pointer(&launch);
+}
+
+gboolean trial_without(const Subject *subject, const GPtrArray *paths, gboolean is_offline,
+                       Launch **launch, Observation **seen, GError **error)
+{
+    g_autoptr(GPtrArray) copied = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) forbidden = g_string_new(NULL);
+    Trial trial = {
+        .usual = subject->seen->footprint, .is_offline = is_offline, .forbidden = forbidden};
+    while (copied->len < MOST_COPIES) {
+        gboolean isolated = FALSE;
+        g_autoptr(Launch) tried = launch_without(subject, paths, copied, &isolated, error);
+        if (!tried || !isolated)
+            return tried != NULL;
+        g_autoptr(Observation) run = trial_run(&trial, tried, error);
+        if (!run)
+            return FALSE;
+        if (!forbidden->len) {
+            if (run->failure)
+                return TRUE;
+            if (seen)
+                *seen = g_steal_pointer(&run);
+            *launch = g_steal_pointer(&tried);
+            return mirror_restore(*launch, copied, error);
+        }
+        if (g_ptr_array_find_with_equal_func(copied, forbidden->str, g_str_equal, NULL))
+            break;
+        g_ptr_array_add(copied, g_strdup(forbidden->str));
+    }
+    return FAIL(error,
+                "the commands share %s, which could hide a change, and to make it anew they would "
+                "write %s. Remove that cache, or give each command its own",
+                (const char *)paths->pdata[0], forbidden->str);
+}

@@ -1,0 +1,75 @@
+"""Files that a program makes for itself, under any name: caches are made anew, settings kept."""
+
+import socket
+
+import pytest
+from projects import HUNGRY, MEMORY, snapshot, write
+from support import SYSTEM_PYTHON
+
+SIDES = [f"{SYSTEM_PYTHON} {side}/main.py" for side in "ab"]
+PLUGINS = """import importlib, os, pathlib
+index = pathlib.Path(os.path.expanduser({place!r}))
+open(os.path.expanduser("~/.needed"))
+if not index.exists():
+    found = sorted(path.stem for path in pathlib.Path(__file__).parent.glob("plug_*.py"))
+    draft = index.with_suffix(".draft")
+    draft.write_text(" ".join(found))
+    draft.rename(index)
+for name in index.read_text().split():
+    importlib.import_module(name)
+"""
+SETTINGS = """import os, pathlib
+settings = pathlib.Path(os.path.expanduser("~/.tool/settings"))
+if not settings.exists():
+    settings.write_text({default!r})
+if "extra" in settings.read_text():
+    import extra
+"""
+
+
+def check(startbench, tmp_path, status):
+    before = snapshot(tmp_path / "home")
+    done = startbench("check", *MEMORY, *SIDES, env={"HOME": str(tmp_path / "home")}, status=status)
+    assert snapshot(tmp_path / "home") == before
+    return done.stderr
+
+
+def write_plugins(tmp_path, place):
+    program = {"main.py": PLUGINS.format(place=place), "plug_old.py": ""}
+    write(tmp_path / "a", program)
+    write(tmp_path / "b", program | {"plug_new.py": HUNGRY})
+    write(tmp_path, {"home/.needed": ""})
+
+
+@pytest.mark.parametrize("stale", ["plug_old", ""])
+@pytest.mark.parametrize("place", [".local/share/tool/plugins.json", ".toolrc", "tool/known"])
+def test_a_stale_list_of_plugins_is_made_anew(sanitized, tmp_path, place, stale):
+    write_plugins(tmp_path, f"~/{place}")
+    write(tmp_path / "home", {place: stale})
+    check(sanitized, tmp_path, status=1)
+
+
+def test_one_that_no_variable_moves_is_refused(sanitized, tmp_path):
+    write_plugins(tmp_path, "plugins.json")
+    write(tmp_path, {"plugins.json": "plug_old"})
+    assert f"share the cache {tmp_path}/plugins.json" in check(sanitized, tmp_path, status=2)
+    assert (tmp_path / "plugins.json").read_text() == "plug_old"
+
+
+@pytest.mark.parametrize(("default", "status"), [("plain", 1), ("plain, and more", 2)])
+def test_settings_that_have_a_default_stay_the_user_s(sanitized, tmp_path, default, status):
+    write(tmp_path / "a", {"main.py": SETTINGS.format(default="plain"), "extra.py": ""})
+    write(tmp_path / "b", {"main.py": SETTINGS.format(default=default), "extra.py": HUNGRY})
+    write(tmp_path, {"home/.tool/settings": "extra"})
+    check(sanitized, tmp_path, status)
+
+
+def test_a_program_without_its_settings_reaches_no_other_server(sanitized, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        text = "import os, socket\ntry: open(os.path.expanduser('~/.toolrc'))\n"
+        text += f"except OSError: socket.create_connection({server.getsockname()})\n"
+        write(tmp_path, {"a/main.py": text, "b/main.py": text, "home/.toolrc": ""})
+        check(sanitized, tmp_path, status=0)
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
