@@ -1,6 +1,6 @@
 /* All estimates and verdicts of a result, computed once: the only input of a report.
  * An Analysis points into its result, which must outlive it and stay unchanged.
- * A stopping rule needs far less, and has cheap functions in compare.h and why.h. */
+ * A stopping rule needs far less, and has cheap functions in stopping.h and why.h. */
 #pragma once
 
 #include "../stats/distribution.h"

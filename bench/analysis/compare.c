@@ -1,10 +1,14 @@
 #include "compare.h"
 
+/* Of a whole check. The mean takes half of the second. */
+static const double WRONG_PASS = 0.05, WRONG_REGRESSION = 0.001;
+
 typedef struct {
     const Result *result;
     const char *scenario; /* if set, the others are left out */
     const char *metric;
     double alpha, limit;
+    guint gates; /* that share the error rate, if they are one-sided; otherwise 0 */
     GPtrArray *found;
 } Search;
 
@@ -22,12 +26,34 @@ static gboolean is_constant(const Series *series)
     return series->values->len > 1;
 }
 
-static Estimate median_ratio(const Comparison *comparison, const Series *under, const Series *over,
-                             double alpha)
+/* A check passes only if every gate does, so only the rate of regressions is divided among them. */
+ErrorRates error_rates_of_gate(guint gates, gboolean has_shared_rounds)
 {
+    double of_medians = WRONG_REGRESSION / 2 / gates;
+    return (ErrorRates){
+        .pass = WRONG_PASS / 2,
+        .regression = has_shared_rounds ? of_medians / 2 : of_medians,
+    };
+}
+
+static gboolean has_shared_rounds(const Comparison *comparison)
+{
+    return comparison->paired && comparison->axis == AXIS_COMMAND &&
+           g_str_equal(comparison->metric, METRIC_WALL) && comparison->base->shared_ns->len &&
+           comparison->arm->shared_ns->len;
+}
+
+static Estimate median_ratio(const Search *search, const Comparison *comparison,
+                             const Series *under, const Series *over)
+{
+    double alpha = search->alpha;
     guint under_count = under->values->len, over_count = over->values->len;
     Estimate ratio;
-    if (comparison->paired)
+    if (comparison->paired && search->gates)
+        ratio = estimate_gated_ratio(
+            series_values(under), series_values(over), MIN(under_count, over_count),
+            error_rates_of_gate(search->gates, has_shared_rounds(comparison)), search->limit);
+    else if (comparison->paired)
         ratio = estimate_paired_ratio(series_values(under), series_values(over),
                                       MIN(under_count, over_count), alpha);
     else
@@ -54,6 +80,50 @@ static void weigh_mean(Comparison *comparison, const Series *under, const Series
     comparison->by_mean = comparison->verdict != by_median;
 }
 
+/* A slow start counts in whichever kind of round it was seen. The allowance of one whole start is
+ * for the noise of a few ordinary rounds on a busy host. */
+static gboolean has_seen_slow_starts(const Comparison *comparison, const Series *under,
+                                     const Series *over)
+{
+    double limit = MAX(comparison->limit, 1 + PRECISION);
+    double shared =
+        excess_in_starts(comparison->base->shared_ns, comparison->arm->shared_ns, limit);
+    return excess_in_starts(under->values, over->values, limit) + shared > 1;
+}
+
+/* Shared rounds speak where the ordinary ones have no verdict, or for a change no precise one. */
+static void weigh_shared_rounds(const Search *search, Comparison *comparison, const Series *under,
+                                const Series *over)
+{
+    SharedRounds rounds = {comparison->base->shared_ns, comparison->arm->shared_ns};
+    gboolean is_gate = search->limit > 0;
+    SharedJudgement shared =
+        is_gate ? shared_judge_gate(rounds, search->limit,
+                                    error_rates_of_gate(MAX(search->gates, 1), TRUE))
+                : shared_judge_change(rounds);
+    if (has_seen_slow_starts(comparison, under, over)) {
+        if (comparison->verdict == VERDICT_PASS || comparison->verdict == VERDICT_SAME) {
+            comparison->verdict = VERDICT_INCONCLUSIVE;
+            comparison->by_mean = TRUE;
+        }
+        if (shared.verdict != VERDICT_REGRESSION && shared.verdict != VERDICT_SLOWER)
+            return;
+    }
+    gboolean is_narrower =
+        shared.ratio.high - shared.ratio.low < comparison->ratio.high - comparison->ratio.low;
+    gboolean prefers_shared =
+        comparison->verdict == VERDICT_INCONCLUSIVE
+            ? shared.verdict != VERDICT_INCONCLUSIVE || (!is_gate && is_narrower)
+            : !is_gate && is_narrower && shared.verdict == comparison->verdict;
+    if (!prefers_shared)
+        return;
+    comparison->ratio = shared.ratio;
+    comparison->mean = shared.mean;
+    comparison->verdict = shared.verdict;
+    comparison->by_mean = FALSE;
+    comparison->is_shared = TRUE;
+}
+
 static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis)
 {
     const Series *under = base ? arm_series(base, search->metric) : NULL;
@@ -69,7 +139,7 @@ static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis
         .paired = axis != AXIS_FILE && search->result->paired,
         .limit = search->limit,
     };
-    comparison->ratio = median_ratio(comparison, under, over, search->alpha);
+    comparison->ratio = median_ratio(search, comparison, under, over);
     gboolean is_gate = search->limit > 0;
     if (is_gate)
         comparison->verdict = verdict_of_gate(comparison->ratio, search->limit);
@@ -77,6 +147,8 @@ static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis
         comparison->verdict = verdict_of_change(comparison->ratio);
     if (comparison->paired && (is_gate || axis == AXIS_COMMAND))
         weigh_mean(comparison, under, over, search->alpha);
+    if (has_shared_rounds(comparison))
+        weigh_shared_rounds(search, comparison, under, over);
     g_ptr_array_add(search->found, comparison);
 }
 
@@ -86,8 +158,9 @@ void comparison_add_difference(Comparison *comparison)
         return;
     const Series *under = arm_series(comparison->base, comparison->metric);
     const Series *over = arm_series(comparison->arm, comparison->metric);
-    comparison->difference = estimate_paired_difference(series_values(under), series_values(over),
-                                                        comparison->ratio.count, DEFAULT_ALPHA);
+    comparison->difference =
+        estimate_paired_difference(series_values(under), series_values(over),
+                                   MIN(under->values->len, over->values->len), DEFAULT_ALPHA);
 }
 
 static guint hash_of_cell(gconstpointer key)
@@ -161,19 +234,18 @@ static Search search_for(const Result *result, const char *scenario, const char 
     };
 }
 
-/* Any one gate can fail the check, so they share its error rate (Bonferroni). */
-static double alpha_of_each(const Result *result)
+/* Any one of them can fail the check, so they share its error rate (Bonferroni). */
+static guint count_gates(const Result *result)
 {
-    guint gates = named_list_length(result->gates);
-    if (!gates)
-        return DEFAULT_ALPHA;
     guint compared_arms = MAX(result->arms->len, 2) - 1;
-    return DEFAULT_ALPHA / (gates * compared_arms);
+    return named_list_length(result->gates) * compared_arms;
 }
 
 guint least_rounds_for_verdict(const Result *result)
 {
-    return interval_least_count(alpha_of_each(result));
+    guint gates = count_gates(result);
+    return gates ? bound_least_count(error_rates_of_gate(gates, FALSE).regression)
+                 : interval_least_count(DEFAULT_ALPHA);
 }
 
 static GPtrArray *compare(const Result *result, const char *scenario, const char *metric)
@@ -184,7 +256,8 @@ static GPtrArray *compare(const Result *result, const char *scenario, const char
         add_all(&search);
         return search.found;
     }
-    search.alpha = alpha_of_each(result);
+    search.alpha = DEFAULT_ALPHA / count_gates(result);
+    search.gates = result->one_sided ? count_gates(result) : 0;
     FOR_EACH (const Gate, gate, gates) {
         search.metric = gate->metric;
         search.limit = gate->limit;
@@ -196,6 +269,11 @@ static GPtrArray *compare(const Result *result, const char *scenario, const char
 GPtrArray *compare_arms(const Result *result, const char *metric)
 {
     return compare(result, NULL, metric);
+}
+
+GPtrArray *compare_scenario(const Result *result, const char *scenario)
+{
+    return compare(result, scenario, NULL);
 }
 
 GPtrArray *compare_files(const Result *base, const Result *result, const char *metric)
@@ -235,29 +313,4 @@ Verdict check_verdict(const Result *result)
 {
     g_autoptr(GPtrArray) comparisons = compare_arms(result, NULL);
     return verdict_of_gates(result, comparisons);
-}
-
-/* An arm with nothing to be compared with is sampled until its own median is as precise. */
-static gboolean levels_are_settled(const Result *result, const char *scenario)
-{
-    FOR_EACH (const Arm, arm, result->arms) {
-        const Series *wall = arm_series(arm, METRIC_WALL);
-        if (!wall || g_strcmp0(arm->scenario, scenario) != 0)
-            continue;
-        Estimate level = estimate_level(series_values(wall), wall->values->len, DEFAULT_ALPHA);
-        if (level.high - level.low > 2 * PRECISION * level.value)
-            return FALSE;
-    }
-    return TRUE;
-}
-
-gboolean comparisons_are_settled(const Result *result, const char *scenario)
-{
-    g_autoptr(GPtrArray) comparisons = compare(result, scenario, NULL);
-    if (named_list_length(result->gates))
-        return !comparisons->len || gates_verdict(comparisons) != VERDICT_INCONCLUSIVE;
-    FOR_EACH (const Comparison, comparison, comparisons)
-        if (comparison->verdict == VERDICT_INCONCLUSIVE || !change_is_precise(comparison->ratio))
-            return FALSE;
-    return comparisons->len || levels_are_settled(result, scenario);
 }

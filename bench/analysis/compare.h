@@ -2,8 +2,7 @@
  * results. Functions that return a GPtrArray give Comparisons; unref it. */
 #pragma once
 
-#include "../result/result.h"
-#include "../stats/verdict.h"
+#include "shared.h"
 
 typedef enum {
     AXIS_STRATEGY, /* against the result's base strategy, on one python and scenario */
@@ -24,13 +23,16 @@ typedef struct {
     /* The median of arm less base, in the metric's unit; otherwise its count is 0. */
     Estimate difference;
     Verdict verdict;
-    gboolean by_mean; /* the mean overruled the median's verdict, or withholds it */
+    gboolean by_mean;   /* the mean overruled the median's verdict, or withholds it */
+    gboolean is_shared; /* `ratio` and `mean` come from rounds on a shared CPU */
 } Comparison;
 
 const char *axis_name(Axis axis);
 
 /* With no metric: the result's gates if it has any, and otherwise wall time. */
 GPtrArray *compare_arms(const Result *result, const char *metric);
+/* The same for the arms of one scenario, or with NULL for all. */
+GPtrArray *compare_scenario(const Result *result, const char *scenario);
 GPtrArray *compare_files(const Result *base, const Result *result, const char *metric);
 /* Sets `difference` if the comparison is paired. No verdict needs it. */
 void comparison_add_difference(Comparison *comparison);
@@ -39,9 +41,8 @@ void comparison_add_difference(Comparison *comparison);
 Verdict check_verdict(const Result *result);
 /* The same, from what compare_arms returned with no metric. */
 Verdict verdict_of_gates(const Result *result, const GPtrArray *comparisons);
-/* With fewer rounds than this, no comparison of the result has an interval or a verdict. It depends
- * on the gates and the count of arms, so set those first. */
+/* Of each kind of rounds, ordinary and shared, for one gate of a result with so many. */
+ErrorRates error_rates_of_gate(guint gates, gboolean has_shared_rounds);
+/* The ordinary rounds that every verdict needs. It depends on the gates and the count of arms, so
+ * set those first. */
 guint least_rounds_for_verdict(const Result *result);
-
-/* The stopping rule, for the arms of one scenario (NULL where the arms are commands). */
-gboolean comparisons_are_settled(const Result *result, const char *scenario);

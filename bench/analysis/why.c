@@ -1,5 +1,6 @@
 #include "why.h"
 
+#include "../stats/bound.h"
 #include "../stats/verdict.h"
 #include "modules.h"
 
@@ -11,6 +12,8 @@ const char *const part_kind_names[PART_KINDS] = {"phase", "module", "function"};
 static const double SMALLEST_CAUSE_NS = 10000;
 /* Enough for the intervals of thousands of modules to share one error rate. */
 static const gsize LEAST_ROUNDS = 40;
+/* A gate takes fewer. With more, a small file could cost parts x rounds to analyse. */
+static const gsize MOST_ROUNDS_FOR_GROWTH = 100;
 
 /* Stands in for the second side where there is one arm. */
 static const Profile NO_PROFILE;
@@ -48,6 +51,48 @@ static void estimate(Part *part, int sides, gsize count, double scale, double al
     part->ns[1] = estimate_padded_median(other, stored, count, alpha).value;
     part->significant = sides == 1 || ((part->amount.low > 0 || part->amount.high < 0) &&
                                        fabs(part->amount.value) >= SMALLEST_CAUSE_NS);
+}
+
+static double *differences_of(const Part *part, gsize count)
+{
+    double *differences = values_of(part->times[1], 1, count);
+    for (gsize i = 0; i < MIN(count, length_of(part->times[0])); i++)
+        differences[i] -= (double)times_at(part->times[0], i);
+    return differences;
+}
+
+typedef struct {
+    Part *part;
+    double size_ns;
+} Suspect;
+
+static int most_changed_first(gconstpointer a, gconstpointer b)
+{
+    double left = ((const Suspect *)a)->size_ns, right = ((const Suspect *)b)->size_ns;
+    return (left < right) - (left > right);
+}
+
+/* After a failed gate the question is only what grew. Where a part has not changed, the size of its
+ * differences says nothing of their sign, so the parts that differ most may have most of the error
+ * rate: the r-th gets 1 / r(r + 1) of it. */
+static void test_for_growth(const GPtrArray *parts, gsize count)
+{
+    g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
+    FOR_EACH (Part, part, parts) {
+        g_autofree double *sizes = differences_of(part, count);
+        for (gsize i = 0; i < count; i++)
+            sizes[i] = fabs(sizes[i]);
+        Suspect suspect = {.part = part, .size_ns = select_rank(sizes, count, count / 2)};
+        g_array_append_val(suspects, suspect);
+    }
+    g_array_sort(suspects, most_changed_first);
+    for (guint r = 1; r <= suspects->len; r++) {
+        Part *part = g_array_index(suspects, Suspect, r - 1).part;
+        g_autofree double *differences = differences_of(part, count);
+        gsize rank = bound_rank(count, DEFAULT_ALPHA / r / (r + 1));
+        part->amount = estimate_between_ranks(differences, count, rank, rank);
+        part->significant = part->amount.low > 0 && part->amount.value >= SMALLEST_CAUSE_NS;
+    }
 }
 
 static Part total_part(const Why *why, const GArray *first, const GArray *second, gsize count)
@@ -107,9 +152,12 @@ static void break_down(Why *why, PartKind kind, gsize count, double scale)
         /* Any part could be named as a cause, so all of them share one error rate (Bonferroni). */
         estimate(part, why->sides, count, scale, DEFAULT_ALPHA / PART_KINDS / by->parts->len);
         by->remainder_ns -= part->amount.value;
+    }
+    if (why->seeks_growth && kind != PART_FUNCTION && count <= MOST_ROUNDS_FOR_GROWTH)
+        test_for_growth(by->parts, count);
+    FOR_EACH (Part, part, by->parts)
         if (part->significant)
             g_ptr_array_add(by->ranked, part);
-    }
     g_ptr_array_sort(by->ranked, largest_first);
 }
 
@@ -135,6 +183,12 @@ static Estimate probe_cost(const Arm *arm, gsize count)
     return estimate_median(ratios, count, DEFAULT_ALPHA);
 }
 
+/* A gate has its totals already, and takes no more rounds without the probe. */
+static const GArray *totals_of(const Profile *profile)
+{
+    return length_of(profile->plain_ns) ? profile->plain_ns : profile->probed_ns;
+}
+
 /* Sets the arms and the whole, and returns the count of rounds that all of them finished. */
 static gsize begin(Why *why, const Result *result)
 {
@@ -144,13 +198,16 @@ static gsize begin(Why *why, const Result *result)
     FOR_EACH (const Arm, arm, result->arms) {
         if (arm->status != ARM_OK || !arm->profile)
             return 0;
+        if (!arm->profile->plain_ns->len && !result->one_sided)
+            return 0;
         why->arm[why->sides++] = arm;
-        count = MIN(count, arm->profile->plain_ns->len);
+        count = MIN(count, totals_of(arm->profile)->len);
         count = MIN(count, arm->profile->probed_ns->len);
     }
     if (count)
         why->whole =
-            total_part(why, profile_of(why, 0)->plain_ns, profile_of(why, 1)->plain_ns, count);
+            total_part(why, totals_of(profile_of(why, 0)), totals_of(profile_of(why, 1)), count);
+    why->seeks_growth = result->one_sided && why->sides == 2;
     return count;
 }
 
@@ -161,7 +218,8 @@ Why *why_new(const Result *result)
     if (!count || why.whole.ns[0] <= 0)
         return NULL;
     for (int side = 0; side < why.sides; side++)
-        why.probe_cost[side] = probe_cost(why.arm[side], count);
+        if (why.arm[side]->profile->plain_ns->len)
+            why.probe_cost[side] = probe_cost(why.arm[side], count);
     break_down(&why, PART_PHASE, count, 1);
     break_down(&why, PART_MODULE, count, 1);
     why.outside_modules = total_part(&why, profile_of(&why, 0)->outside_modules_ns,
@@ -201,6 +259,12 @@ gboolean why_is_settled(const Result *result, const char *scenario)
      */
     double size = fabs(amount.value);
     return half_width <= size / 50 || (half_width <= size / 3 && parts_agree(result, size / 10));
+}
+
+gboolean why_has_found_module(const Result *result, const char *scenario)
+{
+    g_autoptr(Why) why = why_new(result);
+    return why && why->by[PART_MODULE].ranked->len;
 }
 
 double why_step_ns(const Part *module, int side, const char *name)

@@ -35,9 +35,10 @@ typedef struct {
 typedef struct {
     const Arm *arm[2];
     int sides;
-    Part whole;             /* from the samples without the probe */
+    gboolean seeks_growth;  /* it follows a failed gate, and only a part that grew is a cause */
+    Part whole;             /* from the samples without the probe, if there are any */
     Part outside_modules;   /* counts towards the breakdown by module */
-    Estimate probe_cost[2]; /* as a ratio */
+    Estimate probe_cost[2]; /* as a ratio; its count is 0 without those samples */
     Breakdown by[PART_KINDS];
     double function_scale; /* takes out what perf's sampling added */
 } Why;
@@ -49,6 +50,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Why, why_free)
 
 /* The stopping rule of `why`. */
 gboolean why_is_settled(const Result *result, const char *scenario);
+/* That of the search for causes after a failed gate. */
+gboolean why_has_found_module(const Result *result, const char *scenario);
 
 /* The median of one step of a module, or a negative number if it had no such step. */
 double why_step_ns(const Part *module, int side, const char *name);

@@ -38,6 +38,7 @@ static gboolean add_gate(Result *result, const char *text, double limit, GError 
 gboolean gates_from_options(const Options *options, Result *result, GError **error)
 {
     double limit = DEFAULT_LIMIT;
+    result->one_sided = TRUE;
     gboolean is_timed = !options->max || g_ascii_strcasecmp(options->max, "none") != 0;
     if (!is_timed && !options->gates)
         return FAIL(error, "--max none leaves nothing to gate on: add a --gate");

@@ -5,14 +5,17 @@
 #include "../measure/instruments/phases.h"
 #include "../measure/instruments/profile.h"
 #include "../measure/instruments/rusage.h"
+#include "../subject/company.h"
 #include "../subject/level/level.h"
 #include "../subject/level/pages.h"
 #include "../subject/stamps.h"
 #include "advantage.h"
+#include "sharing.h"
 
 Bench *bench_new(const Settings *settings, GError **error)
 {
-    if (!pinning_init(&(Pinning){0}, settings->cpu, error))
+    Pinning cpus;
+    if (!pinning_init(&cpus, settings->cpu, error))
         return NULL;
     Counters *counters = counters_new(settings->events, error);
     if (!counters)
@@ -20,6 +23,7 @@ Bench *bench_new(const Settings *settings, GError **error)
     Bench *bench = g_new(Bench, 1);
     *bench = (Bench){
         .settings = *settings,
+        .cpus = cpus,
         .counters = counters,
         .random = g_rand_new_with_seed(settings->seed),
     };
@@ -84,6 +88,7 @@ static void describe(const Bench *bench, Result *result, const GPtrArray *subjec
 typedef struct {
     Runner *runner;
     const GPtrArray *subjects;
+    gboolean is_together;
     guint first;  /* the subject that the next warm-up begins with */
     Pages *pages; /* NULL before a warm-up */
 } Warming;
@@ -99,10 +104,16 @@ static void warm_up(Warming *warming)
     const GPtrArray *subjects = warming->subjects;
     warming_clear(warming);
     warming->pages = pages_evict(subjects);
+    g_auto(Plan) plan = {0};
     for (guint i = 0; i < subjects->len; i++) {
         const Subject *subject = subjects->pdata[(warming->first + i) % subjects->len];
-        runner_warm_up(warming->runner, subject->arm, subject->launch);
+        if (warming->is_together)
+            plan_add_entry(&plan, subject->arm, subject->launch);
+        else
+            runner_warm_up(warming->runner, subject->arm, subject->launch);
     }
+    if (plan.entries)
+        runner_warm_up_together(warming->runner, plan.entries);
     warming->first++;
     pages_hold(warming->pages);
 }
@@ -123,7 +134,11 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
     if (!runner)
         return FALSE;
     g_autoptr(Stamps) stamps = stamps_take(subjects);
-    g_auto(Warming) warming = {.runner = runner, .subjects = subjects};
+    g_auto(Warming) warming = {
+        .runner = runner,
+        .subjects = subjects,
+        .is_together = bench->settings.cpu == CPU_AUTO && subjects_tolerate_company(subjects),
+    };
     if (!measurement->cold)
         warm_up(&warming);
     g_auto(Plan) plan = {
@@ -140,6 +155,9 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
         if (subject_is_ok(subject) && !add_entries(bench, &plan, subject, measurement, &problem))
             arm_set_aside(subject->arm, ARM_FAILED, problem->message);
     }
+    g_autoptr(Sharing) sharing = NULL;
+    if (measurement->may_share && !bench->settings.rounds)
+        sharing = sharing_attach(&plan, subjects, &bench->cpus, bench->random);
     Outcome outcome = runner_run(runner, &plan);
     result_set_sampling(result, measurement->scenario, runner_is_pinned(runner), outcome.stopped);
     stamps_check(stamps, subjects);

@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     Settings settings;
+    Pinning cpus; /* those that the settings allow; nothing is pinned through it */
     Counters *counters;
     GRand *random;
 } Bench;
@@ -36,6 +37,7 @@ typedef struct {
     StoppingRule rule;
     gboolean probed; /* each round also runs each subject under the probe, for its profile */
     gboolean cold;
+    gboolean may_share; /* only the ratio matters, so shared rounds may settle it (sharing.h) */
 } Measurement;
 
 /* Times subjects that have been watched (level_subjects, or a proof) in shared rounds. It levels

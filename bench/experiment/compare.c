@@ -1,6 +1,6 @@
 #include "compare.h"
 
-#include "../analysis/compare.h"
+#include "../analysis/stopping.h"
 
 enum {
     BUDGET_PER_COMMAND_S = 3,
@@ -23,6 +23,6 @@ gboolean compare_run(Bench *bench, const Commands *commands, Result *result, GEr
     if (!subjects)
         return FALSE;
     StoppingRule rule = compare_rule(result, BUDGET_PER_COMMAND_S * subjects->len);
-    Measurement measurement = {.rule = settings_apply(&bench->settings, rule)};
+    Measurement measurement = {.rule = settings_apply(&bench->settings, rule), .may_share = TRUE};
     return bench_measure(bench, result, subjects, &measurement, error);
 }

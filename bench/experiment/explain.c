@@ -11,20 +11,13 @@
 enum {
     BUDGET_S = 30,
     WANTED_ROUNDS = 40,
+    BUDGET_AFTER_GATE_S = 10,
     ROUNDS_AFTER_GATE = 32,
+    LEAST_ROUNDS_AFTER_GATE = 11, /* which allow for one that is disturbed */
     ROUNDS_UNDER_PERF = 32,
     /* Fewer give no interval, once the error rate is shared between the groups of functions. */
     LEAST_ROUNDS_UNDER_PERF = 20,
 };
-
-/* Further rounds go to stand-ins for the arms, so that a failure there costs no earlier sample. */
-static Result *stand_ins(const GPtrArray *subjects)
-{
-    Result *result = result_new();
-    FOR_EACH (const Subject, subject, subjects)
-        result_add_arm(result, subject->arm->name);
-    return result;
-}
 
 static const char *first_failure(const Result *result)
 {
@@ -34,7 +27,8 @@ static const char *first_failure(const Result *result)
     return NULL;
 }
 
-static gboolean measure_functions(Bench *bench, const GPtrArray *subjects, GError **error)
+static gboolean measure_functions(Bench *bench, const Result *result, const GPtrArray *subjects,
+                                  GError **error)
 {
     const Settings *settings = &bench->settings;
     g_autofree char *scratch = cache_scratch("perf", error);
@@ -47,7 +41,7 @@ static gboolean measure_functions(Bench *bench, const GPtrArray *subjects, GErro
     if (!functions)
         return FALSE;
 
-    g_autoptr(Result) again = stand_ins(subjects);
+    g_autoptr(Result) again = result_of_stand_ins(result->arms);
     g_auto(Plan) plan = {.result = again, .label = "under perf", .progress = settings->progress};
     plan.rule = (StoppingRule){
         .most_rounds = settings->rounds ? settings->rounds : ROUNDS_UNDER_PERF,
@@ -86,7 +80,7 @@ gboolean explain_run(Bench *bench, const Explanation *explanation, Result *resul
     if (explanation->skips_functions || result_has_failure(result) || interrupt_signal())
         return TRUE;
     g_autoptr(GError) problem = NULL;
-    if (!measure_functions(bench, subjects, &problem))
+    if (!measure_functions(bench, result, subjects, &problem))
         result_add_finding(result, FINDING_NO_FUNCTIONS, problem->message);
     return TRUE;
 }
@@ -102,17 +96,22 @@ void explain_regression(Bench *bench, Result *result, const GPtrArray *subjects)
     if (bench->settings.announce)
         bench->settings.announce("found a regression; looking for its causes");
     double typed_s = bench->settings.budget_s;
-    g_autoptr(Result) again = stand_ins(subjects);
+    g_autoptr(Result) again = result_of_stand_ins(result->arms);
+    again->one_sided = result->one_sided;
     g_auto(Plan) plan = {
         .result = again,
-        .rule = {.most_rounds = ROUNDS_AFTER_GATE,
-                 .budget_s = typed_s > 0 ? MIN(typed_s, BUDGET_S) : BUDGET_S},
+        .rule =
+            {
+                .most_rounds = ROUNDS_AFTER_GATE,
+                .budget_s = typed_s > 0 ? MIN(typed_s, BUDGET_AFTER_GATE_S) : BUDGET_AFTER_GATE_S,
+                .least_rounds = typed_s > 0 ? 0 : LEAST_ROUNDS_AFTER_GATE,
+                .is_settled = why_has_found_module,
+            },
         .progress = bench->settings.progress,
     };
     for (guint i = 0; i < subjects->len; i++) {
         const Launch *launch = ((Subject *)subjects->pdata[i])->launch;
-        Entry *plain = plan_add_entry(&plan, again->arms->pdata[i], launch);
-        if (!profile_attach(plain, plan_add_entry(&plan, plain->arm, launch), NULL))
+        if (!profile_attach(NULL, plan_add_entry(&plan, again->arms->pdata[i], launch), NULL))
             return;
     }
     runner_run(runner, &plan);

@@ -1,6 +1,6 @@
 #include "gate.h"
 
-#include "../analysis/compare.h"
+#include "../analysis/stopping.h"
 #include "../launcher/interrupt.h"
 #include "../measure/instruments/rusage.h"
 #include "../measure/instruments/simulate.h"
@@ -24,7 +24,7 @@ StoppingRule gate_rule(const Result *result)
     return (StoppingRule){
         .budget_s = BUDGET_S,
         .least_rounds = least_rounds_for_verdict(result) + SPARE_ROUNDS,
-        .is_settled = comparisons_are_settled,
+        .is_settled = gates_are_settled,
     };
 }
 
@@ -93,7 +93,8 @@ gboolean gate_run(Bench *bench, const Commands *commands, Result *result, GError
     g_autoptr(GPtrArray) subjects = commands_prepare(commands, &bench->settings, result, error);
     if (!subjects)
         return FALSE;
-    Measurement measurement = {.rule = settings_apply(&bench->settings, gate_rule(result))};
+    Measurement measurement = {.rule = settings_apply(&bench->settings, gate_rule(result)),
+                               .may_share = TRUE};
     if (!bench_measure(bench, result, subjects, &measurement, error))
         return FALSE;
     if (result_has_failure(result) || interrupt_signal())

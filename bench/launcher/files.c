@@ -20,9 +20,9 @@ char *loader_path(const char *path)
 const char *probe_library(void)
 {
     static char *alias;
-    if (!alias) {
+    if (g_once_init_enter(&alias)) {
         g_autofree char *path = own_file("startbench-probe.so");
-        alias = loader_path(path);
+        g_once_init_leave(&alias, loader_path(path));
     }
     return alias;
 }

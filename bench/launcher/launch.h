@@ -17,9 +17,10 @@ typedef struct {
     GStrv environment; /* all of it */
     GStrv recorded;    /* KEY=VALUE: what a result may store. Inherited values can be secrets. */
     gboolean inherits_environment;
-    char *directory;       /* NULL for the current one */
-    Conditions conditions; /* its `input` must outlive the launch */
-    char *file;            /* set by launch_resolve */
+    char *directory;         /* NULL for the current one */
+    Conditions conditions;   /* its `input` must outlive the launch */
+    gboolean reads_schedule; /* the reply is to have `own_ns` and `running_ns` */
+    char *file;              /* set by launch_resolve */
 } Launch;
 
 /* The environment starts as startbench's own, or with launch_new_isolated as an empty one. */

@@ -156,7 +156,8 @@ static guint32 append_strings(GString *message, const char *const *strings)
 
 static gboolean send_request(Launcher *launcher, const Launch *launch, GError **error)
 {
-    LaunchRequest request = {.spares_strays = launcher->spares_strays};
+    LaunchRequest request = {.spares_strays = launcher->spares_strays,
+                             .reads_schedule = launch->reads_schedule};
     launcher->spares_strays = FALSE;
     g_autoptr(GString) message = g_string_set_size(g_string_new(NULL), sizeof request);
     if (launcher->filter) {

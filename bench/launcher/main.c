@@ -49,16 +49,49 @@ static void on_signal(int number)
     }
 }
 
-static pid_t parent_of(const char *pid)
+/* The start of /proc/PID/NAME, or "". It is valid until the next call. */
+static const char *process_file(pid_t pid, const char *name)
 {
-    char path[300], line[512] = "";
-    snprintf(path, sizeof path, "/proc/%s/stat", pid);
-    int fd = open(path, O_RDONLY);
-    ssize_t count = fd < 0 ? -1 : read(fd, line, sizeof line - 1);
+    static char line[512];
+    snprintf(line, sizeof line, "/proc/%d/%s", pid, name);
+    int fd = open(line, O_RDONLY);
+    ssize_t count = fd < 0 ? 0 : read(fd, line, sizeof line - 1);
     if (fd >= 0)
         close(fd);
-    const char *name_end = count > 0 ? strrchr(line, ')') : NULL;
+    line[count > 0 ? count : 0] = '\0';
+    return line;
+}
+
+static pid_t parent_of(pid_t pid)
+{
+    const char *name_end = strrchr(process_file(pid, "stat"), ')');
     return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+}
+
+typedef struct {
+    int64_t running_ns, queued_ns;
+} Schedule;
+
+static Schedule schedule_of(pid_t pid)
+{
+    char *rest;
+    int64_t running_ns = strtoll(process_file(pid, "schedstat"), &rest, 10);
+    return (Schedule){.running_ns = running_ns, .queued_ns = strtoll(rest, NULL, 10)};
+}
+
+/* Leaves the program a zombie, whose schedule can still be read. On a busy CPU the launcher learns
+ * of the end only when its own turn comes, and that wait is not the program's either. */
+static void await_schedule(pid_t pid, int64_t born_ns)
+{
+    Schedule before = schedule_of(getpid());
+    waitid(P_PID, pid, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    reply.end_ns = now_ns();
+    int64_t late_ns = schedule_of(getpid()).queued_ns - before.queued_ns;
+    Schedule program = schedule_of(pid);
+    int64_t own_ns = reply.end_ns - late_ns - born_ns - program.queued_ns;
+    reply.running_ns = program.running_ns;
+    if (program.running_ns)
+        reply.own_ns = own_ns > program.running_ns ? own_ns : program.running_ns;
 }
 
 /* A server of workers, such as multiprocessing's forkserver, is left running with their usage. */
@@ -88,9 +121,11 @@ static void kill_strays(void)
             continue;
         int killed = 0;
         DIR *processes = opendir("/proc");
-        for (struct dirent *entry; processes && (entry = readdir(processes));)
-            if (parent_of(entry->d_name) == getpid())
-                killed += kill((pid_t)strtol(entry->d_name, NULL, 10), SIGKILL) == 0;
+        for (struct dirent *entry; processes && (entry = readdir(processes));) {
+            pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+            if (pid > 0 && parent_of(pid) == getpid())
+                killed += kill(pid, SIGKILL) == 0;
+        }
         if (processes)
             closedir(processes);
         if (!killed)
@@ -145,6 +180,7 @@ static _Noreturn void become(char **arguments, char **variables)
 static void launch(char **arguments, char **variables)
 {
     reply = (LaunchReply){0};
+    int64_t born_ns = now_ns();
     // NOLINTBEGIN(clang-analyzer-*fork): fork would copy page tables, to be torn down on the clock
     pid_t pid = vfork();
     if (pid == 0)
@@ -154,8 +190,11 @@ static void launch(char **arguments, char **variables)
         reply.start_errno = errno;
         return;
     }
+    if (request.reads_schedule)
+        await_schedule(pid, born_ns);
     wait4(pid, &reply.status, 0, &reply.usage);
-    reply.end_ns = now_ns();
+    if (!request.reads_schedule)
+        reply.end_ns = now_ns();
     child = 0;
     if (!request.spares_strays) {
         kill(-pid, SIGKILL);

@@ -27,6 +27,7 @@ typedef struct {
     uint32_t argument_count;
     uint32_t variable_count;
     uint32_t spares_strays; /* what the program leaves running lives until the next one ends */
+    uint32_t reads_schedule;
 } LaunchRequest;
 
 /* Times are CLOCK_MONOTONIC. */
@@ -35,4 +36,7 @@ typedef struct {
     int status;      /* as wait gives it */
     int start_errno; /* 0 if the program was started */
     struct rusage usage;
+    /* With `reads_schedule`, of the program's first thread; 0 if the kernel does not tell. */
+    int64_t running_ns;
+    int64_t own_ns; /* all of its life but what it spent waiting for a CPU */
 } LaunchReply;

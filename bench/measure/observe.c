@@ -87,12 +87,18 @@ Observation *observe_any(const Launch *launch, BytecodeWriting bytecode, GError 
     return observe_guarded(launch, bytecode, (Guard){0}, error);
 }
 
+Observation *observe_once(const Launch *launch, BytecodeWriting bytecode, Guard guard,
+                          GError **error)
+{
+    g_autoptr(Probe) probe = probe_new_detailed(bytecode, NULL);
+    return run_watched(launch, probe, guard, error);
+}
+
 Observation *observe_guarded(const Launch *launch, BytecodeWriting bytecode, Guard guard,
                              GError **error)
 {
-    g_autoptr(Probe) probe = probe_new_detailed(bytecode, NULL);
-    Observation *seen = run_watched(launch, probe, guard, error);
-    if (probe && may_be_our_doing(seen)) {
+    Observation *seen = observe_once(launch, bytecode, guard, error);
+    if (may_be_our_doing(seen)) {
         observation_free(seen);
         seen = run_watched(launch, NULL, guard, error);
     }

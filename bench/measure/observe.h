@@ -20,6 +20,9 @@ Observation *observe_any(const Launch *launch, BytecodeWriting bytecode, GError 
 /* The same, and the run fails at a write that the guard forbids. */
 Observation *observe_guarded(const Launch *launch, BytecodeWriting bytecode, Guard guard,
                              GError **error);
+/* Exactly one run, with the probe if that can be had. */
+Observation *observe_once(const Launch *launch, BytecodeWriting bytecode, Guard guard,
+                          GError **error);
 
 void observation_free(Observation *observation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)

@@ -38,10 +38,17 @@ gboolean pinning_init(Pinning *pinning, int cpu, GError **error)
     return TRUE;
 }
 
-static gboolean move_to(const cpu_set_t *cpus, GPid launcher)
+gboolean pin_to_cpu(GPid task, int cpu)
 {
-    return sched_setaffinity(launcher, sizeof *cpus, cpus) == 0 &&
-           sched_setaffinity(0, sizeof *cpus, cpus) == 0;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(cpu, &one);
+    return sched_setaffinity(task, sizeof one, &one) == 0;
+}
+
+void pinning_free_thread(const Pinning *pinning)
+{
+    sched_setaffinity(0, sizeof pinning->allowed, &pinning->allowed);
 }
 
 void pinning_advance(Pinning *pinning, GPid launcher)
@@ -51,10 +58,7 @@ void pinning_advance(Pinning *pinning, GPid launcher)
         int cpu = (first + step) % CPU_SETSIZE;
         if (!CPU_ISSET(cpu, &pinning->candidates))
             continue;
-        cpu_set_t one;
-        CPU_ZERO(&one);
-        CPU_SET(cpu, &one);
-        if (move_to(&one, launcher)) {
+        if (pin_to_cpu(launcher, cpu) && pin_to_cpu(0, cpu)) {
             pinning->current = cpu;
             return;
         }
@@ -64,6 +68,6 @@ void pinning_advance(Pinning *pinning, GPid launcher)
 void pinning_release(Pinning *pinning)
 {
     if (pinning->current != CPU_NONE)
-        sched_setaffinity(0, sizeof pinning->allowed, &pinning->allowed);
+        pinning_free_thread(pinning);
     pinning->current = CPU_NONE;
 }

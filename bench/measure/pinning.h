@@ -20,5 +20,9 @@ typedef struct {
 gboolean pinning_init(Pinning *pinning, int cpu, GError **error);
 /* Pins to this CPU if it is a candidate and nothing is pinned; otherwise to the next candidate. */
 void pinning_advance(Pinning *pinning, GPid launcher);
+/* Lets the calling thread run on all the CPUs that were allowed. */
+void pinning_free_thread(const Pinning *pinning);
+/* Pins a process, or with 0 the calling thread. */
+gboolean pin_to_cpu(GPid task, int cpu);
 /* Frees this process; the launcher stays where it is. */
 void pinning_release(Pinning *pinning);

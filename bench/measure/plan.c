@@ -35,6 +35,19 @@ void entry_add_instrument(Entry *entry, Instrument instrument)
     g_array_append_val(entry->instruments, instrument);
 }
 
+char *padding_new(GRand *random)
+{
+    enum {
+        MAX_PADDING = 4096
+    };
+    return g_strnfill(g_rand_int_range(random, 0, MAX_PADDING), 'x');
+}
+
+void padding_apply(const char *padding, Launch *launch)
+{
+    launch_set_unrecorded(launch, "STARTBENCH_PADDING", padding);
+}
+
 void plan_clear(Plan *plan)
 {
     g_clear_pointer(&plan->entries, g_ptr_array_unref);

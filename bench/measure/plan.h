@@ -39,11 +39,20 @@ typedef struct {
     /* Optional. Called with `refresh_state` between blocks of ROUNDS_IN_BLOCK rounds. */
     void (*refresh)(void *state);
     void *refresh_state;
+    /* Optional. Called with `interlude_state` after each round, and may run rounds of another kind,
+     * whose time counts towards the budget. */
+    void (*interlude)(void *state, guint rounds_done);
+    void *interlude_state;
 } Plan;
 
 /* Copies `launch`. */
 Entry *plan_add_entry(Plan *plan, Arm *arm, const Launch *launch);
 /* The entry now owns the instrument. */
 void entry_add_instrument(Entry *entry, Instrument instrument);
+/* The environment's size moves the stack, and with it the time. So each round has padding of its
+ * own, which is the same for all of its samples. Free it. */
+char *padding_new(GRand *random);
+void padding_apply(const char *padding, Launch *launch);
+
 void plan_clear(Plan *plan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)

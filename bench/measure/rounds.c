@@ -46,12 +46,12 @@ static gboolean has_enough_arms(const Plan *plan)
 }
 
 /* It reaches 1 when the budget, stretched as the rule says, is used up. */
-static double share_of_budget(const StoppingRule *rule, guint done, double elapsed_s)
+static double share_of_budget(const StoppingRule *rule, guint done, double elapsed_s, double next_s)
 {
     if (rule->budget_s <= 0)
         return 0;
     /* Counting the next round in keeps within the budget. */
-    double share = (elapsed_s + elapsed_s / done) / rule->budget_s;
+    double share = (elapsed_s + next_s) / rule->budget_s;
     if (rule->wanted_rounds) {
         double of_wanted = MAX((double)done / rule->wanted_rounds, elapsed_s / PATIENCE_S);
         share = MIN(share, of_wanted);
@@ -61,12 +61,22 @@ static double share_of_budget(const StoppingRule *rule, guint done, double elaps
     return share;
 }
 
+/* Returns the seconds that it took. */
+static double run_interlude(const Plan *plan, const Sampler *sampler, guint done)
+{
+    if (!plan->interlude || !has_enough_arms(plan))
+        return 0;
+    double start_s = sampler->now_s(sampler->state);
+    plan->interlude(plan->interlude_state, done);
+    return sampler->now_s(sampler->state) - start_s;
+}
+
 static StopReason sample(Plan *plan, const Sampler *sampler, GRand *random, guint *done)
 {
     const StoppingRule *rule = &plan->rule;
     guint most_rounds = rule->most_rounds ? rule->most_rounds : MAX_ROUNDS;
-    guint next_look = 1;
-    double start_s = sampler->now_s(sampler->state);
+    guint next_look = 1, at_once = MAX(sampler->rounds_at_once, 1);
+    double start_s = sampler->now_s(sampler->state), interludes_s = 0;
     while (has_enough_arms(plan)) {
         if (plan->refresh && *done && *done % ROUNDS_IN_BLOCK == 0)
             plan->refresh(plan->refresh_state);
@@ -75,7 +85,14 @@ static StopReason sample(Plan *plan, const Sampler *sampler, GRand *random, guin
         if (interrupt_signal())
             return STOP_INTERRUPT;
         ++*done;
-        double share = share_of_budget(rule, *done, sampler->now_s(sampler->state) - start_s);
+        if (*done % at_once && *done < most_rounds)
+            continue;
+        interludes_s += run_interlude(plan, sampler, *done);
+        if (interrupt_signal())
+            return STOP_INTERRUPT;
+        double elapsed_s = sampler->now_s(sampler->state) - start_s;
+        double next_s = (elapsed_s - interludes_s) / *done * at_once;
+        double share = share_of_budget(rule, *done, elapsed_s, next_s);
         if (plan->progress)
             plan->progress(plan->label, *done, MAX(share, (double)*done / most_rounds));
         if (!has_enough_arms(plan))
@@ -124,4 +141,9 @@ Outcome rounds_run(Plan *plan, const Sampler *sampler, GRand *random)
     for (gpointer arm, count; g_hash_table_iter_next(&each, &arm, &count);)
         keep_finished_rounds(arm, GPOINTER_TO_UINT(count), outcome);
     return outcome;
+}
+
+double real_now_s(void *state)
+{
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }

@@ -12,7 +12,12 @@ typedef struct {
     /* Adds one sample to the entry's arm. The error continues the words "the program". */
     gboolean (*take)(void *state, Entry *entry, guint round, GError **error);
     double (*now_s)(void *state);
+    /* It takes so many rounds together, and all of them are to count. 0 is as 1. */
+    guint rounds_at_once;
 } Sampler;
+
+/* The `now_s` of a sampler of real processes. */
+double real_now_s(void *state);
 
 typedef struct {
     StopReason stopped;

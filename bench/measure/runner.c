@@ -1,10 +1,7 @@
 #include "runner.h"
 
 #include "../launcher/interrupt.h"
-
-enum {
-    MAX_PADDING = 4096
-};
+#include "../parallel.h"
 
 struct Runner {
     Launcher *launcher;
@@ -43,15 +40,38 @@ gboolean runner_is_pinned(const Runner *runner)
     return runner->pinning.current != CPU_NONE;
 }
 
-void runner_warm_up(Runner *runner, Arm *arm, Launch *launch)
+static void warm_up_on(Launcher *launcher, Arm *arm, Launch *launch)
 {
     g_autoptr(GError) error = NULL;
     if (arm->status != ARM_OK || interrupt_signal())
         return;
-    if (launcher_run(runner->launcher, launch, &(LaunchReply){0}, &error) || interrupt_signal())
+    if (launcher_run(launcher, launch, &(LaunchReply){0}, &error) || interrupt_signal())
         return;
     g_prefix_error(&error, "the program ");
     arm_set_aside(arm, ARM_FAILED, error->message);
+}
+
+void runner_warm_up(Runner *runner, Arm *arm, Launch *launch)
+{
+    warm_up_on(runner->launcher, arm, launch);
+}
+
+static void warm_up_unpinned(gpointer job, gpointer pinning)
+{
+    const Entry *entry = job;
+    pinning_free_thread(pinning);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Launcher) launcher = launcher_new(STREAMS_QUIET, &error);
+    if (launcher)
+        warm_up_on(launcher, entry->arm, entry->launch);
+    else
+        arm_set_aside(entry->arm, ARM_FAILED, error->message);
+}
+
+void runner_warm_up_together(Runner *runner, const GPtrArray *entries)
+{
+    guint cpus = CPU_COUNT(&runner->pinning.allowed);
+    parallel_for_each(entries, cpus, warm_up_unpinned, &runner->pinning);
 }
 
 /* Unusual waiting means that another process wants this CPU: leave it to that one. */
@@ -69,11 +89,10 @@ static void begin_round(void *state, GPtrArray *entries, guint round)
     if (round)
         avoid_busy_cpu(runner);
     runner->wall_ns = runner->waiting_ns = 0;
-    /* The environment's size moves the stack, and with it the time: vary it, alike for all. */
-    g_autofree char *padding = g_strnfill(g_rand_int_range(runner->random, 0, MAX_PADDING), 'x');
+    g_autofree char *padding = padding_new(runner->random);
     FOR_EACH (Entry, entry, entries)
         if (!entry->is_unpadded)
-            launch_set_unrecorded(entry->launch, "STARTBENCH_PADDING", padding);
+            padding_apply(padding, entry->launch);
 }
 
 static gboolean take(void *state, Entry *entry, guint round, GError **error)
@@ -100,13 +119,9 @@ static gboolean take(void *state, Entry *entry, guint round, GError **error)
     return TRUE;
 }
 
-static double now_s(void *state)
-{
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-}
-
 Outcome runner_run(Runner *runner, Plan *plan)
 {
-    Sampler sampler = {.state = runner, .begin_round = begin_round, .take = take, .now_s = now_s};
+    Sampler sampler = {
+        .state = runner, .begin_round = begin_round, .take = take, .now_s = real_now_s};
     return rounds_run(plan, &sampler, runner->random);
 }

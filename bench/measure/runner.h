@@ -18,5 +18,7 @@ gboolean runner_is_pinned(const Runner *runner);
 
 /* One run that no instrument sees. The arm is set aside if it fails. */
 void runner_warm_up(Runner *runner, Arm *arm, Launch *launch);
+/* The same for each Entry, on all cores at once. */
+void runner_warm_up_together(Runner *runner, const GPtrArray *entries);
 
 Outcome runner_run(Runner *runner, Plan *plan);

@@ -209,6 +209,15 @@ static void conclude_modules(const Result *result, const GPtrArray *comparisons,
     }
 }
 
+static char *name_shared_rounds(const Comparison *comparison)
+{
+    guint alone = arm_rounds(comparison->arm);
+    return g_strdup_printf(
+        "The change in time comes from %zu rounds in which the commands shared a "
+        "CPU, and the times from %u in which each ran alone.",
+        comparison->ratio.count, alone);
+}
+
 void sentences_conclude(const Analysis *analysis, GPtrArray *sentences)
 {
     const Result *result = analysis->result;
@@ -222,6 +231,9 @@ void sentences_conclude(const Analysis *analysis, GPtrArray *sentences)
     if (analysis->why)
         why_conclude(analysis->why, sentences);
     conclude_modules(result, comparisons, sentences);
+    FOR_EACH (const Comparison, each, comparisons)
+        if (each->is_shared)
+            g_ptr_array_add(sentences, name_shared_rounds(each));
     if (!result->paired && comparisons->len)
         g_ptr_array_add(sentences, g_strdup("These samples are unpaired, so the intervals leave "
                                             "out the drift between one command and the next."));

@@ -38,6 +38,8 @@ static json_t *comparison_json(const Comparison *comparison)
     json_set_text(object, "verdict", verdict_name(comparison->verdict));
     json_set_text(object, "by", axis_name(comparison->axis));
     json_set_boolean(object, "paired", comparison->paired);
+    if (comparison->is_shared)
+        json_set_boolean(object, "shared", TRUE);
     if (comparison->difference.count) {
         json_t *difference = json_object();
         json_set_estimate(difference, "median", comparison->difference);
@@ -94,6 +96,8 @@ static json_t *arm_json(const ArmFigures *figures)
     json_set_text(object, "status", arm_status_names[arm->status]);
     json_set_text(object, "reason", arm->reason);
     json_set_integer(object, "rounds", arm_rounds(arm));
+    if (arm->shared_ns->len)
+        json_set_integer(object, "shared_rounds", arm->shared_ns->len);
     json_object_set_new(object, "metrics", medians_json(figures));
     if (figures->phases->len)
         json_object_set_new(object, "phases", phases_json(figures->phases));

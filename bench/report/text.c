@@ -21,9 +21,13 @@ char *text_of_ratio(double ratio)
 
 char *text_of_interval(Estimate ratio)
 {
-    if (isinf(ratio.low) && ratio.low < 0)
+    gboolean has_low = !isinf(ratio.low) || ratio.low > 0;
+    if (!has_low && isinf(ratio.high))
         return g_strdup("too few rounds");
-    g_autofree char *low = text_of_ratio(ratio.low), *high = text_of_ratio(ratio.high);
+    g_autofree char *high = text_of_ratio(ratio.high);
+    if (!has_low)
+        return g_strconcat("at most ", high, NULL);
+    g_autofree char *low = text_of_ratio(ratio.low);
     return g_strconcat(low, " to ", high, NULL);
 }
 

@@ -35,6 +35,7 @@ Arm *arm_new(const char *name)
     Arm *arm = g_new0(Arm, 1);
     arm->name = g_utf8_make_valid(name, -1);
     arm->series = g_ptr_array_new_with_free_func(series_free);
+    arm->shared_ns = g_array_new(FALSE, FALSE, sizeof(gint64));
     return arm;
 }
 
@@ -52,6 +53,7 @@ void arm_free(Arm *arm)
     g_free(arm->directory);
     named_list_free(arm->modules);
     g_ptr_array_unref(arm->series);
+    g_array_unref(arm->shared_ns);
     profile_free(arm->profile);
     g_free(arm);
 }
@@ -103,6 +105,7 @@ void arm_set_aside(Arm *arm, ArmStatus status, const char *message)
     arm->status = status;
     arm_set_reason(arm, message);
     g_ptr_array_set_size(arm->series, 0);
+    g_array_set_size(arm->shared_ns, 0);
     g_clear_pointer(&arm->profile, profile_free);
 }
 

@@ -76,6 +76,9 @@ typedef struct {
 
     NamedList *modules; /* Module, in the order of import; NULL if they were not recorded */
     GPtrArray *series;
+    /* gint64: its own time in each round in which it shared a CPU with its rival. That is longer
+     * than a start alone, and good only for ratios. */
+    GArray *shared_ns;
     Profile *profile; /* or NULL */
 } Arm;
 

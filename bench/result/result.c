@@ -82,6 +82,14 @@ Arm *result_add_arm(Result *result, const char *name)
     return arm;
 }
 
+Result *result_of_stand_ins(const GPtrArray *arms)
+{
+    Result *result = result_new();
+    FOR_EACH (const Arm, arm, arms)
+        result_add_arm(result, arm->name);
+    return result;
+}
+
 Build *result_add_build(Result *result, const char *name)
 {
     Build *build = g_new0(Build, 1);

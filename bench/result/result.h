@@ -79,6 +79,9 @@ typedef struct {
     gboolean complete; /* FALSE after an interrupt */
     gboolean paired;   /* FALSE for samples that shared no rounds, such as hyperfine's */
     gboolean cold;
+    /* Its gates are judged by one-sided bounds. Those of older results are judged by the interval
+     * that ended their sampling. */
+    gboolean one_sided;
     int expected_exit;
     gboolean input;         /* the programs read a file as stdin */
     gboolean tty;           /* their output went to a terminal */
@@ -102,6 +105,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 Arm *result_add_arm(Result *result, const char *name);
 /* A Build with only its name, which must be new. The caller fills it with strings to be freed. */
 Build *result_add_build(Result *result, const char *name);
+/* A result with empty arms of the same names, for rounds whose failure is to cost no sample. */
+Result *result_of_stand_ins(const GPtrArray *arms);
 /* Replaces any earlier limit of that metric. */
 void result_set_gate(Result *result, const char *metric, double limit);
 /* In these two, `scenario` is NULL for commands. The second returns NULL before sampling. */

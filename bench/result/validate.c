@@ -66,6 +66,14 @@ static gboolean is_times(json_t *value)
     return json_is_array(value) && json_array_size(value) <= MAX_ROUNDS;
 }
 
+static gboolean is_positive_times(json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (json_integer_value(json_array_get(value, i)) < 1)
+            return FALSE;
+    return is_times(value);
+}
+
 static gboolean is_parts(json_t *value)
 {
     return is_object_of(value, is_times);
@@ -110,6 +118,7 @@ gboolean validate_result(const json_t *root, GError **error)
     static const Rule rules[] = {
         {"paired", is_flag, "true or false"},
         {"complete", is_flag, "true or false"},
+        {"one_sided", is_flag, "true or false"},
         {"cold", is_flag, "true or false"},
         {"input", is_flag, "true or false"},
         {"tty", is_flag, "true or false"},
@@ -133,6 +142,7 @@ gboolean validate_arm(const json_t *arm, GError **error)
     static const Rule rules[] = {
         {"emulation", is_flag, "true or false"},
         {"modules", is_texts, "an object of texts"},
+        {"shared_ns", is_positive_times, "a list of whole nanoseconds, each at least 1"},
         {"profile", is_profile, "made of lists of whole nanoseconds, one for each round"},
         {NULL},
     };

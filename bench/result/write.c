@@ -69,6 +69,8 @@ static json_t *arm_to_json(const Arm *arm)
         json_object_set_new(object, "profile", profile_to_json(arm->profile));
     if (arm->series->len)
         json_object_set_new(object, "samples", samples_to_json(arm));
+    if (arm->shared_ns->len)
+        json_object_set_new(object, "shared_ns", integers_to_json(arm->shared_ns));
     return object;
 }
 

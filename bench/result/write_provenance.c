@@ -105,6 +105,8 @@ static void set_conditions(json_t *root, const Result *result)
         json_set_boolean(root, "paired", FALSE);
     if (result->cold || result_is_matrix(result))
         json_set_boolean(root, "cold", result->cold);
+    if (result->one_sided)
+        json_set_boolean(root, "one_sided", TRUE);
     if (result->expected_exit)
         json_set_integer(root, "expected_exit", result->expected_exit);
     if (result->input)

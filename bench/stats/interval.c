@@ -77,18 +77,24 @@ double select_rank(double *values, gsize count, gsize rank)
     return values[rank];
 }
 
-Estimate estimate_median(double *values, gsize count, double alpha)
+Estimate estimate_between_ranks(double *values, gsize count, gsize low_rank, gsize high_rank)
 {
     Estimate estimate = {.low = -INFINITY, .high = INFINITY, .count = count};
-    gsize middle = count / 2, rank = interval_rank(count, alpha);
+    gsize middle = count / 2;
     estimate.value = select_rank(values, count, middle);
     if (count % 2 == 0)
         estimate.value = (estimate.value + select_rank(values, middle, middle - 1)) / 2;
-    if (rank) {
-        estimate.low = select_rank(values, middle, rank - 1);
-        estimate.high = select_rank(values + middle, count - middle, count - middle - rank);
-    }
+    if (low_rank)
+        estimate.low = select_rank(values, middle, low_rank - 1);
+    if (high_rank)
+        estimate.high = select_rank(values + middle, count - middle, count - middle - high_rank);
     return estimate;
+}
+
+Estimate estimate_median(double *values, gsize count, double alpha)
+{
+    gsize rank = interval_rank(count, alpha);
+    return estimate_between_ranks(values, count, rank, rank);
 }
 
 static double select_among_zeros(double *values, gsize stored, gsize zeros, gsize rank)
@@ -129,11 +135,17 @@ static double ratio(double arm, double base)
     return arm == base ? 1 : arm / base;
 }
 
-Estimate estimate_paired_ratio(const gint64 *base, const gint64 *arm, gsize count, double alpha)
+double *paired_ratios(const gint64 *base, const gint64 *arm, gsize count)
 {
-    g_autofree double *ratios = g_new(double, count);
+    double *ratios = g_new(double, count);
     for (gsize i = 0; i < count; i++)
         ratios[i] = ratio((double)arm[i], (double)base[i]);
+    return ratios;
+}
+
+Estimate estimate_paired_ratio(const gint64 *base, const gint64 *arm, gsize count, double alpha)
+{
+    g_autofree double *ratios = paired_ratios(base, arm, count);
     return estimate_median(ratios, count, alpha);
 }
 

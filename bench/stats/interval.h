@@ -25,10 +25,15 @@ double select_rank(double *values, gsize count, gsize rank);
 
 /* Reorders `values`. */
 Estimate estimate_median(double *values, gsize count, double alpha);
+/* The median, between the values that have these ranks from either end; 0 is no bound. Reorders
+ * `values`. */
+Estimate estimate_between_ranks(double *values, gsize count, gsize low_rank, gsize high_rank);
 /* The same for `stored` values and as many zeros as make `count`, at no cost for the zeros. */
 Estimate estimate_padded_median(double *values, gsize stored, gsize count, double alpha);
 Estimate estimate_level(const gint64 *values, gsize count, double alpha);
-/* The median of arm[i] / base[i]. */
+/* Each arm[i] / base[i]. Free it. */
+double *paired_ratios(const gint64 *base, const gint64 *arm, gsize count);
+/* Their median. */
 Estimate estimate_paired_ratio(const gint64 *base, const gint64 *arm, gsize count, double alpha);
 /* The median of arm[i] - base[i]. */
 Estimate estimate_paired_difference(const gint64 *base, const gint64 *arm, gsize count,

@@ -44,12 +44,16 @@ Verdict verdict_of_change_with_mean(Verdict by_median, MeanRatio mean)
     return by_median;
 }
 
+gboolean mean_allows_pass(MeanRatio mean, double limit)
+{
+    return mean.ratio.value + mean.standard_error <= limit + ROUNDING;
+}
+
 Verdict verdict_of_gate_with_mean(Verdict by_median, MeanRatio mean, double limit)
 {
     if (mean.ratio.low > limit)
         return VERDICT_REGRESSION;
-    gboolean has_margin = mean.ratio.value + mean.standard_error <= limit + ROUNDING;
-    if (by_median == VERDICT_PASS && !has_margin)
+    if (by_median == VERDICT_PASS && !mean_allows_pass(mean, limit))
         return VERDICT_INCONCLUSIVE;
     return by_median;
 }

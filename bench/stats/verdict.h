@@ -25,6 +25,7 @@ Verdict verdict_of_gate(Estimate ratio, double limit);
 /* These take the median's verdict, and return it unless the mean withholds or overrules it. */
 Verdict verdict_of_change_with_mean(Verdict by_median, MeanRatio mean);
 Verdict verdict_of_gate_with_mean(Verdict by_median, MeanRatio mean, double limit);
+gboolean mean_allows_pass(MeanRatio mean, double limit);
 
 /* Whether the ratio is known to within PRECISION. */
 gboolean change_is_precise(Estimate ratio);

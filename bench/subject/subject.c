@@ -5,6 +5,7 @@ static void subject_free(gpointer data)
     Subject *subject = data;
     launch_free(subject->launch);
     g_clear_pointer(&subject->seen, observation_free);
+    g_clear_pointer(&subject->earlier, footprint_free);
     footprint_free(subject->history);
     g_free(subject);
 }
@@ -29,7 +30,12 @@ gboolean subject_is_ok(const Subject *subject)
 
 void subject_set_seen(Subject *subject, Observation *seen)
 {
-    g_clear_pointer(&subject->seen, observation_free);
+    if (subject->seen) {
+        g_clear_pointer(&subject->earlier, footprint_free);
+        subject->earlier = footprint_new();
+        footprint_merge(subject->earlier, subject->seen->footprint);
+        observation_free(subject->seen);
+    }
     subject->seen = seen;
     footprint_merge(subject->history, seen->footprint);
     if (seen->failure) {

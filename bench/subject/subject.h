@@ -8,6 +8,7 @@ typedef struct {
     Arm *arm;           /* belongs to a result */
     Launch *launch;     /* its own */
     Observation *seen;  /* its own; of the last watched run, or NULL before one */
+    Footprint *earlier; /* its own; of the watched run before the last, or NULL */
     Footprint *history; /* its own; what all of its watched runs did to files */
 } Subject;
 

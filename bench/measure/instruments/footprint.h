@@ -19,7 +19,7 @@ typedef enum {
     USE_CONNECTED = 1 << 8, /* a local socket: its path, @NAME, or TCP_PREFIX and a port */
     USE_REPLACED = 1 << 9,  /* it was truncated, renamed or removed, and so is also written */
     USE_REMOTE = 1 << 10,   /* it connected to another host: REMOTE_PREFIX and the address */
-    USE_CLAIMED = 1 << 11,  /* a lock, or an address to listen at, which others could want too */
+    USE_CLAIMED = 1 << 11,  /* a lock, an address to listen at, a pipe or a device */
     USE_CONSULTED = USE_READ | USE_EXAMINED | USE_MISSING,
 } Use;
 

@@ -70,7 +70,8 @@ gboolean profile_attach(Entry *plain, Entry *probed, GError **error)
     if (!probe)
         return FALSE;
     probe_attach(probe, probed->launch);
-    entry_add_instrument(plain, (Instrument){.record = record_plain});
+    if (plain)
+        entry_add_instrument(plain, (Instrument){.record = record_plain});
     entry_add_instrument(
         probed,
         (Instrument){.state = probe, .record = record_probed, .free = (GDestroyNotify)probe_free});

@@ -5,7 +5,7 @@
 #include "trace.h"
 
 /* Makes `probed` run under the probe, and has both entries, which are of one arm, add to its
- * profile. */
+ * profile. `plain` may be NULL. */
 gboolean profile_attach(Entry *plain, Entry *probed, GError **error);
 
 /* Adds one probed sample, which lasted `wall_ns`. */

@@ -138,6 +138,17 @@ static gboolean is_virtual(const char *path)
     return is_device || path_under(path, "/proc") || path_under(path, "/sys");
 }
 
+/* What any number of programs can use at once, and a program's own pipes. */
+static gboolean is_anyones_device(const char *path)
+{
+    static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/random", "/dev/urandom",
+                                          "/dev/tty",  "/dev/ptmx", "/dev/pts",    "/proc"};
+    for (gsize i = 0; i < G_N_ELEMENTS(devices); i++)
+        if (path_under(path, devices[i]))
+            return TRUE;
+    return FALSE;
+}
+
 static Use use_of_write(const char *path, gboolean exists)
 {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -153,8 +164,10 @@ static Use use_of_open(const char *path, guint64 flags)
         return flags & O_CREAT ? use_of_write(path, FALSE) : USE_MISSING;
     if (S_ISDIR(status.st_mode))
         return USE_EXAMINED | USE_LISTED;
+    if (!S_ISREG(status.st_mode) && !(flags & O_PATH))
+        return USE_EXAMINED | USE_CLAIMED;
     gboolean fails = (flags & O_CREAT) && (flags & O_EXCL);
-    if (!S_ISREG(status.st_mode) || fails || (flags & O_PATH))
+    if (fails || (flags & O_PATH))
         return USE_EXAMINED;
     gboolean reads = (flags & O_ACCMODE) != O_WRONLY && !(flags & O_TRUNC);
     gboolean writes = (flags & O_ACCMODE) != O_RDONLY;
@@ -252,7 +265,12 @@ static Access read_access(GPid task, const Call *call, const uint64_t *arguments
         read_memory(task, flags, &flags, sizeof flags);
     gboolean changes_entry = effect == ADDS || effect == REMOVES || effect == RENAMES;
     Access found = changes_entry ? change_entry(path, effect) : follow(path, effect, flags);
-    if (is_virtual(found.path))
+    /* A program that lists the processes may be looking for a copy of itself. */
+    if (g_str_equal(found.path, "/proc") && (found.use & USE_LISTED))
+        found.use = USE_CLAIMED;
+    else if ((found.use & USE_CLAIMED) && !is_anyones_device(found.path))
+        return found;
+    else if (is_virtual(found.path))
         g_clear_pointer(&found.path, g_free);
     return found;
 }

@@ -151,8 +151,8 @@ static gboolean is_allowed(const Watch *watch, Access access)
     const Guard *guard = &watch->settings.guard;
     if ((access.use & USE_WRITTEN) && guard->may_write)
         return guard->may_write(access, watch->footprint, guard->data);
-    if ((access.use & (USE_CONNECTED | USE_REMOTE)) && guard->may_connect)
-        return guard->may_connect(access, watch->footprint, guard->data);
+    if ((access.use & (USE_CONNECTED | USE_REMOTE | USE_CLAIMED)) && guard->may_reach)
+        return guard->may_reach(access, watch->footprint, guard->data);
     return TRUE;
 }
 

@@ -11,7 +11,8 @@ typedef struct Watch Watch;
  * called from another thread with the footprint of the run under way. */
 typedef struct {
     gboolean (*may_write)(Access access, const Footprint *so_far, const void *data);
-    gboolean (*may_connect)(Access access, const Footprint *so_far, const void *data);
+    /* For connections and claims. */
+    gboolean (*may_reach)(Access access, const Footprint *so_far, const void *data);
     const void *data;
     GHashTable *hidden; /* real paths that the program is told do not exist; or NULL */
 } Guard;

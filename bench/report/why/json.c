@@ -97,7 +97,8 @@ json_t *why_to_json(const Why *why)
     json_t *names = json_array(), *costs = json_array();
     for (int side = 0; side < why->sides; side++) {
         json_array_append_new(names, json_string(why->arm[side]->name));
-        json_array_append_new(costs, json_real(why->probe_cost[side].value - 1));
+        if (why->probe_cost[side].count)
+            json_array_append_new(costs, json_real(why->probe_cost[side].value - 1));
     }
     json_t *object = json_object();
     json_object_set_new(object, "arms", names);

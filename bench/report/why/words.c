@@ -49,6 +49,14 @@ void why_conclude(const Why *why, GPtrArray *sentences)
     guint before = sentences->len;
     for (PartKind kind = 0; kind < PART_KINDS; kind++)
         name_causes(why, kind, sentences);
-    if (sentences->len == before)
+    if (sentences->len > before)
+        return;
+    if (why->seeks_growth)
+        g_ptr_array_add(
+            sentences,
+            g_strdup_printf(
+                "No single cause stood out in %zu rounds; 'startbench why' looks for longer.",
+                why->whole.amount.count));
+    else
         g_ptr_array_add(sentences, g_strdup("No phase or module differs by more than noise."));
 }

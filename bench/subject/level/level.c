@@ -1,5 +1,6 @@
 #include "level.h"
 
+#include "../company.h"
 #include "bytecode.h"
 #include "caches.h"
 #include "daemon.h"
@@ -11,19 +12,6 @@ enum {
     /* Each attempt can uncover files that the one before kept a program from reaching. */
     MOST_ISOLATIONS = 3
 };
-
-static gboolean watch_each(GPtrArray *subjects, BytecodeWriting bytecode, GError **error)
-{
-    FOR_EACH (Subject, subject, subjects) {
-        if (!subject_is_ok(subject))
-            continue;
-        Observation *seen = observe_any(subject->launch, bytecode, error);
-        if (!seen)
-            return FALSE;
-        subject_set_seen(subject, seen);
-    }
-    return TRUE;
-}
 
 static gboolean any_wrote(const GPtrArray *subjects)
 {
@@ -41,9 +29,9 @@ static gboolean any_wrote(const GPtrArray *subjects)
  */
 static gboolean settle(GPtrArray *subjects, BytecodeWriting bytecode, GError **error)
 {
-    if (!watch_each(subjects, bytecode, error))
+    if (!subjects_watch(subjects, bytecode, error))
         return FALSE;
-    return any_wrote(subjects) ? watch_each(subjects, bytecode, error) : TRUE;
+    return any_wrote(subjects) ? subjects_watch(subjects, bytecode, error) : TRUE;
 }
 
 /* `renew` sets its flag if it gave the subjects new launches, which then have to settle again. */
@@ -79,7 +67,7 @@ static gboolean level_bytecode(GPtrArray *subjects, Levelling levelling, Result 
     gboolean are_users_own = levelling == LEVEL_COMMANDS;
     if (bytecode_is_uneven(subjects)) {
         if (!bytecode_provide(subjects, are_users_own ? result : NULL, error) ||
-            !watch_each(subjects, BYTECODE_AS_IS, error))
+            !subjects_watch(subjects, BYTECODE_AS_IS, error))
             return FALSE;
     }
     bytecode_report(subjects, result);

@@ -52,10 +52,11 @@ static gboolean may_write(Access access, const Footprint *so_far, const void *da
 }
 
 /* Without its settings, a program may turn to another server than the user's. */
-static gboolean may_connect(Access access, const Footprint *so_far, const void *data)
+static gboolean may_reach(Access access, const Footprint *so_far, const void *data)
 {
     const Trial *trial = data;
-    return !trial->is_offline || footprint_has(trial->usual, access.path, access.use);
+    return !trial->is_offline || access.use == USE_CLAIMED ||
+           footprint_has(trial->usual, access.path, access.use);
 }
 
 Observation *trial_run(Trial *trial, const Launch *launch, GError **error)
@@ -63,7 +64,7 @@ Observation *trial_run(Trial *trial, const Launch *launch, GError **error)
     g_string_truncate(trial->forbidden, 0);
     Guard guard = {
         .may_write = may_write,
-        .may_connect = may_connect,
+        .may_reach = may_reach,
         .data = trial,
         .hidden = trial->hidden,
     };

@@ -1,0 +1,14 @@
+/* When sampling has said enough. Each is the `is_settled` of a stopping rule, for the arms of one
+ * scenario, or with NULL for commands. */
+#pragma once
+
+#include "compare.h"
+
+gboolean comparisons_are_settled(const Result *result, const char *scenario);
+gboolean gates_are_settled(const Result *result, const char *scenario);
+
+/* For a result of two stand-ins whose wall times are those of shared rounds, with the gates of the
+ * real one: whether more such rounds would be of no use. */
+gboolean sharing_is_settled(const Result *result, const char *scenario);
+/* For the same: whether the change is so large that those rounds are of no use at all. */
+gboolean sharing_is_needless(const Result *result);

@@ -1,0 +1,169 @@
+#include "sharing.h"
+
+#include "../analysis/stopping.h"
+#include "../analysis/summary.h"
+#include "../subject/company.h"
+
+#include <math.h>
+
+/* As shares of a start: what a clock may leave out of it, and how far that may differ between the
+ * two commands. */
+static const double MOST_UNCOUNTED = 0.03, MOST_UNCOUNTED_GAP = 0.005;
+/* Of the budget; the rest is for ordinary rounds, should the change be near the limit. */
+static const double BUDGET_SHARE = 2.0 / 3;
+/* One command that takes so many times as long as the other needs no finer measure. */
+static const double PLAINLY_DIFFERENT = 2;
+/* Without a gate, ordinary rounds of a shorter start are precise within the budget. */
+static const double SHORTEST_COMPARED_NS = 30e6;
+static const double MOST_MEMORY_BYTES = 2e9;
+
+enum {
+    MOST_LANES = 16,
+    /* A busy host can spoil the first round, so a few more get the chance to allow sharing. */
+    MOST_ATTEMPTS = 4,
+};
+
+typedef struct {
+    const Subject *subject;
+    gboolean has_schedule;
+    double uncounted_ns[OWN_CLOCKS]; /* the least in any ordinary round */
+} Party;
+
+struct Sharing {
+    const Plan *plan;
+    Party parties[2];
+    Lanes lanes;
+    gboolean is_done;
+};
+
+static gboolean record_uncounted(void *state, const Sample *sample, GError **error)
+{
+    Party *party = state;
+    party->has_schedule = sample->reply.own_ns > 0;
+    for (OwnClock clock = 0; clock < OWN_CLOCKS; clock++) {
+        double ns = (double)(sample->reply.own_ns - own_time_ns(clock, &sample->reply));
+        if (!sample->round || fabs(ns) < fabs(party->uncounted_ns[clock]))
+            party->uncounted_ns[clock] = ns;
+    }
+    return TRUE;
+}
+
+static double level_of(const Party *party, const char *metric)
+{
+    return arm_level(party->subject->arm, metric).value;
+}
+
+static gboolean accounts_for_both(const Sharing *sharing, OwnClock clock)
+{
+    const Party *base = &sharing->parties[0], *other = &sharing->parties[1];
+    double start_ns = level_of(base, METRIC_WALL);
+    double one_ns = base->uncounted_ns[clock], other_ns = other->uncounted_ns[clock];
+    return MAX(fabs(one_ns), fabs(other_ns)) <= MOST_UNCOUNTED * start_ns &&
+           fabs(one_ns - other_ns) <= MOST_UNCOUNTED_GAP * start_ns;
+}
+
+/* On one CPU, work that a change made serial would take no longer than before. So a program with
+ * several tasks shares one only if, with all of its cores, it did not gain by them. */
+static gboolean choose_clock(const Sharing *sharing, OwnClock *clock)
+{
+    const Footprint *base = sharing->parties[0].subject->seen->footprint;
+    const Footprint *other = sharing->parties[1].subject->seen->footprint;
+    gboolean has_threads = base->threads || other->threads;
+    gboolean has_children = base->processes || other->processes;
+    if (!sharing->parties[0].has_schedule || !sharing->parties[1].has_schedule)
+        return FALSE;
+    *clock = OWN_UNQUEUED;
+    if (!has_threads && !has_children)
+        return TRUE;
+    *clock = OWN_ALL_TASKS;
+    if (!has_threads && accounts_for_both(sharing, *clock))
+        return TRUE;
+    /* On one CPU a pool starts fewer threads, so what they cost to start must be the same. */
+    *clock = OWN_FIRST_THREAD;
+    return base->threads == other->threads && base->processes == other->processes &&
+           accounts_for_both(sharing, *clock);
+}
+
+static gboolean is_worthwhile(const Sharing *sharing)
+{
+    double base_ns = level_of(&sharing->parties[0], METRIC_WALL);
+    double other_ns = level_of(&sharing->parties[1], METRIC_WALL);
+    if (!named_list_length(sharing->plan->result->gates) && base_ns < SHORTEST_COMPARED_NS)
+        return FALSE;
+    return MAX(base_ns, other_ns) < PLAINLY_DIFFERENT * MIN(base_ns, other_ns);
+}
+
+static guint lanes_that_fit(const Sharing *sharing)
+{
+    double bytes = level_of(&sharing->parties[0], METRIC_PEAK_RSS) +
+                   level_of(&sharing->parties[1], METRIC_PEAK_RSS);
+    return (guint)MIN(MOST_LANES, MOST_MEMORY_BYTES / bytes);
+}
+
+/* A program that fails here has met its rival after all, and is left to ordinary rounds. */
+static void run_shared_rounds(Sharing *sharing)
+{
+    const Plan *ordinary = sharing->plan;
+    g_autoptr(Result) stand_ins = result_of_stand_ins(ordinary->result->arms);
+    FOR_EACH (const Gate, gate, ordinary->result->gates->items)
+        result_set_gate(stand_ins, gate->metric, gate->limit);
+    g_auto(Plan) plan = {
+        .result = stand_ins,
+        .label = "sharing a CPU",
+        .rule = {.budget_s = ordinary->rule.budget_s * BUDGET_SHARE,
+                 .is_settled = sharing_is_settled},
+        .progress = ordinary->progress,
+        .refresh = ordinary->refresh,
+        .refresh_state = ordinary->refresh_state,
+    };
+    for (guint i = 0; i < 2; i++)
+        plan_add_entry(&plan, stand_ins->arms->pdata[i], sharing->parties[i].subject->launch);
+    Outcome outcome = lanes_run(&sharing->lanes, &plan);
+    if (!outcome.rounds || outcome.stopped == STOP_FAILURE || result_has_failure(stand_ins) ||
+        result_has_failure(ordinary->result) || sharing_is_needless(stand_ins))
+        return;
+    for (guint i = 0; i < 2; i++) {
+        const GArray *times = arm_series(stand_ins->arms->pdata[i], METRIC_WALL)->values;
+        g_array_append_vals(sharing->parties[i].subject->arm->shared_ns, times->data, times->len);
+    }
+}
+
+static void interlude(void *state, guint rounds_done)
+{
+    Sharing *sharing = state;
+    if (sharing->is_done || rounds_done > MOST_ATTEMPTS)
+        return;
+    if (!is_worthwhile(sharing) || !choose_clock(sharing, &sharing->lanes.clock))
+        return;
+    sharing->is_done = TRUE;
+    sharing->lanes.most_lanes = lanes_that_fit(sharing);
+    run_shared_rounds(sharing);
+}
+
+Sharing *sharing_attach(Plan *plan, const GPtrArray *subjects, const Pinning *pinning,
+                        GRand *random)
+{
+    const Result *result = plan->result;
+    gboolean is_timed =
+        !named_list_length(result->gates) || named_list_find(result->gates, METRIC_WALL);
+    gboolean is_pair = subjects->len == 2 && plan->entries && plan->entries->len == 2;
+    if (!is_timed || !is_pair || !subjects_tolerate_company(subjects))
+        return NULL;
+    Sharing *sharing = g_new(Sharing, 1);
+    *sharing = (Sharing){.plan = plan, .lanes = {.cpus = pinning->candidates, .random = random}};
+    for (guint i = 0; i < 2; i++) {
+        Entry *entry = plan->entries->pdata[i];
+        Party *party = &sharing->parties[i];
+        party->subject = subjects->pdata[i];
+        entry->launch->reads_schedule = TRUE;
+        entry_add_instrument(entry, (Instrument){.state = party, .record = record_uncounted});
+    }
+    plan->interlude = interlude;
+    plan->interlude_state = sharing;
+    return sharing;
+}
+
+void sharing_free(Sharing *sharing)
+{
+    g_free(sharing);
+}

@@ -1,0 +1,16 @@
+/* Shared rounds (measure/lanes.h) for two commands, where the facts allow them. The first ordinary
+ * rounds show which clock, if any, accounts for a start. */
+#pragma once
+
+#include "../measure/lanes.h"
+#include "../measure/pinning.h"
+#include "../subject/subject.h"
+
+typedef struct Sharing Sharing;
+
+/* Adds an interlude to a plan that has its entries. Returns NULL if the subjects cannot share. The
+ * plan and `pinning`, which says where shared rounds may run, must outlive it. */
+Sharing *sharing_attach(Plan *plan, const GPtrArray *subjects, const Pinning *pinning,
+                        GRand *random);
+void sharing_free(Sharing *sharing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sharing, sharing_free)

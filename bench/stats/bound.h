@@ -1,0 +1,22 @@
+/* One-sided bounds of a median, by betting on the sign of each value (Waudby-Smith and Ramdas,
+ * 2024). Like interval.h's they hold however often they are looked at, but they stake more on a
+ * clear answer, and so give one in half the rounds. docs/method.md gives the reasons. */
+#pragma once
+
+#include "interval.h"
+
+/* The k-th largest of `count` values bounds the median from above, and the k-th smallest from
+ * below, each with an error rate of `alpha`. 0 is no bound. */
+gsize bound_rank(gsize count, double alpha);
+/* The least count that has a bound. */
+gsize bound_least_count(double alpha);
+
+/* The chance of each wrong verdict of a gate. */
+typedef struct {
+    double pass, regression;
+} ErrorRates;
+
+/* The median of arm[i] / base[i], with the bounds that decide a gate. After a pass the lower one
+ * decides nothing, and is as strict as the upper. */
+Estimate estimate_gated_ratio(const gint64 *base, const gint64 *arm, gsize count, ErrorRates rates,
+                              double limit);
