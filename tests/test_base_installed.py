@@ -274,6 +274,9 @@ def test_an_optional_dependency_is_known_by_the_name_of_its_module(project):
         ("pyproject.toml", '[project]\nname = "t"\ndependencies = [\n  "some-lib[x]",\n  "{}",\n]'),
         ("pyproject.toml", '[tool.poetry.dependencies]\npython = "^3"\n{} = "1"\n'),
         ("setup.cfg", "[options]\ninstall_requires =\n  {}\n"),
+        ("requirements/base.in", '{} ; python_version >= "3.9"\nwin ; os_name == "nt"\n'),
+        ("setup.py", "NEEDS = ['some-lib', '{}>=1']\nsetup(install_requires=NEEDS)"),
+        ("Pipfile", '[packages]\n{} = "*"\n'),
     ],
 )
 def test_a_new_requirement_may_be_a_plugin(project, file, text):

@@ -42,7 +42,7 @@ def write_plugins(tmp_path, place):
 
 
 @pytest.mark.parametrize("stale", ["plug_old", ""])
-@pytest.mark.parametrize("place", [".local/share/tool/plugins.json", ".toolrc", "tool/known"])
+@pytest.mark.parametrize("place", [".local/share/tool/plugins.json", ".toolrc", "lib/tool/known", ".t/r.py"])
 def test_a_stale_list_of_plugins_is_made_anew(sanitized, tmp_path, place, stale):
     write_plugins(tmp_path, f"~/{place}")
     write(tmp_path / "home", {place: stale})
@@ -56,12 +56,39 @@ def test_one_that_no_variable_moves_is_refused(sanitized, tmp_path):
     assert (tmp_path / "plugins.json").read_text() == "plug_old"
 
 
-@pytest.mark.parametrize(("default", "status"), [("plain", 1), ("plain, and more", 2)])
-def test_settings_that_have_a_default_stay_the_user_s(sanitized, tmp_path, default, status):
+@pytest.mark.parametrize("default", ["plain", "plain, and more"])
+def test_settings_that_have_a_default_stay_the_user_s(sanitized, tmp_path, default):
     write(tmp_path / "a", {"main.py": SETTINGS.format(default="plain"), "extra.py": ""})
     write(tmp_path / "b", {"main.py": SETTINGS.format(default=default), "extra.py": HUNGRY})
     write(tmp_path, {"home/.tool/settings": "extra"})
-    check(sanitized, tmp_path, status)
+    check(sanitized, tmp_path, status=1)
+
+
+def test_settings_that_may_be_a_stale_list_are_refused(sanitized, tmp_path):
+    write_plugins(tmp_path, "~/.toolrc")
+    write(tmp_path, {"home/.toolrc": "colorsys"})
+    assert "If it holds settings" in check(sanitized, tmp_path, status=2)
+
+
+def test_a_backup_is_never_made_from_a_default(sanitized, tmp_path):
+    text = SETTINGS.format(default="") + "settings.with_suffix('.bak').write_text(settings.read_text())"
+    write(tmp_path, {"a/main.py": text, "b/main.py": text})
+    write(tmp_path / "home/.tool", {"settings": "mine", "settings.bak": "mine"})
+    check(sanitized, tmp_path, status=0)
+
+
+@pytest.mark.parametrize("is_stale", [False, True])
+def test_a_folder_that_is_filled_only_when_it_is_made(sanitized, tmp_path, is_stale):
+    text = """import os
+folder = os.path.expanduser("~/.tool")
+if not os.path.isdir(folder):
+    os.mkdir(folder)
+    open(folder + "/made", "w").write({!r})
+exec(open(folder + "/made").read())
+"""
+    write(tmp_path, {"a/main.py": text.format(""), "b/main.py": text.format(HUNGRY)})
+    write(tmp_path / "home", {".tool/made" if is_stale else "other": ""})
+    sanitized("check", *MEMORY, *SIDES, env={"HOME": str(tmp_path / "home")}, status=1)
 
 
 def test_a_program_without_its_settings_reaches_no_other_server(sanitized, tmp_path):

@@ -64,3 +64,25 @@ def test_two_editable_installs_of_one_checkout_need_another_difference(sanitized
     sanitized("check", *MEMORY, *(f"PYTHONPATH=src {each}" for each in commands))
     write(packages, {"tool.py": HUNGRY})
     sanitized("check", *MEMORY, *commands, status=1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [("PYTHONPATH=missing", "leads nowhere"), ("PYTHONPATH=old", "from one place")],
+)
+def test_a_path_that_misses_the_package_is_refused(sanitized, tmp_path, typed, said):
+    write(tmp_path, {"old/lib/app.py": "", "lib/app.py": HUNGRY})
+    write(install(tmp_path / "venv", ""), {"app.pth": f"{tmp_path}/lib"})
+    command = "venv/bin/python -c 'import app'"
+    assert said in sanitized("check", *MEMORY, f"{typed} {command}", command, status=2).stderr
+
+
+def test_the_finders_of_two_editable_installs_are_no_difference(sanitized, tmp_path):
+    write(tmp_path, {"src/app.py": ""})
+    for version, side in enumerate(("old", "new")):
+        finder = f"__editable___app_{version}_finder"
+        text = f"import sys; sys.path.append('{tmp_path}/src/')"
+        write(install(tmp_path / side, ""), {"app.pth": f"import {finder}", f"{finder}.py": text})
+    commands = [f"{side}/bin/python -c 'import app'" for side in ("old", "new")]
+    env = {"PYTHONDONTWRITEBYTECODE": "1"}
+    assert "from one place" in sanitized("check", *MEMORY, *commands, env=env, status=2).stderr

@@ -60,6 +60,12 @@ static gboolean files_differ(const char *one, const char *other)
     return both_exist && !g_str_equal(one, other) && !files_are_equal(one, other);
 }
 
+/* Of an editable install. Its name holds the project's version. */
+static gboolean is_finder(const char *module)
+{
+    return *module == '_' && strstr(module, "editable") != NULL;
+}
+
 /* The real file of each module that is not the standard library's, by name. Unref it. */
 static GHashTable *loaded_files(const Subject *subject)
 {
@@ -67,7 +73,8 @@ static GHashTable *loaded_files(const Subject *subject)
     g_autoptr(GRegex) standard =
         g_regex_new("/lib(64)?/python3[.0-9]*t?/(?!\\w+-packages/)", G_REGEX_RAW, 0, NULL);
     FOR_EACH (const Arrival, arrival, subject->seen->trace->arrivals)
-        if (g_path_is_absolute(arrival->file) && !g_regex_match(standard, arrival->file, 0, NULL))
+        if (g_path_is_absolute(arrival->file) && !g_regex_match(standard, arrival->file, 0, NULL) &&
+            !is_finder(arrival->name))
             g_hash_table_insert(sources, (char *)arrival->name, path_resolved(arrival->file));
     return sources;
 }
@@ -122,6 +129,12 @@ static const char *venv_of(const Subject *subject)
     return footprint_find_named(subject->seen->footprint, "pyvenv.cfg", USE_READ);
 }
 
+static gboolean file_mentions(const char *path, const char *words)
+{
+    g_autofree char *text = file_text(path);
+    return strstr(text, words) != NULL;
+}
+
 /* Whether a .pth file or an editable finder names the folder that the module was loaded from. */
 static gboolean is_editable(const Subject *subject, const char *module, const char *file)
 {
@@ -130,40 +143,50 @@ static gboolean is_editable(const Subject *subject, const char *module, const ch
         return FALSE;
     g_autofree char *root = g_strndup(file, strlen(file) - strlen(tail));
     g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
-    FOR_EACH (const char, path, read) {
-        if (!g_str_has_suffix(path, ".pth") && !strstr(path_name(path), "editable"))
-            continue;
-        g_autofree char *source = path_of_source(path), *text = file_text(source);
-        if (strstr(text, root))
+    FOR_EACH (const char, path, read)
+        if (g_str_has_suffix(path, ".pth") && file_mentions(path, root))
             return TRUE;
-    }
+    FOR_EACH (const Arrival, arrival, subject->seen->trace->arrivals)
+        if (is_finder(arrival->name) && file_mentions(arrival->file, root))
+            return TRUE;
     return FALSE;
 }
 
-/* Those that were typed, and not the one that levelling gives each subject. Free it. */
-static GStrv typed_variables(const Subject *subject)
+/* Those that were typed, but for the ones that say where to find code. Free it. */
+static GStrv other_variables(const Subject *subject)
 {
-    return g_environ_unsetenv(g_strdupv(subject->launch->recorded), "PYTHONPYCACHEPREFIX");
+    GStrv typed = g_environ_unsetenv(g_strdupv(subject->launch->recorded), "PYTHONPYCACHEPREFIX");
+    return g_environ_unsetenv(typed, "PYTHONPATH");
 }
 
-static gboolean have_same_arguments(const Subject *one, const Subject *other)
+static const char *typed_path(const Subject *subject)
 {
-    g_auto(GStrv) ours = typed_variables(one), theirs = typed_variables(other);
-    return g_strv_equal((const char **)ours, (const char **)theirs) &&
-           g_strv_equal((const char **)one->launch->arguments + 1,
-                        (const char **)other->launch->arguments + 1);
+    return g_environ_getenv(subject->launch->recorded, "PYTHONPATH");
 }
 
-/* Two venvs of one Python whose editable installs lead to one checkout. Unless a dependency
- * differs, the second install has undone the first. */
+/* Whether the commands differ only in where they look for code, and so are meant to find other. */
+static gboolean differ_in_place_alone(const Subject *one, const Subject *other)
+{
+    g_auto(GStrv) ours = other_variables(one), theirs = other_variables(other);
+    if (!g_strv_equal((const char **)ours, (const char **)theirs) ||
+        !g_strv_equal((const char **)one->launch->arguments + 1,
+                      (const char **)other->launch->arguments + 1) ||
+        g_strcmp0(one->seen->trace->version, other->seen->trace->version) != 0)
+        return FALSE;
+    const char *our_venv = venv_of(one), *their_venv = venv_of(other);
+    return (our_venv && their_venv && !g_str_equal(our_venv, their_venv)) ||
+           g_strcmp0(typed_path(one), typed_path(other)) != 0 ||
+           g_strcmp0(one->launch->directory, other->launch->directory) != 0;
+}
+
+/* An editable install leads both to one checkout: in two venvs the second install has undone the
+ * first, and a PYTHONPATH or a folder has had no effect. */
 static gboolean check_editable(const Pair *pair, GError **error)
 {
     const Subject *one = pair->one, *other = pair->other;
     GHashTable *ours = pair->ours, *theirs = pair->theirs;
-    const char *our_venv = venv_of(one), *their_venv = venv_of(other), *shared = NULL;
-    if (!our_venv || !their_venv || g_str_equal(our_venv, their_venv) ||
-        g_strcmp0(one->seen->trace->version, other->seen->trace->version) != 0 ||
-        !have_same_arguments(one, other))
+    const char *shared = NULL;
+    if (!differ_in_place_alone(one, other))
         return TRUE;
     if (g_hash_table_size(ours) != g_hash_table_size(theirs))
         return TRUE;
@@ -174,16 +197,32 @@ static gboolean check_editable(const Pair *pair, GError **error)
         if (!twin || files_differ(file, twin))
             return TRUE;
         if (!shared && g_str_equal(file, twin) && is_editable(one, module, file) &&
-            !was_chosen(one, module, file))
+            !(was_chosen(one, module, file) && was_chosen(other, module, file)))
             shared = file;
     }
     return !shared ||
            FAIL(error,
-                "both venvs load %s from one place, as editable installs do, and no other module "
-                "differs. "
+                "both commands load %s from one place, through an editable install, and no other "
+                "module differs. "
                 "Compare two revisions with --base; or, if that is meant, put PYTHONPATH=FOLDER "
                 "before each command, with the folder that it loads from",
                 shared);
+}
+
+/* Python passes over a mistyped folder in silence, and loads what is installed. */
+static gboolean check_typed_path(const Subject *subject, GError **error)
+{
+    const char *typed = typed_path(subject);
+    g_auto(GStrv) folders = g_strsplit(typed ? typed : "", ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *path = g_canonicalize_filename(*folder, subject->launch->directory);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return TRUE;
+    }
+    return !*folders || FAIL(error,
+                             "PYTHONPATH=%s leads nowhere, so the command would load whatever "
+                             "is installed: correct it, or leave it out",
+                             typed);
 }
 
 gboolean shadows_check(const GPtrArray *subjects, GError **error)
@@ -192,6 +231,9 @@ gboolean shadows_check(const GPtrArray *subjects, GError **error)
     FOR_EACH (const Subject, other, subjects) {
         if (!subjects_are_rivals(first, other) || !first->seen->trace || !other->seen->trace)
             continue;
+        if (g_strcmp0(typed_path(first), typed_path(other)) != 0 &&
+            (!check_typed_path(first, error) || !check_typed_path(other, error)))
+            return FALSE;
         g_autoptr(GHashTable) ours = loaded_files(first), theirs = loaded_files(other);
         Pair pair = {.one = first, .other = other, .ours = ours, .theirs = theirs};
         if (!check_copies(&pair, error) || !check_editable(&pair, error))

@@ -11,16 +11,25 @@ enum {
     MOST_TRIALS = 40
 };
 
+static void derived_free(gpointer data)
+{
+    Derived *derived = data;
+    g_free(derived->path);
+    g_free(derived->trigger);
+    g_free(derived);
+}
+
 static gboolean is_the_systems(const char *path)
 {
     static const char *const folders[] = {"/etc", "/usr", "/nix"};
     for (gsize i = 0; i < G_N_ELEMENTS(folders); i++)
         if (path_under(path, folders[i]))
             return TRUE;
+    static const char *const parts[] = {"lib", "share", "ssl", "etc", NULL};
     g_autofree char *folder = g_strdup(path);
     for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
         *slash = '\0';
-        if (path_is_environment(folder))
+        if (g_strv_contains(parts, slash + 1) && path_is_environment(folder))
             return TRUE;
     }
     return FALSE;
@@ -37,17 +46,19 @@ static gboolean is_named_by(const Launch *launch, const char *path)
     return g_strcmp0(launch->conditions.input, path) == 0;
 }
 
+/* A module in a dot-folder, such as ~/.tool/registry.py, may have been generated. */
 static gboolean is_code(const Subject *subject, const char *path)
 {
-    return g_str_has_suffix(path, ".py") || path_is_library(path) ||
-           footprint_has(subject->seen->footprint, path, USE_EXECUTED);
+    if (g_str_has_suffix(path, ".py"))
+        return !strstr(path, "/.");
+    return footprint_has(subject->seen->footprint, path, USE_EXECUTED);
 }
 
 /* The paths belong to the subject. Unref it. */
 static GPtrArray *candidates_of(const GPtrArray *subjects, const Subject *subject)
 {
     GPtrArray *candidates = g_ptr_array_new();
-    g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
+    g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_CONSULTED);
     FOR_EACH (char, path, read) {
         if (!may_be_shared_cache(subjects, subject, path) || is_code(subject, path))
             continue;
@@ -65,6 +76,34 @@ typedef struct {
     GPtrArray *found;
 } Search;
 
+static void add_found(Search *search, const char *path, const char *trigger)
+{
+    Derived derived = {.path = g_strdup(path), .trigger = g_strdup(trigger)};
+    g_ptr_array_add(search->found, g_memdup2(&derived, sizeof derived));
+}
+
+/* A program that fails without the file may make it only along with its folder. */
+static void try_without_folder(Search *search, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_ptr_array_add(paths, folder);
+    g_autoptr(Launch) launch = NULL;
+    g_autoptr(Observation) seen = NULL;
+    trial_without(search->subject, paths, TRUE, &launch, &seen, NULL);
+    if (seen && footprint_find_named(seen->footprint, path_name(path), USE_CREATED))
+        add_found(search, path, folder);
+}
+
+/* As happens unhindered where its folder had to be mirrored. */
+static gboolean wrote_any(const Footprint *footprint, char **paths, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        if (footprint_find_named(footprint, path_name(paths[i]), USE_WRITTEN))
+            return TRUE;
+    return FALSE;
+}
+
 /* If the program works without all of these and writes nothing new, it makes none of them. */
 static gboolean search_among(Search *search, char **paths, guint count, GError **error)
 {
@@ -81,12 +120,19 @@ static gboolean search_among(Search *search, char **paths, guint count, GError *
         .is_offline = TRUE,
         .forbidden = forbidden,
     };
-    g_autoptr(Observation) seen = trial_run(&trial, search->subject->launch, error);
-    if (!seen || !seen->failure)
-        return seen != NULL;
+    g_autoptr(Launch) launch = trial_launch(&trial, search->subject->launch, error);
+    g_autoptr(Observation) seen = launch ? trial_run(&trial, launch, error) : NULL;
+    if (!seen)
+        return FALSE;
+    gboolean makes_one = wrote_any(seen->footprint, paths, count) ||
+                         (forbidden->len && trial_hides_beside(&trial, forbidden->str));
+    if (!makes_one && !seen->failure)
+        return TRUE;
     if (count == 1) {
-        if (forbidden->len && trial_hides_beside(&trial, forbidden->str))
-            g_ptr_array_add(search->found, g_strdup(paths[0]));
+        if (makes_one)
+            add_found(search, paths[0], paths[0]);
+        else
+            try_without_folder(search, paths[0]);
         return TRUE;
     }
     guint half = count / 2;
@@ -96,7 +142,7 @@ static gboolean search_among(Search *search, char **paths, guint count, GError *
 
 GPtrArray *derived_files(const GPtrArray *subjects, GError **error)
 {
-    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(derived_free);
     /* Where only the base can make a file, the new side lives on the user's as it always would. */
     const Subject *last = subjects->pdata[subjects->len - 1];
     if (!subject_is_ok(last))

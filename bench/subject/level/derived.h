@@ -4,5 +4,10 @@
 
 #include "../subject.h"
 
-/* Their real paths, as trials with those files hidden show. Unref it. */
+typedef struct {
+    char *path;    /* real */
+    char *trigger; /* what must be missing for it to be made: the file itself, or its folder */
+} Derived;
+
+/* Each Derived that trials show. Unref it. */
 GPtrArray *derived_files(const GPtrArray *subjects, GError **error);

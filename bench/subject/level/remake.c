@@ -10,9 +10,7 @@
 typedef struct {
     GPtrArray *launches;   /* of each subject that is ok */
     gboolean gained, lost; /* one of them loaded more code, or less, than with the user's file */
-    gboolean sizes_differ;
-    guint like_the_users; /* how many made the very file that the user has */
-    gsize last_size;
+    guint like_the_users;  /* how many made the very file that the user has */
 } Remaking;
 
 static void remaking_clear(Remaking *remaking)
@@ -21,48 +19,42 @@ static void remaking_clear(Remaking *remaking)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Remaking, remaking_clear)
 
-static gboolean has_more_code(const Footprint *one, const Footprint *other)
+/* Leaves out the derived file itself, which has `own_name`. */
+static gboolean has_more_code(const Footprint *one, const Footprint *other, const char *own_name)
 {
     g_autoptr(GPtrArray) paths = footprint_paths(one, USE_READ | USE_EXAMINED);
     FOR_EACH (const char, path, paths) {
         gboolean is_code = g_str_has_suffix(path, ".py") || path_is_library(path);
-        if (is_code && !footprint_has(other, path, USE_READ | USE_EXAMINED))
+        if (is_code && !g_str_equal(path_name(path), own_name) &&
+            !footprint_has(other, path, USE_READ | USE_EXAMINED))
             return TRUE;
     }
     return FALSE;
 }
 
-static void compare_with_users(Remaking *remaking, const Footprint *making, const char *path)
-{
-    const char *made = footprint_find_named(making, path_name(path), USE_CREATED);
-    g_autoptr(GBytes) content = made ? file_bytes(made) : NULL;
-    gsize size = content ? g_bytes_get_size(content) : 0;
-    if (remaking->launches->len && size != remaking->last_size)
-        remaking->sizes_differ = TRUE;
-    remaking->last_size = size;
-    if (made && files_are_equal(made, path))
-        remaking->like_the_users++;
-}
-
 /* Adds no launch if the subject cannot be given its own file. */
-static gboolean remake(Remaking *remaking, const Subject *subject, const char *path, GError **error)
+static gboolean remake(Remaking *remaking, const Subject *subject, const Derived *file,
+                       GError **error)
 {
+    const char *path = file->path;
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    g_ptr_array_add(paths, (char *)path);
+    g_ptr_array_add(paths, file->trigger);
     g_autoptr(Launch) launch = NULL;
     g_autoptr(Observation) making = NULL;
     if (!trial_without(subject, paths, TRUE, &launch, &making, error))
         return FALSE;
-    if (!launch || footprint_has(making->footprint, path, USE_READ))
+    if (!launch || footprint_has(making->footprint, path, USE_READ | USE_EXAMINED))
         return TRUE;
     g_autoptr(GString) forbidden = g_string_new(NULL);
     Trial trial = {.usual = subject->seen->footprint, .is_offline = TRUE, .forbidden = forbidden};
     g_autoptr(Observation) settled = trial_run(&trial, launch, error);
     if (!settled || settled->failure)
         return settled != NULL;
-    remaking->gained |= has_more_code(settled->footprint, trial.usual);
-    remaking->lost |= has_more_code(trial.usual, settled->footprint);
-    compare_with_users(remaking, making->footprint, path);
+    remaking->gained |= has_more_code(settled->footprint, trial.usual, path_name(path));
+    remaking->lost |= has_more_code(trial.usual, settled->footprint, path_name(path));
+    const char *made = footprint_find_named(making->footprint, path_name(path), USE_CREATED);
+    if (made && files_are_equal(made, path))
+        remaking->like_the_users++;
     g_ptr_array_add(remaking->launches, g_steal_pointer(&launch));
     return TRUE;
 }
@@ -75,8 +67,10 @@ static gboolean is_rewritten(const GPtrArray *subjects, const char *path)
     return FALSE;
 }
 
-static gboolean settle_file(GPtrArray *subjects, const char *path, gboolean *remade, GError **error)
+static gboolean settle_file(GPtrArray *subjects, const Derived *file, gboolean *remade,
+                            GError **error)
 {
+    const char *path = file->path;
     g_auto(Remaking)
         remaking = {.launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_free)};
     g_autoptr(GPtrArray) working = g_ptr_array_new();
@@ -84,14 +78,14 @@ static gboolean settle_file(GPtrArray *subjects, const char *path, gboolean *rem
         if (!subject_is_ok(subject))
             continue;
         g_ptr_array_add(working, subject);
-        if (!remake(&remaking, subject, path, error))
+        if (!remake(&remaking, subject, file, error))
             return FALSE;
     }
     /* What a program rewrites at each start follows its code, and state_check sees to it. */
     if (remaking.launches->len < working->len)
         return is_rewritten(subjects, path) || refuse_shared_cache(path, error);
     gboolean is_one_sides = remaking.like_the_users && remaking.like_the_users < working->len;
-    if (!is_one_sides && !remaking.gained && !remaking.sizes_differ)
+    if (!is_one_sides && !remaking.gained)
         return TRUE;
     /* The user's may be settings that turn on the very code that changed. */
     if (!is_one_sides && remaking.lost)
@@ -111,11 +105,11 @@ static gboolean settle_file(GPtrArray *subjects, const char *path, gboolean *rem
 
 gboolean remake_derived_files(GPtrArray *subjects, gboolean *remade, GError **error)
 {
-    g_autoptr(GPtrArray) paths = derived_files(subjects, error);
-    if (!paths)
+    g_autoptr(GPtrArray) files = derived_files(subjects, error);
+    if (!files)
         return FALSE;
-    FOR_EACH (const char, path, paths)
-        if (!settle_file(subjects, path, remade, error))
+    FOR_EACH (const Derived, file, files)
+        if (!settle_file(subjects, file, remade, error))
             return FALSE;
     return TRUE;
 }

@@ -56,7 +56,8 @@ static char *cache_holding(const Folders *folders, const char *path)
 /* Whole environments are kept in caches too, and linecache.py is no cache. */
 static gboolean is_installed(const char *path)
 {
-    return path_has_folder(path, "lib") || path_has_folder(path, "bin") ||
+    return strstr(path, "/lib/py") || strstr(path, "/lib64/py") || strstr(path, "-packages/") ||
+           path_has_folder(path, "bin") || path_is_library(path) ||
            g_str_equal(path_name(path), "pyvenv.cfg");
 }
 
@@ -82,20 +83,22 @@ static gboolean is_small(const char *path, Size *size)
     return TRUE;
 }
 
-static gboolean is_read_by_a_rival(const GPtrArray *subjects, const Subject *subject,
-                                   const char *path)
+/* Python only looks at a source whose bytecode is valid. */
+static gboolean has_read(const Subject *subject, const char *path)
 {
-    FOR_EACH (const Subject, other, subjects)
-        if (subjects_are_rivals(subject, other) &&
-            footprint_has(other->seen->footprint, path, USE_READ))
-            return TRUE;
-    return FALSE;
+    Use uses = g_str_has_suffix(path, ".py") ? USE_READ | USE_EXAMINED : USE_READ;
+    return footprint_has(subject->seen->footprint, path, uses);
 }
 
 gboolean may_be_shared_cache(const GPtrArray *subjects, const Subject *subject, const char *path)
 {
-    return !path_is_bytecode(path) && !is_installed(path) && !cache_holds(path) &&
-           is_read_by_a_rival(subjects, subject, path);
+    if (!has_read(subject, path) || path_is_bytecode(path) || is_installed(path) ||
+        cache_holds(path))
+        return FALSE;
+    FOR_EACH (const Subject, other, subjects)
+        if (subjects_are_rivals(subject, other) && has_read(other, path))
+            return TRUE;
+    return FALSE;
 }
 
 /* Adds the cache or, if it is large, its largest small part that holds the file. */

@@ -4,7 +4,7 @@
 
 #include "../subject.h"
 
-/* Whether a rival reads the file too, and it is no part of an installation. */
+/* Whether the subject and a rival read the file, and it is no part of an installation. */
 gboolean may_be_shared_cache(const GPtrArray *subjects, const Subject *subject, const char *path);
 /* Sets the error for a cache that cannot be made each subject's own, and is FALSE. */
 gboolean refuse_shared_cache(const char *path, GError **error);

@@ -23,6 +23,20 @@ static GHashTable *contested_files(const GPtrArray *subjects, const GPtrArray *f
     return contested;
 }
 
+/* The file, or the outermost of its folders, that a subject made; or NULL. A program may fill a
+ * folder only as it makes it. Free it. */
+static char *outermost_created(const GPtrArray *histories, const char *path)
+{
+    for (const char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        g_autofree char *part = g_strndup(path, end - path);
+        FOR_EACH (const Footprint, history, histories)
+            if (footprint_has(history, part, USE_CREATED))
+                return g_steal_pointer(&part);
+    }
+    return NULL;
+}
+
 gboolean state_isolate(GPtrArray *subjects, gboolean *isolated, GError **error)
 {
     g_autoptr(GPtrArray) histories = g_ptr_array_new();
@@ -31,12 +45,10 @@ gboolean state_isolate(GPtrArray *subjects, gboolean *isolated, GError **error)
     g_autoptr(GHashTable) contested = contested_files(subjects, histories, USE_CONSULTED);
     g_autoptr(GPtrArray) paths = string_set_sorted(contested);
     FOR_EACH (const char, path, paths) {
-        Mirroring mirroring = MIRROR_WITH_COPY;
-        FOR_EACH (const Footprint, history, histories)
-            if (footprint_has(history, path, USE_CREATED))
-                mirroring = MIRROR_WITHOUT_FILE;
+        g_autofree char *created = outermost_created(histories, path);
+        Mirroring mirroring = created ? MIRROR_WITHOUT_FILE : MIRROR_WITH_COPY;
         FOR_EACH (Subject, subject, subjects)
-            if (!mirror_file(subject->launch, path, mirroring, isolated, error))
+            if (!mirror_file(subject->launch, created ? created : path, mirroring, isolated, error))
                 return FALSE;
     }
     return TRUE;

@@ -5,7 +5,7 @@
 #include "mirror.h"
 
 enum {
-    MOST_COPIES = 20
+    MOST_ATTEMPTS = 20
 };
 
 static gboolean is_harmless(Access access, const Footprint *so_far, const Footprint *usual)
@@ -18,7 +18,8 @@ static gboolean is_harmless(Access access, const Footprint *so_far, const Footpr
     g_autofree char *temporary = path_resolved(g_get_tmp_dir());
     if ((access.use & USE_CREATED) && path_under(access.path, temporary))
         return TRUE;
-    /* A log only grows, and what every start writes afresh holds nothing to lose. */
+    /* A log only grows. What every start writes afresh is a copy by now, or else lies where the
+     * samples will write it again. */
     if (!(access.use & (USE_READ | USE_REPLACED)))
         return footprint_has(usual, access.path, USE_WRITTEN);
     return footprint_has(usual, access.path, USE_CREATED) ||
@@ -71,6 +72,30 @@ Observation *trial_run(Trial *trial, const Launch *launch, GError **error)
     return observe_guarded(launch, BYTECODE_NEVER, guard, error);
 }
 
+/* What a start makes from a file that is missing, such as a backup, must not replace the user's. */
+static GPtrArray *rewritten_files(const Footprint *usual, GHashTable *hidden)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) written = footprint_paths(usual, USE_REPLACED | USE_CREATED);
+    FOR_EACH (const char, path, written) {
+        gboolean is_hidden = hidden && g_hash_table_contains(hidden, path);
+        if (!is_hidden && !path_is_bytecode(path) && !cache_holds(path) &&
+            g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(files, g_strdup(path));
+    }
+    return files;
+}
+
+Launch *trial_launch(const Trial *trial, const Launch *usual, GError **error)
+{
+    g_autoptr(Launch) launch = launch_copy(usual);
+    g_autoptr(GPtrArray) rewritten = rewritten_files(trial->usual, trial->hidden);
+    FOR_EACH (const char, path, rewritten)
+        if (!mirror_file(launch, path, MIRROR_WITH_COPY, &(gboolean){FALSE}, error))
+            return NULL;
+    return g_steal_pointer(&launch);
+}
+
 /* The subject's launch, without the caches and with its own copy of each of `copied`. */
 static Launch *launch_without(const Subject *subject, const GPtrArray *caches,
                               const GPtrArray *copied, gboolean *isolated, GError **error)
@@ -80,19 +105,30 @@ static Launch *launch_without(const Subject *subject, const GPtrArray *caches,
         if (!mirror_file(launch, cache, MIRROR_WITHOUT_FILE, isolated, error))
             return NULL;
     FOR_EACH (const char, path, copied)
-        if (!mirror_file(launch, path, MIRROR_WITH_COPY, isolated, error))
+        if (!mirror_file(launch, path, MIRROR_WITH_COPY, &(gboolean){FALSE}, error))
             return NULL;
     return g_steal_pointer(&launch);
+}
+
+static gboolean is_under_any(const char *path, const GPtrArray *places)
+{
+    FOR_EACH (const char, place, places)
+        if (path_under(path, place))
+            return TRUE;
+    return FALSE;
 }
 
 gboolean trial_without(const Subject *subject, const GPtrArray *paths, gboolean is_offline,
                        Launch **launch, Observation **seen, GError **error)
 {
-    g_autoptr(GPtrArray) copied = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) copied = rewritten_files(subject->seen->footprint, NULL);
+    for (guint i = copied->len; i-- > 0;)
+        if (is_under_any(copied->pdata[i], paths))
+            g_ptr_array_remove_index(copied, i);
     g_autoptr(GString) forbidden = g_string_new(NULL);
     Trial trial = {
         .usual = subject->seen->footprint, .is_offline = is_offline, .forbidden = forbidden};
-    while (copied->len < MOST_COPIES) {
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         gboolean isolated = FALSE;
         g_autoptr(Launch) tried = launch_without(subject, paths, copied, &isolated, error);
         if (!tried || !isolated)

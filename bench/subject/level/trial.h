@@ -11,6 +11,9 @@ typedef struct {
     GString *forbidden;     /* receives the path at which it was stopped */
 } Trial;
 
+/* A copy of the launch, with its own copies of the files that each start rewrites. Free it. */
+Launch *trial_launch(const Trial *trial, const Launch *usual, GError **error);
+/* `launch` must be from trial_launch or trial_without. */
 Observation *trial_run(Trial *trial, const Launch *launch, GError **error);
 /* Whether the path is a hidden file, or something new beside one, such as its lock or its draft. */
 gboolean trial_hides_beside(const Trial *trial, const char *path);

@@ -129,26 +129,40 @@ static gboolean looks_for_plugins(const Side *side, const GPtrArray *distributio
     return FALSE;
 }
 
+/* As tool-extra is, which a program finds by listing the modules with its prefix. */
+static gboolean is_named_as_plugin(const Sides *sides, const char *name)
+{
+    g_autoptr(GPtrArray) projects = string_set_sorted(sides->project_names);
+    FOR_EACH (const char, project, projects)
+        if (g_str_has_prefix(name, project) && name[strlen(project)] == '-')
+            return TRUE;
+    return FALSE;
+}
+
 /* No import names a plugin, so only installing a new requirement tells whether it is one. */
 static gboolean check_new_plugins(const Change *change, const GPtrArray *distributions,
                                   GError **error)
 {
-    if (!looks_for_plugins(&change->sides->new, distributions, change->sides))
-        return TRUE;
+    gboolean reads_entry_points =
+        looks_for_plugins(&change->sides->new, distributions, change->sides);
     g_autoptr(GHashTable) old = manifest_requirements(change->old);
     g_autoptr(GHashTable) missing = manifest_requirements(change->new);
     FOR_EACH (const Distribution, each, distributions)
         g_hash_table_remove(missing, each->name);
     g_autoptr(GPtrArray) names = string_set_sorted(missing);
     FOR_EACH (const char, name, names) {
-        if (g_hash_table_contains(old, name))
+        if (g_hash_table_contains(old, name) ||
+            g_hash_table_contains(change->sides->project_names, name))
+            continue;
+        if (!reads_entry_points && !is_named_as_plugin(change->sides, name))
             continue;
         g_autofree char *recipe = recipe_for_dependency(change->sides, change->file, name);
-        return FAIL(error,
-                    "%s adds %s, which is not installed, and the command loads whatever plugins "
-                    "are. If it is none, say so with --share %s. Otherwise give each side its own "
-                    "dependencies:\n%s",
-                    change->file, name, change->file, recipe);
+        return FAIL(
+            error,
+            "%s adds %s, which is not installed, and may be a plugin that the command would load. "
+            "If it is none, say so with --share %s. Otherwise give each side its own "
+            "dependencies:\n%s",
+            change->file, name, change->file, recipe);
     }
     return TRUE;
 }

@@ -176,22 +176,39 @@ char *manifest_statements(const Manifest *manifest, const char *name)
     return joined(statements);
 }
 
+/* The part of the file that says what every installation needs, or NULL. Free it. */
+static char *required_part(const Manifest *manifest)
+{
+    if (matches("(^|[\\W_])(dev|test|doc|lint|ci|build|constraint)", manifest->name))
+        return NULL;
+    if (g_str_equal(manifest->name, "setup.py"))
+        return replaced(
+            "\\b(extras_require\\s*=\\s*\\{[^}]*|(tests|setup)_requires?\\s*=\\s*\\[[^\\]]*)",
+            manifest->text, "");
+    if (manifest->lists_requirements && matches("\\.(txt|in|pip)$", manifest->name))
+        return g_strdup(manifest->text);
+    return first_match("^\\[project\\](?:\\n(?!\\[).*)*?\\ndependencies\\s*=\\s*\\K\\[(?:\\s*(?:\"["
+                       "^\"]*\"|'[^']*')\\s*,?)*|"
+                       "^\\[(?:tool\\.poetry\\.dependencies|packages)\\]\\K(?:\\n(?!\\[).*)*|"
+                       "^install_requires[ \\t]*=\\K.*(?:\\n[ \\t]+.*)*",
+                       manifest->text);
+}
+
 GHashTable *manifest_requirements(const Manifest *manifest)
 {
-    static const char listed[] =
-        "(?:^\\[project\\](?:\\n(?!\\[).*)*?\\ndependencies|\\binstall_requires)"
-        "\\s*=\\s*\\[\\K(?:\\s*(?:\"[^\"]*\"|'[^']*')\\s*,?)*";
-    static const char by_line[] = "^(?:\\[tool\\.poetry\\.dependencies\\]\\K(?:\\n(?!\\[).*)*|"
-                                  "install_requires[ \\t]*=[ \\t]*\\K(?:\\n[ \\t]+.*)+)";
+    /* What follows a requirement that is optional, or is for another system or an older Python. */
+    static const char elsewhere[] =
+        "(?![^,\\n]*(?:==\\s*\\W+(?:win|darwin|nt)|version\\s*<)|.*optional)";
+    static const char quoted[] =
+        "[\\[,]\\s*['\"](\\w[\\w.-]*+)(?=[\\s\\[(<>=!~;'\"])(?!['\"]\\s*:)";
+    static const char on_its_line[] = "^[ \\t]*(?!python\\b[^-_])(\\w[\\w.-]*+)(?![:+])";
     g_autoptr(GHashTable) spelled = string_set_new();
-    g_autofree char *list = first_match(listed, manifest->text);
-    g_autofree char *section = first_match(by_line, manifest->text);
-    const char *lines = g_str_equal(manifest->name, "requirements.txt") ? manifest->text : section;
-    if (list)
-        collect("(?:\\A|,)\\s*['\"](\\w[\\w.-]*)[^;'\"]*['\"]", list, spelled);
-    if (lines)
-        collect("^[ \\t]*(?!python\\b[^-_])(\\w[\\w.-]*+)(?![:+])(?!.*(?:;|optional|markers))",
-                lines, spelled);
+    g_autofree char *part = required_part(manifest);
+    if (!part)
+        return normalized_names(spelled);
+    gboolean is_quoted = *part == '[' || g_str_equal(manifest->name, "setup.py");
+    g_autofree char *pattern = g_strconcat(is_quoted ? quoted : on_its_line, elsewhere, NULL);
+    collect(pattern, part, spelled);
     return normalized_names(spelled);
 }
 

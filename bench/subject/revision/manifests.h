@@ -28,7 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
  */
 char *manifest_statements(const Manifest *manifest, const char *name);
 /* The normalized names of what every installation of the project needs: no extras, no tools for
- * development, and none that a marker limits to some platforms. Unref it. */
+ * development, and none that is for another system. Unref it. */
 GHashTable *manifest_requirements(const Manifest *manifest);
 /* As manifest_statements, for a console script. */
 char *manifest_script(const Manifest *manifest, const char *name);
