@@ -6,6 +6,12 @@
 /* A start that takes so much longer than its rival's was held up by something. */
 static const double STALLED = 1.25;
 
+enum {
+    /* Left alone, the scheduler switches at its own ticks, which may be 4 ms apart, and the host's
+     * speed changes faster. This cuts the noise by half; a shorter pause costs more than it gives. */
+    TICK_US = 500
+};
+
 /* One of the two places in a lane. */
 typedef struct {
     int cpu;
@@ -15,6 +21,7 @@ typedef struct {
     Launch *launch;
     LaunchReply reply;
     GError *failure;
+    gint is_running;
 } Seat;
 
 typedef struct {
@@ -52,11 +59,31 @@ static gboolean add_seat(GPtrArray *seats, int cpu)
     return pin_to_cpu(launcher_pid(seat.launcher), cpu);
 }
 
-static void run_seat(gpointer job, gpointer unused)
+/* Each time that this thread wakes, the scheduler chooses anew between the two programs. */
+static void tick(Seat **pair)
 {
-    Seat *seat = job;
-    pin_to_cpu(0, seat->cpu);
+    while (g_atomic_int_get(&pair[0]->is_running) && g_atomic_int_get(&pair[1]->is_running))
+        g_usleep(TICK_US);
+}
+
+static gpointer run_seat(gpointer data)
+{
+    Seat *seat = data;
     launcher_run(seat->launcher, seat->launch, &seat->reply, &seat->failure);
+    g_atomic_int_set(&seat->is_running, FALSE);
+    return NULL;
+}
+
+/* The threads inherit its CPU. */
+static void run_lane(gpointer job, gpointer unused)
+{
+    Seat **pair = job;
+    pin_to_cpu(0, pair[0]->cpu);
+    pair[0]->is_running = pair[1]->is_running = TRUE;
+    GThread *threads[] = {g_thread_new("first", run_seat, pair[0]), g_thread_new("second", run_seat, pair[1])};
+    tick(pair);
+    g_thread_join(threads[0]);
+    g_thread_join(threads[1]);
 }
 
 static void begin_round(void *state, GPtrArray *entries, guint round)
@@ -65,7 +92,9 @@ static void begin_round(void *state, GPtrArray *entries, guint round)
     GPtrArray *seats = seating->seats;
     if (round % (seats->len / 2))
         return;
+    g_autoptr(GPtrArray) pairs = g_ptr_array_new();
     for (guint first = 0; first < seats->len; first += 2) {
+        g_ptr_array_add(pairs, &seats->pdata[first]);
         g_autofree char *padding = padding_new(seating->lanes->random);
         guint order = g_rand_int_range(seating->lanes->random, 0, 2);
         for (guint i = 0; i < 2; i++) {
@@ -77,7 +106,7 @@ static void begin_round(void *state, GPtrArray *entries, guint round)
             padding_apply(padding, seat->launch);
         }
     }
-    parallel_for_each(seats, seats->len, run_seat, NULL);
+    parallel_for_each(pairs, pairs->len, run_lane, NULL);
 }
 
 static gboolean take(void *state, Entry *entry, guint round, GError **error)
