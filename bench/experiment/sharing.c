@@ -25,7 +25,7 @@ enum {
 
 typedef struct {
     const Subject *subject;
-    gboolean has_schedule;
+    gint64 running_ns; /* in the last ordinary round; 0 if the kernel does not tell */
     double uncounted_ns[OWN_CLOCKS]; /* the least in any ordinary round */
 } Party;
 
@@ -39,7 +39,7 @@ struct Sharing {
 static gboolean record_uncounted(void *state, const Sample *sample, GError **error)
 {
     Party *party = state;
-    party->has_schedule = sample->reply.own_ns > 0;
+    party->running_ns = sample->reply.running_ns;
     for (OwnClock clock = 0; clock < OWN_CLOCKS; clock++) {
         double ns = (double)(sample->reply.own_ns - own_time_ns(clock, &sample->reply));
         if (!sample->round || fabs(ns) < fabs(party->uncounted_ns[clock]))
@@ -70,18 +70,19 @@ static gboolean choose_clock(const Sharing *sharing, OwnClock *clock)
     const Footprint *other = sharing->parties[1].subject->seen->footprint;
     gboolean has_threads = base->threads || other->threads;
     gboolean has_children = base->processes || other->processes;
-    if (!sharing->parties[0].has_schedule || !sharing->parties[1].has_schedule)
+    if (!sharing->parties[0].running_ns || !sharing->parties[1].running_ns)
         return FALSE;
     *clock = OWN_UNQUEUED;
     if (!has_threads && !has_children)
         return TRUE;
+    /* Starting a task costs less on one CPU, and there a pool starts fewer. */
+    if (base->threads != other->threads || base->processes != other->processes)
+        return FALSE;
     *clock = OWN_ALL_TASKS;
     if (!has_threads && accounts_for_both(sharing, *clock))
         return TRUE;
-    /* On one CPU a pool starts fewer threads, so what they cost to start must be the same. */
     *clock = OWN_FIRST_THREAD;
-    return base->threads == other->threads && base->processes == other->processes &&
-           accounts_for_both(sharing, *clock);
+    return accounts_for_both(sharing, *clock);
 }
 
 static gboolean is_worthwhile(const Sharing *sharing)
@@ -137,6 +138,7 @@ static void interlude(void *state, guint rounds_done)
         return;
     sharing->is_done = TRUE;
     sharing->lanes.most_lanes = lanes_that_fit(sharing);
+    sharing->lanes.running_alone_ns = sharing->parties[0].running_ns + sharing->parties[1].running_ns;
     run_shared_rounds(sharing);
 }
 

@@ -9,7 +9,9 @@ static const double STALLED = 1.25;
 enum {
     /* Left alone, the scheduler switches at its own ticks, which may be 4 ms apart, and the host's
      * speed changes faster. This cuts the noise by half; a shorter pause costs more than it gives. */
-    TICK_US = 500
+    TICK_US = 500,
+    /* More than a core's own cache holds, as an interpreter's heap is. */
+    BALLAST_WORDS = 1 << 20,
 };
 
 /* One of the two places in a lane. */
@@ -21,12 +23,14 @@ typedef struct {
     Launch *launch;
     LaunchReply reply;
     GError *failure;
-    gint is_running;
+    gint *unfinished; /* the count of programs that are still running */
+    guint32 *ballast;
 } Seat;
 
 typedef struct {
     const Lanes *lanes;
     GPtrArray *seats; /* two for each lane in turn */
+    gint unfinished;  /* programs of the batch under way */
 } Seating;
 
 gint64 own_time_ns(OwnClock clock, const LaunchReply *reply)
@@ -47,6 +51,7 @@ static void seat_free(gpointer data)
     Seat *seat = data;
     seat_vacate(seat);
     launcher_free(seat->launcher);
+    g_free(seat->ballast);
     g_free(seat);
 }
 
@@ -55,22 +60,28 @@ static gboolean add_seat(GPtrArray *seats, int cpu)
     Seat seat = {.cpu = cpu, .launcher = launcher_new(STREAMS_QUIET, NULL)};
     if (!seat.launcher)
         return FALSE;
+    seat.ballast = memset(g_new(guint32, BALLAST_WORDS), 1, BALLAST_WORDS * sizeof(guint32));
     g_ptr_array_add(seats, g_memdup2(&seat, sizeof seat));
     return pin_to_cpu(launcher_pid(seat.launcher), cpu);
 }
 
-/* Each time that this thread wakes, the scheduler chooses anew between the two programs. */
-static void tick(Seat **pair)
+/* A program whose rival had ended would do the rest of its work faster, and the rest is the very
+ * difference between them. So this stands in, and competes for the core and its caches. */
+static void stand_in_until_all_end(const Seat *seat)
 {
-    while (g_atomic_int_get(&pair[0]->is_running) && g_atomic_int_get(&pair[1]->is_running))
-        g_usleep(TICK_US);
+    guint32 place = 0;
+    while (g_atomic_int_get(seat->unfinished)) {
+        place = place * 1664525 + 1013904223;
+        seat->ballast[(place >> 8) % BALLAST_WORDS]++;
+    }
 }
 
 static gpointer run_seat(gpointer data)
 {
     Seat *seat = data;
     launcher_run(seat->launcher, seat->launch, &seat->reply, &seat->failure);
-    g_atomic_int_set(&seat->is_running, FALSE);
+    g_atomic_int_add(seat->unfinished, -1);
+    stand_in_until_all_end(seat);
     return NULL;
 }
 
@@ -79,16 +90,17 @@ static void run_lane(gpointer job, gpointer unused)
 {
     Seat **pair = job;
     pin_to_cpu(0, pair[0]->cpu);
-    pair[0]->is_running = pair[1]->is_running = TRUE;
     GThread *threads[] = {g_thread_new("first", run_seat, pair[0]), g_thread_new("second", run_seat, pair[1])};
-    tick(pair);
+    /* Each time that this thread wakes, the scheduler chooses anew between the two programs. */
+    while (g_atomic_int_get(pair[0]->unfinished))
+        g_usleep(TICK_US);
     g_thread_join(threads[0]);
     g_thread_join(threads[1]);
 }
 
 static void begin_round(void *state, GPtrArray *entries, guint round)
 {
-    const Seating *seating = state;
+    Seating *seating = state;
     GPtrArray *seats = seating->seats;
     if (round % (seats->len / 2))
         return;
@@ -101,12 +113,30 @@ static void begin_round(void *state, GPtrArray *entries, guint round)
             Seat *seat = seats->pdata[first + i];
             seat_vacate(seat);
             seat->entry = entries->pdata[(order + i) % 2];
+            seat->unfinished = &seating->unfinished;
             seat->launch = launch_copy(seat->entry->launch);
             seat->launch->reads_schedule = TRUE;
             padding_apply(padding, seat->launch);
         }
     }
+    seating->unfinished = (gint)seats->len;
     parallel_for_each(pairs, pairs->len, run_lane, NULL);
+}
+
+static gint64 shared_time_ns(const Lanes *lanes, const LaunchReply *reply, const LaunchReply *rivals)
+{
+    if (lanes->clock == OWN_UNQUEUED) {
+        /* Sharing slows work and not sleep, which has to be stretched alike to keep its weight. */
+        double slowing = (double)(reply->running_ns + rivals->running_ns) / (double)lanes->running_alone_ns;
+        double blocked_ns = (double)(reply->own_ns - reply->running_ns);
+        return reply->running_ns + (gint64)(blocked_ns * MAX(slowing, 1));
+    }
+    /* The other clocks leave out sleep, which a rare slow start may be made of. */
+    gint64 own_ns = own_time_ns(lanes->clock, reply);
+    gint64 wall_ns = reply_wall_ns(reply), rivals_ns = reply_wall_ns(rivals);
+    if ((double)wall_ns <= STALLED * (double)rivals_ns)
+        return own_ns;
+    return MAX(own_ns, own_time_ns(lanes->clock, rivals) + wall_ns - rivals_ns);
 }
 
 static gboolean take(void *state, Entry *entry, guint round, GError **error)
@@ -119,13 +149,8 @@ static gboolean take(void *state, Entry *entry, guint round, GError **error)
         g_propagate_error(error, g_steal_pointer(&seat->failure));
         return FALSE;
     }
-    OwnClock clock = seating->lanes->clock;
-    gint64 own_ns = own_time_ns(clock, &seat->reply);
-    gint64 wall_ns = reply_wall_ns(&seat->reply), rivals_ns = reply_wall_ns(&rival->reply);
-    /* The other clocks leave out sleep, which a rare slow start may be made of. */
-    if (clock != OWN_UNQUEUED && (double)wall_ns > STALLED * (double)rivals_ns)
-        own_ns = MAX(own_ns, own_time_ns(clock, &rival->reply) + wall_ns - rivals_ns);
-    arm_add_value(entry->arm, METRIC_WALL, MAX(own_ns, 1));
+    gint64 ns = shared_time_ns(seating->lanes, &seat->reply, &rival->reply);
+    arm_add_value(entry->arm, METRIC_WALL, MAX(ns, 1));
     return TRUE;
 }
 

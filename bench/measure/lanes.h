@@ -21,6 +21,7 @@ typedef struct {
     cpu_set_t cpus;
     guint most_lanes;
     OwnClock clock;
+    gint64 running_alone_ns; /* what the two programs took on the CPU in an ordinary round */
     GRand *random;
 } Lanes;
 

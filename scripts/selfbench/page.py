@@ -6,7 +6,7 @@ from pathlib import Path
 from .. import pages
 from ..client import CITED, ROOT
 
-PARTS = ["gate", "copies", "intervals", "overhead", "bench", "prepare", "why", "scale"]
+PARTS = ["tools", "bias", "repository", "gate", "copies", "intervals", "overhead", "bench", "prepare", "why", "scale"]
 
 
 def table(rows: list[dict[str, str]]) -> str:
