@@ -8,7 +8,8 @@ static const double STALLED = 1.25;
 
 enum {
     /* Left alone, the scheduler switches at its own ticks, which may be 4 ms apart, and the host's
-     * speed changes faster. This cuts the noise by half; a shorter pause costs more than it gives. */
+     * speed changes faster. This cuts the noise by half; a shorter pause costs more than it gives.
+     */
     TICK_US = 500,
     /* More than a core's own cache holds, as an interpreter's heap is. */
     BALLAST_WORDS = 1 << 20,
@@ -90,7 +91,8 @@ static void run_lane(gpointer job, gpointer unused)
 {
     Seat **pair = job;
     pin_to_cpu(0, pair[0]->cpu);
-    GThread *threads[] = {g_thread_new("first", run_seat, pair[0]), g_thread_new("second", run_seat, pair[1])};
+    GThread *threads[] = {g_thread_new("first", run_seat, pair[0]),
+                          g_thread_new("second", run_seat, pair[1])};
     /* Each time that this thread wakes, the scheduler chooses anew between the two programs. */
     while (g_atomic_int_get(pair[0]->unfinished))
         g_usleep(TICK_US);
@@ -123,12 +125,16 @@ static void begin_round(void *state, GPtrArray *entries, guint round)
     parallel_for_each(pairs, pairs->len, run_lane, NULL);
 }
 
-static gint64 shared_time_ns(const Lanes *lanes, const LaunchReply *reply, const LaunchReply *rivals)
+static gint64 shared_time_ns(const Lanes *lanes, const LaunchReply *reply,
+                             const LaunchReply *rivals)
 {
     if (lanes->clock == OWN_UNQUEUED) {
         /* Sharing slows work and not sleep, which has to be stretched alike to keep its weight. */
-        double slowing = (double)(reply->running_ns + rivals->running_ns) / (double)lanes->running_alone_ns;
-        double blocked_ns = (double)(reply->own_ns - reply->running_ns);
+        double slowing =
+            (double)(reply->running_ns + rivals->running_ns) / (double)lanes->running_alone_ns;
+        /* One that gave up the CPU only to exit never slept: the hypervisor took that time. */
+        gboolean has_slept = reply->usage.ru_nvcsw > 1;
+        double blocked_ns = has_slept ? (double)(reply->own_ns - reply->running_ns) : 0;
         return reply->running_ns + (gint64)(blocked_ns * MAX(slowing, 1));
     }
     /* The other clocks leave out sleep, which a rare slow start may be made of. */

@@ -15,13 +15,16 @@ enum {
 };
 
 /* Only these are ever removed, whatever else is in the folder that STARTBENCH_CACHE names. */
-static const char *const kinds[] = {"archives", "bytecode", "drivers", "facts",
-                                    "headers",  "objects",  "trees",   "venvs"};
+static const char *const kinds[] = {"archives", "bytecode", "drivers", "facts", "headers",
+                                    "objects",  "sides",    "trees",   "venvs"};
 #define SCRATCH "startbench-scratch"
+#define CLAIMED "sides"
+#define SIZE_FILE "bytes"
 #define PYTHONS "startbench-pythons"
 
 static char *folder;
 static GPtrArray *own_scratch;
+static GHashTable *claims; /* the locked descriptor of each entry */
 static int lock_fd = -1;
 static gint64 entries_made;
 
@@ -101,6 +104,18 @@ static char *mark_of(const char *entry)
     return g_build_filename(folder, SCRATCH, "damaged", path_under(entry, folder), NULL);
 }
 
+/* A copy of a repository can have too many files to count after every run. */
+static gint64 remembered_bytes(const char *entry)
+{
+    g_autofree char *file = g_build_filename(entry, SIZE_FILE, NULL), *text = file_text(file);
+    if (*text)
+        return g_ascii_strtoll(text, NULL, 10);
+    gint64 bytes = tree_bytes(entry);
+    g_autofree char *counted = g_strdup_printf("%" G_GINT64_FORMAT, bytes);
+    tree_write(file, counted, -1, NULL);
+    return bytes;
+}
+
 static GPtrArray *list_entries(void)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func(entry_free);
@@ -116,7 +131,7 @@ static GPtrArray *list_entries(void)
             g_autofree char *mark = mark_of(path);
             Entry entry = {
                 .path = path,
-                .bytes = tree_bytes(path),
+                .bytes = g_str_equal(kinds[i], CLAIMED) ? remembered_bytes(path) : tree_bytes(path),
                 .used_s = status.st_mtime,
                 .is_damaged = g_file_test(mark, G_FILE_TEST_EXISTS),
             };
@@ -149,14 +164,19 @@ static void trim(gint64 bound_bytes)
     rmdir(scratch);
 }
 
+void cache_remove_at_release(const char *path)
+{
+    if (!own_scratch)
+        own_scratch = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(own_scratch, g_strdup(path));
+}
+
 char *cache_scratch(const char *name, GError **error)
 {
     if (!cache_acquire(error))
         return NULL;
-    if (!own_scratch)
-        own_scratch = g_ptr_array_new_with_free_func(g_free);
-    char *parent = g_strdup_printf("%s/" SCRATCH "/%08x", folder, g_random_int());
-    g_ptr_array_add(own_scratch, parent);
+    g_autofree char *parent = g_strdup_printf("%s/" SCRATCH "/%08x", folder, g_random_int());
+    cache_remove_at_release(parent);
     g_autofree char *path = g_build_filename(parent, name, NULL);
     if (is_usable(path))
         return g_steal_pointer(&path);
@@ -197,6 +217,48 @@ gboolean cache_publish(const char *draft, const char *entry, GError **error)
     return TRUE;
 }
 
+static void unlock(gpointer descriptor)
+{
+    close(GPOINTER_TO_INT(descriptor));
+}
+
+/* Runs that want the same inputs at once each get an entry of their own. */
+char *cache_claim(const char *inputs, GError **error)
+{
+    if (!claims)
+        claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unlock);
+    for (guint copy = 0;; copy++) {
+        g_autofree char *numbered = g_strdup_printf("%u %s", copy, inputs);
+        g_autofree char *entry = cache_entry(CLAIMED, numbered, error);
+        if (!entry)
+            return NULL;
+        int fd = is_usable(entry) ? open(entry, O_RDONLY | O_CLOEXEC) : -1;
+        if (fd < 0) {
+            (void)FAIL(error, "cannot make %s: %s", entry, g_strerror(errno));
+            return NULL;
+        }
+        if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+            close(fd);
+            continue;
+        }
+        g_hash_table_insert(claims, g_strdup(entry), GINT_TO_POINTER(fd));
+        cache_has(entry);
+        return g_steal_pointer(&entry);
+    }
+}
+
+void cache_unclaim(const char *entry)
+{
+    g_hash_table_remove(claims, entry);
+}
+
+void cache_mark_resized(const char *entry)
+{
+    g_autofree char *file = g_build_filename(entry, SIZE_FILE, NULL), *scratch = path_of(SCRATCH);
+    unlink(file);
+    mkdir(scratch, 0700); /* which has cache_release trim */
+}
+
 void cache_mark_damaged(const char *entry)
 {
     g_autofree char *mark = mark_of(entry);
@@ -220,6 +282,7 @@ void cache_release(gint64 bound_bytes)
     for (guint i = 0; own_scratch && i < own_scratch->len; i++)
         tree_remove(own_scratch->pdata[i]);
     g_clear_pointer(&own_scratch, g_ptr_array_unref);
+    g_clear_pointer(&claims, g_hash_table_unref);
     /* Every entry is drafted in the scratch folder and only trimming removes that, so it also tells
      * of runs that were killed, or that ended while another held the lock. */
     g_autofree char *scratch = path_of(SCRATCH);

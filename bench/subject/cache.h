@@ -1,6 +1,6 @@
 /* The cache folder, which scripts/prepare/cache.py fills too. An entry is named by all that went
- * into it, appears whole, and never changes. Runs share the folder under a shared lock, and entries
- * are removed only under an exclusive one. */
+ * into it, appears whole, and never changes, unless it is claimed. Runs share the folder under a
+ * shared lock, and entries are removed only under an exclusive one. */
 #pragma once
 
 #include "../common.h"
@@ -23,6 +23,15 @@ gboolean cache_has(const char *entry);
 gboolean cache_publish(const char *draft, const char *entry, GError **error);
 /* Has the entry removed once no run is using the cache, so that the next one makes it afresh. */
 void cache_mark_damaged(const char *entry);
+/* A folder that is kept from run to run for these inputs, and that no other run uses until
+ * cache_unclaim or cache_release. It holds what the last one left. All have paths of one length.
+ * Free it. */
+char *cache_claim(const char *inputs, GError **error);
+void cache_unclaim(const char *entry);
+/* Says that a claimed entry's size has changed much. */
+void cache_mark_resized(const char *entry);
+/* Has cache_release remove this path, which is inside a claimed entry. */
+void cache_remove_at_release(const char *path);
 /* How many entries this process has made, and a way to count in those of its scripts. */
 gint64 cache_entries_made(void);
 void cache_count_made(gint64 count);

@@ -1,21 +1,11 @@
 #include "stamps.h"
 
 #include "../paths.h"
-
-#include <sys/stat.h>
+#include "tree.h"
 
 struct Stamps {
     GHashTable *by_path; /* as text */
 };
-
-static char *stamp_of(const char *path)
-{
-    struct stat status = {0};
-    stat(path, &status);
-    return g_strdup_printf("%llu %lld %lld.%ld", (unsigned long long)status.st_ino,
-                           (long long)status.st_size, (long long)status.st_mtim.tv_sec,
-                           status.st_mtim.tv_nsec);
-}
 
 /* A source that has valid bytecode is only looked at. */
 static gboolean is_loaded_code(const Footprint *footprint, const char *path)
@@ -42,7 +32,7 @@ Stamps *stamps_take(const GPtrArray *subjects)
                                     footprint_has(footprint, source, USE_WRITTEN);
             if (!is_generated && is_loaded_code(footprint, path) &&
                 !g_hash_table_contains(stamps->by_path, path))
-                g_hash_table_insert(stamps->by_path, g_strdup(path), stamp_of(path));
+                g_hash_table_insert(stamps->by_path, g_strdup(path), file_stamp(path));
         }
     }
     return stamps;
@@ -58,7 +48,7 @@ void stamps_check(const Stamps *stamps, const GPtrArray *subjects)
 {
     g_autoptr(GPtrArray) paths = string_set_sorted(stamps->by_path);
     FOR_EACH (const char, path, paths) {
-        g_autofree char *now = stamp_of(path);
+        g_autofree char *now = file_stamp(path);
         if (g_str_equal(now, g_hash_table_lookup(stamps->by_path, path)))
             continue;
         g_autofree char *message = g_strdup_printf(

@@ -123,6 +123,112 @@ gboolean tree_copy(const char *from, const char *to, GError **error)
     return S_ISREG(status.st_mode) ? copy_file(from, &status, to, error) : TRUE;
 }
 
+static gint64 to_ns(struct timespec time)
+{
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+/* Any change to the original, even one that keeps its size and time, makes its ctime the later. */
+static gboolean is_current_copy(const struct stat *original, const struct stat *copy)
+{
+    return S_ISREG(copy->st_mode) && original->st_size == copy->st_size &&
+           to_ns(original->st_mtim) == to_ns(copy->st_mtim) &&
+           to_ns(original->st_ctim) < to_ns(copy->st_ctim) &&
+           (original->st_mode & S_IXUSR) == (copy->st_mode & S_IXUSR);
+}
+
+gboolean tree_update(const char *from, const char *to, GError **error)
+{
+    struct stat original, copy;
+    if (lstat(from, &original) != 0 || !S_ISREG(original.st_mode))
+        return tree_copy(from, to, error);
+    if (lstat(to, &copy) == 0)
+        return is_current_copy(&original, &copy) ? TRUE : tree_copy(from, to, error);
+    /* Most files find their folder made, and are spared the checks. */
+    return copy_file(from, &original, to, NULL) || tree_copy(from, to, error);
+}
+
+static gboolean is_real_folder(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+typedef struct {
+    const char *root;
+    GHashTable *kept, *folders;
+} Pruning;
+
+static gboolean prune_folder(const Pruning *pruning, const char *folder, GError **error)
+{
+    g_autofree char *whole = g_build_filename(pruning->root, folder, NULL);
+    g_autoptr(GDir) listing = g_dir_open(whole, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *entry = g_build_filename(folder, name, NULL);
+        if (g_hash_table_contains(pruning->kept, entry))
+            continue;
+        g_autofree char *path = g_build_filename(whole, name, NULL);
+        if (g_hash_table_contains(pruning->folders, entry) && is_real_folder(path)) {
+            if (!prune_folder(pruning, entry, error))
+                return FALSE;
+            continue;
+        }
+        tree_remove(path);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return FAIL(error, "cannot remove %s", path);
+    }
+    return TRUE;
+}
+
+gboolean tree_prune(const char *root, GHashTable *kept, GError **error)
+{
+    g_autoptr(GHashTable) folders = string_set_new();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, kept);
+    for (gpointer key; g_hash_table_iter_next(&each, &key, NULL);) {
+        const char *path = key;
+        for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
+            g_hash_table_add(folders, g_strndup(path, slash - path));
+    }
+    return prune_folder(&(Pruning){.root = root, .kept = kept, .folders = folders}, "", error);
+}
+
+static void add_stamps(GHashTable *stamps, const char *root, const char *entry)
+{
+    g_autofree char *path = g_build_filename(root, entry, NULL);
+    gboolean is_repository = g_str_equal(path_name(entry), ".git");
+    if (!is_real_folder(path)) {
+        g_hash_table_insert(stamps, g_strdup(entry), file_stamp(path));
+        return;
+    }
+    guint before = g_hash_table_size(stamps);
+    g_autoptr(GDir) listing = is_repository ? NULL : g_dir_open(path, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *inside = g_build_filename(entry, name, NULL);
+        add_stamps(stamps, root, inside);
+    }
+    /* A name with a slash at its end keeps the folder from tree_prune, but not what it may get. */
+    if (g_hash_table_size(stamps) == before)
+        g_hash_table_insert(stamps, g_strconcat(entry, is_repository ? "" : "/", NULL),
+                            g_strdup(""));
+}
+
+GHashTable *tree_stamps(const char *root)
+{
+    GHashTable *stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    add_stamps(stamps, root, "");
+    return stamps;
+}
+
+char *file_stamp(const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    return g_strdup_printf("%llu %lld %lld.%ld", (unsigned long long)status.st_ino,
+                           (long long)status.st_size, (long long)status.st_mtim.tv_sec,
+                           status.st_mtim.tv_nsec);
+}
+
 GBytes *file_bytes(const char *path)
 {
     char *content;

@@ -15,6 +15,18 @@ gboolean tree_copy(const char *from, const char *to, GError **error);
 gboolean tree_link(const char *target, const char *to, GError **error);
 gboolean tree_write(const char *to, const char *text, gssize length, GError **error);
 
+/* As tree_copy, but leaves a file that is still the copy that it once made. The folders of `to`
+ * must be no links, as tree_prune sees to. */
+gboolean tree_update(const char *from, const char *to, GError **error);
+/* Removes all below `root` but for the keys of `kept`, which are relative to it, and their folders.
+ */
+gboolean tree_prune(const char *root, GHashTable *kept, GError **error);
+/* The file_stamp of each file below `root`, and "" for each empty folder, by its relative path. A
+ * `.git` is not entered. Unref it. */
+GHashTable *tree_stamps(const char *root);
+
+/* Text that changes when the file does. Free it. */
+char *file_stamp(const char *path);
 /* The content of a regular file, or NULL if it cannot be read. Unref it. */
 GBytes *file_bytes(const char *path);
 /* The same as text; "" if it cannot be read. Free it. */

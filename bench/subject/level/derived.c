@@ -1,6 +1,7 @@
 #include "derived.h"
 
 #include "../../paths.h"
+#include "../tree.h"
 #include "shared_caches.h"
 #include "trial.h"
 
@@ -51,7 +52,8 @@ static gboolean is_code(const Subject *subject, const char *path)
 {
     if (g_str_has_suffix(path, ".py"))
         return !strstr(path, "/.");
-    return footprint_has(subject->seen->footprint, path, USE_EXECUTED);
+    return footprint_has(subject->seen->footprint, path, USE_EXECUTED) || file_is_script(path) ||
+           g_str_has_suffix(path, ".sh") || g_str_has_suffix(path, ".bash");
 }
 
 /* The paths belong to the subject. Unref it. */

@@ -13,7 +13,7 @@ static gboolean is_harmless(Access access, const Footprint *so_far, const Footpr
     /* Python under -I caches bytecode whatever it is told, as it does for the user. */
     if (path_is_bytecode(access.path))
         return TRUE;
-    if (cache_holds_scratch(access.path) || footprint_has_within(so_far, access.path, USE_CREATED))
+    if (cache_holds(access.path) || footprint_has_within(so_far, access.path, USE_CREATED))
         return TRUE;
     g_autofree char *temporary = path_resolved(g_get_tmp_dir());
     if ((access.use & USE_CREATED) && path_under(access.path, temporary))

@@ -3,6 +3,8 @@
 #include "../../paths.h"
 #include "../command.h"
 #include "../tree.h"
+#include "built.h"
+#include "git.h"
 #include "guard.h"
 #include "recipe.h"
 #include "relocate.h"
@@ -112,8 +114,10 @@ static gboolean refuse_reading_changes(const Sides *sides, const Side *side, GEr
     return TRUE;
 }
 
-gboolean build_side(const Sides *sides, Side *side, GError **error)
+static gboolean run_build(const Sides *sides, Side *side, GError **error)
 {
+    if (side == &sides->new)
+        git_refresh_index(side->root);
     g_autoptr(Launch) launch = build_launch(sides, side, error);
     Confinement confinement = {.sides = sides, .side = side};
     WatchSettings settings = {.syscalls = SYSCALLS_NO_STATS, .guard = guard_for(&confinement)};
@@ -139,6 +143,14 @@ gboolean build_side(const Sides *sides, Side *side, GError **error)
                     "in %s, --build %s\nA build runs with no venv active, and without what git "
                     "ignores. Each side can make its own:\n%s",
                     side->label, failure->message, recipe);
+    built_record(side);
+    return TRUE;
+}
+
+gboolean build_side(const Sides *sides, Side *side, GError **error)
+{
+    if (!side->is_reused && !run_build(sides, side, error))
+        return FALSE;
     side->venv = find_venv(sides, side);
     return refuse_reading_changes(sides, side, error);
 }

@@ -4,12 +4,15 @@
 #include "../tree.h"
 #include "git.h"
 
-#include <stdio.h>
+#include <sys/stat.h>
 
 #define SUBMODULE_MODE "160000"
+#define LINK_MODE "120000"
 
 static gboolean is_environment(const Checkout *checkout, const char *folder)
 {
+    static GMutex lock; /* the two sides are filled at once */
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     gpointer known;
     if (!g_hash_table_lookup_extended(checkout->is_environment, folder, NULL, &known)) {
         known = GINT_TO_POINTER(path_is_environment(folder));
@@ -60,25 +63,33 @@ static gboolean list_ignored_modules(Checkout *checkout, const char *repository,
 
 static gboolean list_files(Checkout *checkout, const char *repository, GError **error)
 {
-    const char *question[] = {"ls-files",           "-zt", "--cached", "--others",
+    const char *question[] = {"ls-files",           "-zv", "--cached", "--others",
                               "--exclude-standard", NULL};
     g_autoptr(GPtrArray) lines = git_list(repository, question, error);
     if (!lines)
         return FALSE;
+    g_autofree char *last_folder = NULL;
+    gboolean is_own_folder = FALSE;
     FOR_EACH (const char, line, lines) { /* "TAG NAME" */
         const char *name = line + strlen("H ");
         g_autofree char *path = g_canonicalize_filename(name, repository);
         g_autofree char *folder = g_path_get_dirname(path);
-        if (!checkout_own_path(checkout, folder) || path_has_folder(name, "__pycache__"))
-            continue;
-        /* The index still lists the files of a folder that has been replaced with a link. */
-        if (path_passes_link(path))
+        if (g_strcmp0(folder, last_folder) != 0) {
+            /* The index still lists the files of a folder that has been replaced with a link. */
+            is_own_folder = checkout_own_path(checkout, folder) && !path_passes_link(path);
+            g_free(last_folder);
+            last_folder = g_steal_pointer(&folder);
+        }
+        if (!is_own_folder || path_has_folder(name, "__pycache__"))
             continue;
         const char *own = path_under(path, checkout->top);
         gboolean is_file = g_file_test(path, G_FILE_TEST_IS_SYMLINK | G_FILE_TEST_IS_REGULAR);
-        gboolean is_left_out = *line == 'S' && !g_file_test(path, G_FILE_TEST_EXISTS);
+        gboolean is_left_out =
+            g_ascii_toupper(*line) == 'S' && !g_file_test(path, G_FILE_TEST_EXISTS);
         if (is_file || is_left_out) {
             g_hash_table_add(checkout->files, g_strdup(own));
+            if (*line != 'H' || !g_str_equal(repository, checkout->top))
+                g_ptr_array_add(checkout->unvouched, g_strdup(own));
         } else if (is_repository(path)) {
             g_ptr_array_add(checkout->nested, g_strdup(own));
             if (!list_files(checkout, path, error))
@@ -102,6 +113,7 @@ Checkout *checkout_open(const char *cache, GError **error)
         .cache = path_resolved(cache),
         .files = string_set_new(),
         .nested = g_ptr_array_new_with_free_func(g_free),
+        .unvouched = g_ptr_array_new_with_free_func(g_free),
         .modules = g_ptr_array_new_with_free_func(g_free),
         .is_environment = string_set_new(),
     };
@@ -115,6 +127,7 @@ void checkout_free(Checkout *checkout)
     g_free(checkout->cache);
     g_hash_table_unref(checkout->files);
     g_ptr_array_unref(checkout->nested);
+    g_ptr_array_unref(checkout->unvouched);
     g_ptr_array_unref(checkout->modules);
     g_hash_table_unref(checkout->is_environment);
     g_free(checkout);
@@ -146,16 +159,43 @@ gboolean checkout_copy_path(const Checkout *checkout, const char *path, const ch
     return tree_copy(from, to, error) && retarget_link(checkout, path, root, error);
 }
 
+/* Removes what an earlier run left in the copy. `repositories` are folders below its top. */
+static gboolean keep_only(const char *root, GHashTable *files, const GPtrArray *repositories,
+                          GError **error)
+{
+    g_autoptr(GHashTable) kept = string_set_new();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, files);
+    for (gpointer file; g_hash_table_iter_next(&each, &file, NULL);)
+        g_hash_table_add(kept, g_strdup(file));
+    g_hash_table_add(kept, g_strdup(".git"));
+    FOR_EACH (const char, folder, repositories)
+        g_hash_table_add(kept, g_build_filename(folder, ".git", NULL));
+    return tree_prune(root, kept, error);
+}
+
+static gboolean update_file(const Checkout *checkout, const char *file, const char *root,
+                            GError **error)
+{
+    g_autofree char *from = g_build_filename(checkout->top, file, NULL);
+    g_autofree char *to = g_build_filename(root, file, NULL);
+    struct stat status;
+    if (lstat(from, &status) != 0) {
+        tree_remove(to); /* a sparse checkout leaves it out, and git_copy_state adds it */
+        return TRUE;
+    }
+    return S_ISLNK(status.st_mode) ? checkout_copy_path(checkout, file, root, error)
+                                   : tree_update(from, to, error);
+}
+
 GHashTable *checkout_copy_working_tree(const Checkout *checkout, const char *root, GError **error)
 {
+    if (!keep_only(root, checkout->files, checkout->nested, error))
+        return NULL;
     g_autoptr(GPtrArray) files = string_set_sorted(checkout->files);
-    FOR_EACH (const char, file, files) {
-        /* What a sparse checkout leaves out is added by git_copy_state. */
-        g_autofree char *path = g_build_filename(checkout->top, file, NULL);
-        gboolean is_there = g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
-        if (is_there && !checkout_copy_path(checkout, file, root, error))
+    FOR_EACH (const char, file, files)
+        if (!update_file(checkout, file, root, error))
             return NULL;
-    }
     FOR_EACH (const char, folder, checkout->nested) {
         g_autofree char *from = g_build_filename(checkout->top, folder, NULL);
         g_autofree char *to = g_build_filename(root, folder, NULL);
@@ -169,6 +209,7 @@ typedef struct {
     const Checkout *checkout;
     const char *root;
     GHashTable *files;
+    GPtrArray *repositories; /* the folders that have one */
     GPtrArray *absent;
 } CommitCopy;
 
@@ -212,6 +253,7 @@ static gboolean copy_commit(const CommitCopy *copy, const char *repository, cons
     g_autofree char *to = g_build_filename(copy->root, folder, NULL);
     if (!git_copy_commit(repository, commit, to, error))
         return FALSE;
+    g_ptr_array_add(copy->repositories, g_strdup(folder));
     g_autoptr(GPtrArray) entries =
         git_list(to, (const char *[]){"ls-files", "--stage", "-z", NULL}, error);
     if (!entries)
@@ -223,14 +265,13 @@ static gboolean copy_commit(const CommitCopy *copy, const char *repository, cons
             g_autofree char *wanted = g_strndup(hash, strcspn(hash, " "));
             if (!copy_submodule(copy, path, wanted, error))
                 return FALSE;
-        } else if (path_has_folder(path, "__pycache__")) {
-            g_autofree char *stale = g_build_filename(copy->root, path, NULL);
-            remove(stale); /* the working tree's copy has none either */
-        } else if (retarget_link(copy->checkout, path, copy->root, error)) {
-            g_hash_table_add(copy->files, g_steal_pointer(&path));
-        } else {
-            return FALSE;
+            continue;
         }
+        if (g_str_has_prefix(entry, LINK_MODE) &&
+            !retarget_link(copy->checkout, path, copy->root, error))
+            return FALSE;
+        if (!path_has_folder(path, "__pycache__")) /* the working tree's copy has none either */
+            g_hash_table_add(copy->files, g_steal_pointer(&path));
     }
     return TRUE;
 }
@@ -239,6 +280,31 @@ GHashTable *checkout_copy_commit(const Checkout *checkout, const char *commit, c
                                  GPtrArray *absent, GError **error)
 {
     g_autoptr(GHashTable) files = string_set_new();
-    CommitCopy copy = {.checkout = checkout, .root = root, .files = files, .absent = absent};
-    return copy_commit(&copy, checkout->top, "", commit, error) ? g_steal_pointer(&files) : NULL;
+    g_autoptr(GPtrArray) repositories = g_ptr_array_new_with_free_func(g_free);
+    CommitCopy copy = {
+        .checkout = checkout,
+        .root = root,
+        .files = files,
+        .repositories = repositories,
+        .absent = absent,
+    };
+    if (!copy_commit(&copy, checkout->top, "", commit, error) ||
+        !keep_only(root, files, repositories, error))
+        return NULL;
+    return g_steal_pointer(&files);
+}
+
+GHashTable *checkout_possibly_edited(const Checkout *checkout, const char *commit, GError **error)
+{
+    const char *diff[] = {"diff",          "-z",   "--name-only", "--no-renames",
+                          "--no-ext-diff", commit, "--",          NULL};
+    g_autoptr(GPtrArray) differing = git_list(checkout->top, diff, error);
+    if (!differing)
+        return NULL;
+    GHashTable *files = string_set_new();
+    FOR_EACH (const char, file, differing)
+        g_hash_table_add(files, g_strdup(file));
+    FOR_EACH (const char, file, checkout->unvouched)
+        g_hash_table_add(files, g_strdup(file));
+    return files;
 }

@@ -9,6 +9,7 @@ typedef struct {
     char *here;                 /* the current folder, relative to `top`; "" at the top */
     char *cache;                /* startbench's own folder, which may lie inside */
     GHashTable *files;          /* tracked, or untracked and not ignored; submodules' too */
+    GPtrArray *unvouched;       /* those of them that git diff does not look at */
     GPtrArray *nested;          /* the folders of submodules and other repositories inside */
     GPtrArray *modules;         /* ignored files that Python could import */
     GHashTable *is_environment; /* by folder, as far as has been asked */
@@ -22,7 +23,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkout, checkout_free)
  * in a venv that is kept inside, or in the cache. */
 const char *checkout_own_path(const Checkout *checkout, const char *path);
 
-/* These fill the folder `root`, and return the set of files that they put there. Unref it. */
+/* The files that may differ from the commit's. Unref it. */
+GHashTable *checkout_possibly_edited(const Checkout *checkout, const char *commit, GError **error);
+
+/* These fill the folder `root`, or make an earlier copy there the same as a new one. They return
+ * the set of its files. Unref it. */
 GHashTable *checkout_copy_working_tree(const Checkout *checkout, const char *root, GError **error);
 /* Adds to `absent` the folder of each submodule that the working tree has no repository for. */
 GHashTable *checkout_copy_commit(const Checkout *checkout, const char *commit, const char *root,

@@ -1,6 +1,7 @@
 #include "git.h"
 
 #include "../../launcher/launcher.h"
+#include "../../parallel.h"
 #include "../../paths.h"
 #include "../tree.h"
 
@@ -8,7 +9,7 @@
 static const char *const plain_settings[] = {
     "-c", "core.splitIndex=false",    "-c", "core.sparseCheckout=false",
     "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
-    NULL,
+    "-c", "core.ignoreStat=false",    NULL,
 };
 
 void git_forget_hook_variables(Launch *launch)
@@ -131,6 +132,17 @@ static gboolean write_head(const char *top, const char *commit, const char *copy
     return write_part(copy, "HEAD", pointer, error) && write_part(copy, branch, commit, error);
 }
 
+/* Of an earlier run's repository, the index tells which files are still right. */
+static gboolean keep_index_alone(const char *copy, GError **error)
+{
+    g_autofree char *store = g_build_filename(copy, ".git", NULL);
+    if (path_passes_link(store) || g_file_test(store, G_FILE_TEST_IS_SYMLINK))
+        return FAIL(error, "cannot make %s: it leads through a link", store);
+    g_autoptr(GHashTable) kept = string_set_new();
+    g_hash_table_add(kept, g_strdup("index"));
+    return tree_prune(store, kept, error);
+}
+
 /* The layout is that of gitrepository-layout(5). `git clone --shared` would copy all objects of a
  * shallow clone, and lose its remote branches and settings. */
 static gboolean make_repository(const char *top, const char *commit, const char *copy,
@@ -145,6 +157,8 @@ static gboolean make_repository(const char *top, const char *commit, const char 
     g_autofree char *store = g_canonicalize_filename(common, top);
     g_autofree char *objects = g_build_filename(store, "objects", NULL);
     g_autofree char *settings = configuration(store, commit);
+    if (!keep_index_alone(copy, error))
+        return FALSE;
     g_autofree char *ref_folder = g_build_filename(copy, ".git", "refs", NULL);
     g_mkdir_with_parents(ref_folder, 0777);
     return write_part(copy, "config", settings, error) &&
@@ -163,6 +177,9 @@ gboolean git_copy_commit(const char *top, const char *commit, const char *copy, 
     g_autoptr(Launch) check_out =
         git_launch(top, (const char *[]){"read-tree", "--reset", "-u", "--no-recurse-submodules",
                                          commit, NULL});
+    /* The other side is being copied meanwhile. */
+    g_autofree char *workers = g_strdup_printf("checkout.workers=%u", MAX(parallel_cpus() / 2, 1));
+    launch_splice(check_out, 1, 0, (const char *[]){"-c", workers, NULL});
     launch_set(check_out, "GIT_INDEX_FILE", index);
     launch_set(check_out, "GIT_WORK_TREE", copy);
     return succeeds(check_out, error);
@@ -193,21 +210,27 @@ static gboolean fill_in_sparse_files(const char *top, const char *copy, const ch
 gboolean git_copy_state(const char *top, const char *copy, GError **error)
 {
     g_autofree char *commit = git_find_commit(top, "HEAD", NULL);
-    if (!commit) /* a repository with no commit has nothing to tell */
+    if (!commit) { /* a repository with no commit has nothing to tell */
+        g_autofree char *earlier = g_build_filename(copy, ".git", NULL);
+        tree_remove(earlier);
         return TRUE;
+    }
     g_autofree char *listing = g_build_filename(copy, ".git", "listing", NULL);
+    g_autofree char *index = g_build_filename(copy, ".git", "index", NULL);
     g_autoptr(GString) entries =
         git_output(top, (const char *[]){"ls-files", "--stage", "-z", NULL}, error);
     if (!entries || !make_repository(top, commit, copy, error) ||
         !tree_write(listing, entries->str, (gssize)entries->len, error))
         return FALSE;
+    tree_remove(index);
     g_autoptr(Launch) fill =
         git_launch(copy, (const char *[]){"update-index", "-z", "--index-info", NULL});
     fill->conditions.input = listing;
-    if (!succeeds(fill, error) || !fill_in_sparse_files(top, copy, listing, error))
-        return FALSE;
-    /* Otherwise git would take every file for changed, and be slower here than in the base. */
+    return succeeds(fill, error) && fill_in_sparse_files(top, copy, listing, error);
+}
+
+void git_refresh_index(const char *copy)
+{
     g_free(git_ask(copy, (const char *[]){"update-index", "-q", "--unmerged", "--refresh", NULL},
                    NULL));
-    return TRUE;
 }

@@ -20,8 +20,10 @@ void git_forget_hook_variables(Launch *launch);
 /* These make `copy` a repository that borrows the objects, refs and settings of the one at `top`,
  * so that git describe and its like work there. */
 
-/* At `commit`, whose files it checks out. Submodules are left empty. */
+/* At `commit`, whose files it checks out or brings up to date. Submodules are left empty. */
 gboolean git_copy_commit(const char *top, const char *commit, const char *copy, GError **error);
 /* With the HEAD and index of `top`, for files that have been copied already. It adds those that a
  * sparse checkout leaves out. */
 gboolean git_copy_state(const char *top, const char *copy, GError **error);
+/* Until this has read all of those files, git takes each for changed, and is slow. */
+void git_refresh_index(const char *copy);

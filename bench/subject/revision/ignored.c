@@ -1,6 +1,7 @@
 #include "ignored.h"
 
 #include "../../paths.h"
+#include "../cache.h"
 #include "../command.h"
 #include "../tree.h"
 #include "recipe.h"
@@ -114,9 +115,12 @@ static gboolean supply_dot_files(const Sides *sides, const Side *side, gboolean 
         g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
         if (*path_name(file) != '.' || !g_file_test(original, G_FILE_TEST_IS_REGULAR))
             continue;
-        FOR_EACH_SIDE (each, sides)
+        FOR_EACH_SIDE (each, sides) {
+            g_autofree char *copy = side_path(each, file);
+            cache_remove_at_release(copy); /* it may hold secrets, as .env does */
             if (!checkout_copy_path(sides->checkout, file, each->root, error))
                 return FALSE;
+        }
         *supplied = TRUE;
     }
     return TRUE;

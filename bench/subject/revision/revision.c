@@ -4,7 +4,9 @@
 #include "../cache.h"
 #include "../tree.h"
 #include "build.h"
+#include "built.h"
 #include "compiled.h"
+#include "copies.h"
 #include "dependencies.h"
 #include "git.h"
 #include "guard.h"
@@ -150,10 +152,15 @@ static gboolean prove(const Sides *sides, GError **error)
     return TRUE;
 }
 
-static gboolean prepare(Sides *sides, const char *commit, GError **error)
+static gboolean copy_and_build(Sides *sides, char **commit, GError **error)
 {
-    g_autofree char *scratch = cache_scratch("sides", error);
-    if (!scratch || !sides_copy(sides, commit, scratch, error))
+    const char *cache = cache_acquire(error);
+    sides->checkout = cache ? checkout_open(cache, error) : NULL;
+    if (!sides->checkout)
+        return FALSE;
+    if (!*commit)
+        *commit = git_find_commit(sides->checkout->top, sides->request->revision, error);
+    if (!*commit || !copies_make(sides, *commit, error))
         return FALSE;
     sides->project_names = manifests_project_names(sides);
     if (!ignored_copy_version_files(sides, error))
@@ -161,11 +168,72 @@ static gboolean prepare(Sides *sides, const char *commit, GError **error)
     FOR_EACH_SIDE (side, sides)
         if (sides->request->build && !build_side(sides, side, error))
             return FALSE;
+    return TRUE;
+}
+
+static void start_over(Sides *sides)
+{
+    const RevisionRequest *request = sides->request;
+    FOR_EACH_SIDE (side, sides)
+        cache_unclaim(side->entry);
+    sides_clear(sides);
+    *sides = (Sides){.request = request};
+}
+
+/* What a build left outside its copy may be gone or overwritten by the next run. */
+static gboolean needs_building_each_time(const Side *side)
+{
+    if (!side->last_run || side->last_run->failure)
+        return side->is_reused;
+    g_autoptr(GPtrArray) seen = footprint_paths(side->last_run->footprint, USE_READ);
+    FOR_EACH (const char, path, seen)
+        if (!path_under(path, side->entry) && footprint_has(side->build, path, USE_WRITTEN))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean try_out_both(Sides *sides, GError **error)
+{
     if (!ignored_lend_modules(sides, error))
         return FALSE;
-    FOR_EACH_SIDE (side, sides)
-        if (!try_out(sides, side, error))
+    FOR_EACH_SIDE (side, sides) {
+        gboolean ran = try_out(sides, side, error);
+        if (needs_building_each_time(side))
+            built_forget(side);
+        if (!ran)
             return FALSE;
+    }
+    return TRUE;
+}
+
+/* Otherwise a command that asks git would be slower in the working tree's copy than in the base. */
+static void refresh_indexes(const Side *side)
+{
+    g_autoptr(GPtrArray) read = footprint_paths(side->last_run->footprint, USE_READ);
+    FOR_EACH (const char, path, read) {
+        if (!path_under(path, side->root) || !g_str_has_suffix(path, "/.git/index"))
+            continue;
+        g_autofree char *folder = g_strndup(path, strlen(path) - strlen("/.git/index"));
+        git_refresh_index(folder);
+    }
+}
+
+/* Sets `commit`. Free it. */
+static gboolean prepare(Sides *sides, char **commit, GError **error)
+{
+    if (!copy_and_build(sides, commit, error))
+        return FALSE;
+    const Side *outdated = built_too_long_ago(sides);
+    if (outdated) {
+        built_forget(outdated);
+        start_over(sides);
+        if (!copy_and_build(sides, commit, error))
+            return FALSE;
+    }
+    if (!try_out_both(sides, error))
+        return FALSE;
+    FOR_EACH_SIDE (side, sides)
+        refresh_indexes(side);
     return prove(sides, error);
 }
 
@@ -191,13 +259,9 @@ static void add_subject(Side *side, Arm *arm, GPtrArray *subjects)
 gboolean revision_add_subjects(const RevisionRequest *request, const char *name, Result *result,
                                GPtrArray *subjects, GError **error)
 {
-    const char *cache = cache_acquire(error);
-    g_auto(Sides)
-        sides = {.request = request, .checkout = cache ? checkout_open(cache, error) : NULL};
-    if (!sides.checkout)
-        return FALSE;
-    g_autofree char *commit = git_find_commit(sides.checkout->top, request->revision, error);
-    if (!commit || !prepare(&sides, commit, error))
+    g_auto(Sides) sides = {.request = request};
+    g_autofree char *commit = NULL;
+    if (!prepare(&sides, &commit, error))
         return FALSE;
     texts_set(result->labels, "base_commit", commit);
     report_unread_change(&sides, result);

@@ -9,12 +9,15 @@
 
 typedef struct {
     const char *label; /* for messages */
+    char *entry;       /* of the cache, which holds the copy from run to run */
     char *root;
     GHashTable *files;
-    GPtrArray *absent; /* the base's submodules that could not be filled; NULL in the new side */
-    Launch *launch;    /* the command, as it runs in this side */
-    Footprint *build;  /* what --build did; empty without one */
-    char *venv;        /* the one that --build made inside, or NULL */
+    GPtrArray *absent;                 /* the base's submodules that could not be filled */
+    Launch *launch;                    /* the command, as it runs in this side */
+    Footprint *build;                  /* what --build did; empty without one */
+    gint64 built_s;                    /* when that was done, by this run or an earlier one; or 0 */
+    gboolean is_reused;                /* it is as an earlier run's build left it */
+    char *venv;                        /* the one that --build made inside, or NULL */
     Observation *first_run, *last_run; /* before and after its imports were redirected */
 } Side;
 
@@ -43,8 +46,6 @@ typedef struct {
     for (__typeof__ (&(sides)->old)(side) = &(sides)->old; (side);                                 \
          (side) = (side) == &(sides)->old ? &(sides)->new : NULL)
 
-/* Copies the commit and the working tree into `scratch`. `sides` must start zeroed. */
-gboolean sides_copy(Sides *sides, const char *commit, const char *scratch, GError **error);
 void sides_clear(Sides *sides);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sides, sides_clear)
 

@@ -1,0 +1,244 @@
+#include "built.h"
+
+#include "../../paths.h"
+#include "../cache.h"
+#include "../tree.h"
+#include "git.h"
+#include "manifests.h"
+
+/* When it was built; the stamps of the files inside, and of those outside that it read; what it did
+ * to each path; the side's files; and its absent submodules. Paths need not be UTF-8. */
+#define RECORD_TYPE "(xa(ayay)a(ayay)a(ayu)aayaay)"
+
+enum {
+    /* An index is unlikely to get a new release between two builds that are so close. */
+    SAME_TIME_S = 3600
+};
+
+/* These differ from one terminal or CI job to the next, and steer no build. */
+static gboolean is_incidental(const char *variable)
+{
+    return g_regex_match_simple(
+        "^(_|OLDPWD|PWD|SHLVL|COLUMNS|LINES|DISPLAY|WINDOWID|INVOCATION_ID|JOURNAL_STREAM|"
+        "(TERM|TMUX|SSH_|XDG_SESSION|GITHUB_|RUNNER_|STARTBENCH_)\\w*)=",
+        variable, G_REGEX_RAW, 0);
+}
+
+static void describe_request(const Sides *sides, GString *inputs)
+{
+    const Checkout *checkout = sides->checkout;
+    g_string_append_printf(inputs, "%s\n%s\n%s\n%s\n", STARTBENCH_VERSION, checkout->top,
+                           checkout->here, sides->request->build);
+    g_auto(GStrv) variables = g_get_environ();
+    qsort(variables, g_strv_length(variables), sizeof *variables, compare_strings);
+    for (char **variable = variables; *variable; variable++)
+        if (!is_incidental(*variable))
+            g_string_append_printf(inputs, "%s\n", *variable);
+}
+
+static void describe_file(const Checkout *checkout, const char *file, GString *inputs)
+{
+    g_autofree char *path = g_build_filename(checkout->top, file, NULL);
+    g_autofree char *target = g_file_read_link(path, NULL);
+    g_autoptr(GBytes) content = target ? NULL : file_bytes(path);
+    g_autofree char *digest =
+        content ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content) : NULL;
+    g_string_append_printf(inputs, "%s %s %s %d\n", file, digest ? digest : "",
+                           target ? target : "", g_file_test(path, G_FILE_TEST_IS_EXECUTABLE));
+}
+
+/* What both sides get from the working tree before they are built. */
+static void describe_extras(const Sides *sides, GString *inputs)
+{
+    FOR_EACH (const char, file, sides->checkout->modules)
+        if (strstr(path_name(file), "version"))
+            describe_file(sides->checkout, file, inputs);
+    FOR_EACH (const char, shared, sides->shared) {
+        g_autofree char *path = g_build_filename(sides->checkout->top, shared, NULL);
+        g_autoptr(GHashTable) stamps = tree_stamps(path);
+        g_autoptr(GPtrArray) files = string_set_sorted(stamps);
+        FOR_EACH (const char, file, files)
+            g_string_append_printf(inputs, "%s/%s %s\n", shared, file,
+                                   (char *)g_hash_table_lookup(stamps, file));
+    }
+}
+
+/* A clean working tree is named as its commit is, and so serves as a later run's base. */
+static gboolean describe_working_tree(const Checkout *checkout, GString *inputs, GError **error)
+{
+    g_autofree char *head = git_find_commit(checkout->top, "HEAD", error);
+    g_autoptr(GHashTable) edited = head ? checkout_possibly_edited(checkout, head, error) : NULL;
+    if (!edited)
+        return FALSE;
+    g_string_append(inputs, head);
+    g_autoptr(GPtrArray) files = string_set_sorted(edited);
+    FOR_EACH (const char, file, files)
+        describe_file(checkout, file, inputs);
+    return TRUE;
+}
+
+char *built_inputs(const Sides *sides, const Side *side, const char *base_commit, GError **error)
+{
+    g_autoptr(GString) inputs = g_string_new(NULL);
+    describe_request(sides, inputs);
+    describe_extras(sides, inputs);
+    if (side == &sides->old)
+        g_string_append(inputs, base_commit);
+    else if (!describe_working_tree(sides->checkout, inputs, error))
+        return NULL;
+    return g_string_free(g_steal_pointer(&inputs), FALSE);
+}
+
+static char *record_path(const Side *side)
+{
+    return g_build_filename(side->entry, "built", NULL);
+}
+
+static char *parent_of(const Side *side)
+{
+    return g_path_get_dirname(side->root);
+}
+
+/* Such as the interpreter, the compiler and their settings. An installer's own cache changes with
+ * every build, and git's store with every commit. */
+static GHashTable *stamps_of_tools(const Side *side)
+{
+    GHashTable *stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree char *caches = path_resolved(g_get_user_cache_dir());
+    g_autoptr(GPtrArray) read = footprint_paths(side->build, USE_READ);
+    FOR_EACH (const char, path, read) {
+        if (cache_holds(path) || path_under(path, caches) || path_has_folder(path, ".git") ||
+            footprint_has(side->build, path, USE_WRITTEN) || !g_file_test(path, G_FILE_TEST_EXISTS))
+            continue;
+        g_hash_table_insert(stamps, g_strdup(path), file_stamp(path));
+    }
+    return stamps;
+}
+
+static GVariant *stamps_to_variant(GHashTable *stamps)
+{
+    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayay)"));
+    g_autoptr(GPtrArray) paths = string_set_sorted(stamps);
+    FOR_EACH (const char, path, paths)
+        g_variant_builder_add(&list, "(^ay^ay)", path, g_hash_table_lookup(stamps, path));
+    return g_variant_builder_end(&list);
+}
+
+static GVariant *footprint_to_variant(const Footprint *footprint)
+{
+    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayu)"));
+    g_autoptr(GPtrArray) paths = string_set_sorted(footprint->uses);
+    FOR_EACH (const char, path, paths)
+        g_variant_builder_add(&list, "(^ayu)", path,
+                              GPOINTER_TO_UINT(g_hash_table_lookup(footprint->uses, path)));
+    return g_variant_builder_end(&list);
+}
+
+static GVariant *paths_to_variant(const GPtrArray *paths)
+{
+    return g_variant_new_bytestring_array((const char *const *)paths->pdata, paths->len);
+}
+
+void built_record(Side *side)
+{
+    side->built_s = g_get_real_time() / G_USEC_PER_SEC;
+    g_autofree char *parent = parent_of(side), *path = record_path(side);
+    g_autoptr(GHashTable) inside = tree_stamps(parent), outside = stamps_of_tools(side);
+    g_autoptr(GPtrArray) files = string_set_sorted(side->files);
+    GVariant *parts[] = {
+        g_variant_new_int64(side->built_s),
+        stamps_to_variant(inside),
+        stamps_to_variant(outside),
+        footprint_to_variant(side->build),
+        paths_to_variant(files),
+        paths_to_variant(side->absent),
+    };
+    g_autoptr(GVariant) record =
+        g_variant_ref_sink(g_variant_new_tuple(parts, G_N_ELEMENTS(parts)));
+    /* Without it, the next run only has to build again. */
+    g_file_set_contents(path, g_variant_get_data(record), (gssize)g_variant_get_size(record), NULL);
+}
+
+/* Adds the paths, which are relative to `folder`, to `listed`. */
+static gboolean stamps_hold(GVariantIter *stamps, const char *folder, GHashTable *listed)
+{
+    for (const char *file, *stamp; g_variant_iter_next(stamps, "(^&ay^&ay)", &file, &stamp);) {
+        g_autofree char *path = g_build_filename(folder, file, NULL), *now = file_stamp(path);
+        if (*stamp ? !g_str_equal(now, stamp) : !g_file_test(path, G_FILE_TEST_IS_DIR))
+            return FALSE;
+        g_hash_table_add(listed, g_strdup(file));
+    }
+    return TRUE;
+}
+
+static gboolean restore_from(GVariant *record, Side *side)
+{
+    gint64 built_s = 0;
+    g_autoptr(GVariantIter) inside = NULL, outside = NULL, uses = NULL, files = NULL, absent = NULL;
+    g_variant_get(record, RECORD_TYPE, &built_s, &inside, &outside, &uses, &files, &absent);
+    g_autofree char *parent = parent_of(side);
+    g_autoptr(GHashTable) products = string_set_new(), tools = string_set_new();
+    if (!built_s || !stamps_hold(inside, parent, products) || !stamps_hold(outside, "/", tools) ||
+        !tree_prune(parent, products, NULL))
+        return FALSE;
+    side->built_s = built_s;
+    const char *path;
+    for (guint32 use; g_variant_iter_next(uses, "(^&ayu)", &path, &use);)
+        footprint_add(side->build, path, use);
+    side->files = string_set_new();
+    while (g_variant_iter_next(files, "^&ay", &path))
+        g_hash_table_add(side->files, g_strdup(path));
+    while (g_variant_iter_next(absent, "^&ay", &path))
+        g_ptr_array_add(side->absent, g_strdup(path));
+    return TRUE;
+}
+
+gboolean built_restore(Side *side)
+{
+    g_autofree char *path = record_path(side);
+    g_autoptr(GBytes) bytes = file_bytes(path);
+    if (!bytes)
+        return FALSE;
+    g_autoptr(GVariant) record =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(RECORD_TYPE), bytes, FALSE));
+    if (restore_from(record, side))
+        return TRUE;
+    built_forget(side);
+    return FALSE;
+}
+
+void built_forget(const Side *side)
+{
+    g_autofree char *path = record_path(side);
+    tree_remove(path);
+}
+
+/* Such as tabulate-0.9.0.dist-info, for all but the project's own. Unref it. */
+static GHashTable *installed_by_build(const Sides *sides, const Side *side)
+{
+    GHashTable *installed = string_set_new();
+    g_autoptr(GPtrArray) created = footprint_paths(side->build, USE_CREATED);
+    FOR_EACH (const char, path, created) {
+        if (!g_str_has_suffix(path, ".dist-info") || !path_under(path, side->root))
+            continue;
+        g_autofree char *spelled = g_strndup(path_name(path), strcspn(path_name(path), "-"));
+        g_autofree char *name = normalized_name(spelled);
+        if (!g_hash_table_contains(sides->project_names, name))
+            g_hash_table_add(installed, g_strdup(path_name(path)));
+    }
+    return installed;
+}
+
+const Side *built_too_long_ago(const Sides *sides)
+{
+    const Side *older = sides->old.built_s < sides->new.built_s ? &sides->old : &sides->new;
+    if (!older->is_reused || ABS(sides->old.built_s - sides->new.built_s) <= SAME_TIME_S)
+        return NULL;
+    g_autoptr(GHashTable) in_old = installed_by_build(sides, &sides->old);
+    g_autoptr(GHashTable) in_new = installed_by_build(sides, &sides->new);
+    g_autoptr(GPtrArray) names = string_set_sorted(in_old);
+    FOR_EACH (const char, name, names)
+        if (!g_hash_table_remove(in_new, name))
+            return older;
+    return g_hash_table_size(in_new) ? older : NULL;
+}

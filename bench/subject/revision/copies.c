@@ -1,0 +1,191 @@
+#include "copies.h"
+
+#include "../../parallel.h"
+#include "../../paths.h"
+#include "../cache.h"
+#include "../tree.h"
+#include "built.h"
+
+#include <sys/stat.h>
+
+static gboolean add_shared(Sides *sides, const char *typed, GError **error)
+{
+    g_autofree char *here = g_build_filename(sides->checkout->top, sides->checkout->here, NULL);
+    g_autofree char *whole = g_canonicalize_filename(typed, here), *path = path_of_entry(whole);
+    const char *own = checkout_own_path(sides->checkout, path);
+    if (!own || !*own || !g_file_test(path, G_FILE_TEST_EXISTS))
+        return FAIL(error, "--share takes a file or folder inside the checkout, not '%s'", typed);
+    g_ptr_array_add(sides->shared, g_strdup(own));
+    return TRUE;
+}
+
+/* The roots are of one length, and have a parent of their own for what lies beside the tree. */
+static gboolean claim(const Sides *sides, Side *side, const char *commit, GError **error)
+{
+    const char *role = side == &sides->old ? "old" : "new";
+    g_autofree char *inputs = sides->request->build ? built_inputs(sides, side, commit, error)
+                                                    : g_strconcat(role, sides->checkout->top, NULL);
+    side->entry = inputs ? cache_claim(inputs, error) : NULL;
+    if (!side->entry)
+        return FALSE;
+    g_autofree char *parent = g_build_filename(side->entry, "sides", NULL);
+    side->root = g_build_filename(parent, "copy", NULL);
+    side->absent = g_ptr_array_new_with_free_func(g_free);
+    side->build = footprint_new();
+    side->is_reused = sides->request->build && built_restore(side);
+    if (side->is_reused)
+        return TRUE;
+    g_autoptr(GHashTable) kept = string_set_new();
+    if (!sides->request->build)
+        g_hash_table_add(kept, g_strdup(path_name(side->root)));
+    if (sides->request->build || !g_file_test(side->root, G_FILE_TEST_EXISTS))
+        cache_mark_resized(side->entry);
+    return tree_prune(parent, kept, error);
+}
+
+typedef struct {
+    const Sides *sides;
+    Side *side;
+    const char *commit; /* NULL for the working tree */
+    GError *failure;
+} Filling;
+
+static GHashTable *copy_files(const Filling *filling, GError **error)
+{
+    const Checkout *checkout = filling->sides->checkout;
+    Side *side = filling->side;
+    g_ptr_array_set_size(side->absent, 0);
+    if (filling->commit)
+        return checkout_copy_commit(checkout, filling->commit, side->root, side->absent, error);
+    return checkout_copy_working_tree(checkout, side->root, error);
+}
+
+static void fill(gpointer job, gpointer unused)
+{
+    Filling *filling = job;
+    Side *side = filling->side;
+    gboolean was_there = g_file_test(side->root, G_FILE_TEST_EXISTS);
+    side->files = copy_files(filling, &filling->failure);
+    if (!side->files && was_there) {
+        /* What an earlier run left may be in the way. */
+        g_clear_error(&filling->failure);
+        tree_remove(side->root);
+        side->files = copy_files(filling, &filling->failure);
+    }
+}
+
+static gboolean fill_both(Sides *sides, const char *commit, GError **error)
+{
+    Filling old = {.sides = sides, .side = &sides->old, .commit = commit};
+    Filling new = {.sides = sides, .side = &sides->new};
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    FOR_EACH_SIDE (side, sides)
+        if (!side->is_reused)
+            g_ptr_array_add(jobs, side == old.side ? &old : &new);
+    parallel_for_each(jobs, jobs->len, fill, NULL);
+    g_autoptr(GError) first = old.failure, second = new.failure;
+    if (first || second)
+        return FAIL(error, "%s", (first ? first : second)->message);
+    return TRUE;
+}
+
+static gboolean add_extras(const Sides *sides, const Side *side, GError **error)
+{
+    FOR_EACH (const char, path, sides->shared)
+        if (!side->is_reused && !checkout_copy_path(sides->checkout, path, side->root, error))
+            return FALSE;
+    g_autofree char *here = side_path(side, sides->checkout->here);
+    g_mkdir_with_parents(here, 0777);
+    return TRUE;
+}
+
+static gboolean is_same_link(const Sides *sides, const char *old_path, const char *new_path)
+{
+    g_autofree char *old = g_file_read_link(old_path, NULL);
+    g_autofree char *new = g_file_read_link(new_path, NULL);
+    if (!old || !new)
+        return !old && !new;
+    const char *in_old = path_under(old, sides->old.root);
+    const char *in_new = path_under(new, sides->new.root);
+    return g_str_equal(in_old ? in_old : old, in_new ? in_new : new);
+}
+
+static gboolean is_same_file(const Sides *sides, const char *file)
+{
+    g_autofree char *old_path = side_path(&sides->old, file);
+    g_autofree char *new_path = side_path(&sides->new, file);
+    if (!is_same_link(sides, old_path, new_path))
+        return FALSE;
+    if (g_file_test(old_path, G_FILE_TEST_IS_SYMLINK))
+        return TRUE;
+    return files_are_equal(old_path, new_path);
+}
+
+static int shortest_first(gconstpointer left, gconstpointer right)
+{
+    int longer = (int)strlen(*(char *const *)left) - (int)strlen(*(char *const *)right);
+    return longer ? longer : compare_strings(left, right);
+}
+
+/* Filters such as LFS and autocrlf can give the base other bytes for an unchanged file. */
+static gboolean undo_filter(const Sides *sides, const char *file, GError **error)
+{
+    g_autofree char *path = g_build_filename(sides->checkout->top, file, NULL);
+    g_autofree char *copy = side_path(&sides->old, file);
+    struct stat ours, theirs;
+    if (sides->old.is_reused || lstat(path, &ours) != 0 || lstat(copy, &theirs) != 0)
+        return TRUE;
+    gboolean is_filtered = S_ISREG(ours.st_mode) && ours.st_size != theirs.st_size;
+    return is_filtered ? tree_copy(path, copy, error) : TRUE;
+}
+
+static gboolean compare_files(Sides *sides, const char *commit, GError **error)
+{
+    g_autoptr(GHashTable) edited = checkout_possibly_edited(sides->checkout, commit, error);
+    if (!edited)
+        return FALSE;
+    g_autoptr(GPtrArray) files = string_set_sorted(sides->new.files);
+    g_autoptr(GPtrArray) old_files = string_set_sorted(sides->old.files);
+    FOR_EACH (char, file, old_files)
+        if (!g_hash_table_contains(sides->new.files, file))
+            g_ptr_array_add(files, file);
+    g_ptr_array_sort(files, shortest_first);
+    FOR_EACH (char, file, files) {
+        gboolean is_in_both = g_hash_table_contains(sides->old.files, file) &&
+                              g_hash_table_contains(sides->new.files, file);
+        if (is_in_both && !g_hash_table_contains(edited, file)) {
+            if (!undo_filter(sides, file, error))
+                return FALSE;
+        } else if (!is_same_file(sides, file) && !sides_share(sides, file)) {
+            g_ptr_array_add(sides->changed, file);
+        }
+        if (!g_hash_table_contains(sides->by_name, path_name(file)))
+            g_hash_table_insert(sides->by_name, (char *)path_name(file), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(sides->by_name, path_name(file)), file);
+    }
+    g_ptr_array_sort(sides->changed, compare_strings);
+    return TRUE;
+}
+
+gboolean copies_make(Sides *sides, const char *commit, GError **error)
+{
+    sides->old.label = sides->request->revision;
+    sides->new.label = "the working tree's copy";
+    sides->changed = g_ptr_array_new();
+    sides->by_name =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    sides->borrowed = string_set_new();
+    sides->shared = g_ptr_array_new_with_free_func(g_free);
+    for (const char *const *typed = sides->request->shared; typed && *typed; typed++)
+        if (!add_shared(sides, *typed, error))
+            return FALSE;
+    FOR_EACH_SIDE (side, sides)
+        if (!claim(sides, side, commit, error))
+            return FALSE;
+    if (!fill_both(sides, commit, error))
+        return FALSE;
+    FOR_EACH_SIDE (side, sides)
+        if (!add_extras(sides, side, error))
+            return FALSE;
+    return compare_files(sides, commit, error);
+}
