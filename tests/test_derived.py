@@ -42,7 +42,9 @@ def write_plugins(tmp_path, place):
 
 
 @pytest.mark.parametrize("stale", ["plug_old", ""])
-@pytest.mark.parametrize("place", [".local/share/tool/plugins.json", ".toolrc", "lib/tool/known", ".t/r.py"])
+@pytest.mark.parametrize(
+    "place", [".local/share/tool/plugins.json", ".toolrc", "lib/tool/known", ".t/r.py"]
+)
 def test_a_stale_list_of_plugins_is_made_anew(sanitized, tmp_path, place, stale):
     write_plugins(tmp_path, f"~/{place}")
     write(tmp_path / "home", {place: stale})
@@ -71,7 +73,10 @@ def test_settings_that_may_be_a_stale_list_are_refused(sanitized, tmp_path):
 
 
 def test_a_backup_is_never_made_from_a_default(sanitized, tmp_path):
-    text = SETTINGS.format(default="") + "settings.with_suffix('.bak').write_text(settings.read_text())"
+    text = (
+        SETTINGS.format(default="")
+        + "settings.with_suffix('.bak').write_text(settings.read_text())"
+    )
     write(tmp_path, {"a/main.py": text, "b/main.py": text})
     write(tmp_path / "home/.tool", {"settings": "mine", "settings.bak": "mine"})
     check(sanitized, tmp_path, status=0)

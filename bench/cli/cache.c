@@ -38,8 +38,9 @@ const Verb verb_cache = {
     .name = "cache",
     .bit = CACHE,
     .operands = "",
-    .summary = "Show or clear the cache of drivers",
-    .description = "Says where drivers are cached and how much room they take. Past the bound "
+    .summary = "Show or clear the cache of drivers and builds",
+    .description = "Says where drivers and the copies of --base are cached, and how much room they "
+                   "take. Past the bound "
                    "(STARTBENCH_CACHE_MB, 1000 by default) the longest unused are removed.",
     .examples = {"startbench cache --clear"},
     .run = cache,

@@ -1,13 +1,11 @@
 """Whether the gate passes unchanged code in separate copies."""
 
 import shutil
-import statistics
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from .. import client
-from . import subjects
+from . import rivals, subjects
 from .counts import scaled
 from .installations import Original, commands_of, fresh_copies, original
 from .rows import Row
@@ -20,30 +18,12 @@ import contextlib, pip.__main__, pip._internal.cli.main
 with contextlib.suppress(SystemExit):
     pip._internal.cli.main.main(["--version"])
 """
-PASS, REGRESSION, UNDECIDED = 0, 1, 3
 
 
-def _commit_then_edit(repository: Path, edited: str) -> None:
-    git = ["git", "-C", repository, "-c", "user.name=selfbench", "-c", "user.email=self@invalid"]
-    for words in (["init"], ["add", "--force", "."], ["commit", "--no-gpg-sign", "-m", "Base"]):
-        client.execute(*git, *words)
-    with (repository / edited).open("a") as file:
-        file.write("# A harmless edit.\n")
-
-
-def _gate(folder: Path, *arguments: str) -> tuple[float, int]:
-    check = ["env", "-C", folder, client.STARTBENCH, "check", "--max", "2%", *arguments]
-    return client.timed(*check, statuses=(PASS, REGRESSION, UNDECIDED))
-
-
-def _gates_row(what: str, gates: list[tuple[float, int]]) -> Row:
-    statuses = Counter(status for _, status in gates)
-    median_s = statistics.median(seconds for seconds, _ in gates)
-    measured = (
-        f"{statuses[PASS]} pass, {statuses[REGRESSION]} regression, "
-        f"{statuses[UNDECIDED]} undecided; median {median_s:.2f} s"
-    )
-    return Row(f"{what}, {len(gates)} gates", measured, "no regression", not statuses[REGRESSION])
+def _gates_row(what: str, gates: list[rivals.Gate]) -> Row:
+    measured = f"{rivals.verdicts(gates)}; median {rivals.median_s(gates):.2f} s"
+    is_right = not rivals.count(gates, rivals.REGRESSION)
+    return Row(f"{what}, {len(gates)} gates", measured, "no regression", is_right)
 
 
 def _unchanged(
@@ -54,8 +34,8 @@ def _unchanged(
     for _ in range(count):
         with fresh_copies(python, python) as pythons:
             base, new = commands_of(pythons, arguments)
-            between.append(_gate(repository.parent, base, new))
-            through_base.append(_gate(repository, "--base", "HEAD", new))
+            between.append(rivals.startbench(base, new, folder=repository.parent))
+            through_base.append(rivals.startbench("--base", "HEAD", new, folder=repository))
     yield _gates_row(f"{what}, two installations", between)
     yield _gates_row(f"{what}, `--base HEAD`", through_base)
 
@@ -64,7 +44,7 @@ def _unchanged_empty_start(scratch: Path, python: Original) -> Iterator[Row]:
     repository = scratch / "empty-project"
     repository.mkdir()
     (repository / "empty.py").touch()
-    _commit_then_edit(repository, "empty.py")
+    subjects.commit_then_edit(repository, "empty.py")
     yield from _unchanged("an empty start", python, ["-I", "empty.py"], repository, EMPTY_GATES)
 
 
@@ -74,7 +54,7 @@ def _unchanged_pip(scratch: Path) -> Iterator[Row]:
     package = client.execute(installed, "-I", "-c", "import pip; print(*pip.__path__)").stdout
     repository = scratch / "pip-project"
     shutil.copytree(package.strip(), repository / "pip", ignore=shutil.ignore_patterns("*.pyc"))
-    _commit_then_edit(repository, "pip/__init__.py")
+    subjects.commit_then_edit(repository, "pip/__init__.py")
     yield from _unchanged("`pip --version`", python, PIP, repository, PIP_GATES)
 
 

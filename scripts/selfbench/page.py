@@ -6,7 +6,19 @@ from pathlib import Path
 from .. import pages
 from ..client import CITED, ROOT
 
-PARTS = ["tools", "bias", "repository", "gate", "copies", "intervals", "overhead", "bench", "prepare", "why", "scale"]
+PARTS = [
+    "tools",
+    "bias",
+    "repository",
+    "gate",
+    "copies",
+    "intervals",
+    "overhead",
+    "bench",
+    "prepare",
+    "why",
+    "scale",
+]
 
 
 def table(rows: list[dict[str, str]]) -> str:
@@ -16,10 +28,10 @@ def table(rows: list[dict[str, str]]) -> str:
 
 
 def _headline() -> str:
-    stored = json.loads((CITED / "selfbench" / "copies.json").read_text())
+    stored = json.loads((CITED / "selfbench" / "tools.json").read_text())
     cells = [[row["what"], row["measured"]] for row in stored["rows"]]
-    heading = "`check --max 2%` on unchanged code in separate copies"
-    return pages.table([heading, "[measured](docs/performance.md)"], cells)
+    heading = "`check --max 2%` between two installations"
+    return pages.table([heading, "[against hyperfine](docs/performance.md)"], cells)
 
 
 def texts() -> dict[Path, str]:

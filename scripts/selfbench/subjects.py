@@ -34,3 +34,11 @@ def calibrated_loop(base: str, slow: str, script: Path, ratio: float) -> float:
             break
         count = round(count * (ratio - 1) / max(found - 1, 0.005))
     return found
+
+
+def commit_then_edit(repository: Path, edited: str) -> None:
+    git = ["git", "-C", repository, "-c", "user.name=selfbench", "-c", "user.email=self@invalid"]
+    for words in (["init"], ["add", "--force", "."], ["commit", "--no-gpg-sign", "-m", "Base"]):
+        client.execute(*git, *words)
+    with (repository / edited).open("a") as file:
+        file.write("# A harmless edit.\n")

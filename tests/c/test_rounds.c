@@ -73,6 +73,7 @@ static Fake gated(Duration duration_s, Settings settings)
 {
     Fake fake = fake_new(duration_s);
     result_set_gate(fake.result, METRIC_WALL, 1.02);
+    fake.result->one_sided = TRUE;
     run(&fake, settings_apply(&settings, gate_rule(fake.result)));
     return fake;
 }
@@ -98,10 +99,17 @@ static double three_percent_slower(guint arm, guint round)
     return arm ? 0.103 : 0.1;
 }
 
-static void a_clear_gate_stops_as_soon_as_it_has_an_interval(void)
+static double unchanged_and_short(guint arm, guint round)
 {
+    return 0.01;
+}
+
+static void a_clear_gate_stops_as_soon_as_it_has_a_bound(void)
+{
+    g_auto(Fake) brief = gated(unchanged_and_short, (Settings){0});
+    assert_ends(&brief, STOP_SETTLED, 14);
     g_auto(Fake) same = gated(unchanged, (Settings){0});
-    assert_ends(&same, STOP_SETTLED, 12);
+    assert_ends(&same, STOP_SETTLED, 6);
     assert_verdict(&same, VERDICT_PASS);
     g_auto(Fake) slower = gated(three_percent_slower, (Settings){0});
     assert_ends(&slower, STOP_SETTLED, 12);
@@ -205,7 +213,7 @@ static void a_failure_ends_a_gate_without_a_verdict(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/gate/clear", a_clear_gate_stops_as_soon_as_it_has_an_interval);
+    g_test_add_func("/gate/clear", a_clear_gate_stops_as_soon_as_it_has_a_bound);
     g_test_add_func("/gate/undecided",
                     an_undecided_gate_ends_within_its_budget_or_after_twenty_rounds);
     g_test_add_func("/gate/slow-starts", slow_starts_that_were_seen_count);

@@ -163,6 +163,7 @@ static void more_gates_need_more_rounds(void)
     g_autoptr(Result) result = result_new();
     Arm *base = result_add_arm(result, "base"), *arm = result_add_arm(result, "new");
     g_assert_cmpuint(least_rounds_for_verdict(result), ==, 12);
+    result->one_sided = TRUE;
     result_set_gate(result, METRIC_WALL, LIMIT);
     result_set_gate(result, METRIC_PEAK_RSS, LIMIT);
     guint least = least_rounds_for_verdict(result);
