@@ -13,6 +13,14 @@ const char *path_under(const char *path, const char *folder)
     return path[length] ? NULL : "";
 }
 
+gboolean path_under_any(const char *path, const GPtrArray *folders)
+{
+    for (guint i = 0; i < folders->len; i++)
+        if (path_under(path, folders->pdata[i]))
+            return TRUE;
+    return FALSE;
+}
+
 const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -5,6 +5,8 @@
 
 /* What follows `folder/` in `path`; "" if they are the same, and NULL if `path` is not inside. */
 const char *path_under(const char *path, const char *folder);
+/* Whether it is, or is inside, one of those. */
+gboolean path_under_any(const char *path, const GPtrArray *folders);
 /* The last part of `path`, which it points into. */
 const char *path_name(const char *path);
 /* Whether one of the folders in `path` has this name. */

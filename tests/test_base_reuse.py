@@ -98,13 +98,32 @@ def test_a_build_is_redone_when_anything_that_went_into_it_changes(sanitized, ga
     assert project.builds(status=None) == 2
 
 
-def test_an_old_build_with_other_dependencies_is_redone(sanitized, gate, tmp_path):
+@pytest.mark.parametrize("changes_manifest", [False, True])
+def test_an_older_build_with_other_dependencies_is_redone(
+    sanitized, gate, tmp_path, changes_manifest
+):
     project = Built(sanitized, gate, tmp_path)
     script = (project.top / "build.sh").read_text() + "; mkdir lib-$(date +%N).dist-info"
     commit(project.top, {"build.sh": script})
     project.builds(status=1)
+    write(project.top, {"source": ""} | ({"requirements.txt": "lib"} if changes_manifest else {}))
+    write(project.top, {"tool.py": "import made  # edited"})
+    assert project.builds(status=0) == (1 if changes_manifest else 2)
     for record in (tmp_path / "cache").glob("sides/*/built"):
         record.write_bytes((1).to_bytes(8, "little") + record.read_bytes()[8:])
-    assert project.builds(status=1) == 0
-    write(project.top, {"source": "# light"})
+    write(project.top, {"tool.py": "import made  # again"})
     assert project.builds(status=0) == 2
+
+
+def test_a_cache_under_the_name_of_the_program_s_folder_serves_no_later_run(
+    sanitized, gate, tmp_path
+):
+    text = f"""import os, zlib
+kept = {str(tmp_path)!r} + "/%x" % zlib.crc32(os.getcwdb())
+if not os.path.exists(kept): open(kept, "w").write(open("seed").read())
+exec(open(kept).read())
+"""
+    top = repository(sanitized, {"tool.py": text, "seed": ""})
+    gate(status=0)
+    write(top, {"seed": HUNGRY})
+    gate(status=1)

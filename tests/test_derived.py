@@ -66,6 +66,16 @@ def test_settings_that_have_a_default_stay_the_user_s(sanitized, tmp_path, defau
     check(sanitized, tmp_path, status=1)
 
 
+@pytest.mark.parametrize("linked", [".tool", ".tool/settings"])
+def test_settings_may_be_a_link_into_a_folder_of_dot_files(sanitized, tmp_path, linked):
+    for side, extra in (("a", ""), ("b", HUNGRY)):
+        write(tmp_path / side, {"main.py": SETTINGS.format(default=""), "extra.py": extra})
+    write(tmp_path, {"home/dotfiles/.tool/settings": "extra"})
+    (tmp_path / "home" / linked).parent.mkdir(exist_ok=True)
+    (tmp_path / "home" / linked).symlink_to(tmp_path / "home/dotfiles" / linked)
+    check(sanitized, tmp_path, status=1)
+
+
 def test_settings_that_may_be_a_stale_list_are_refused(sanitized, tmp_path):
     write_plugins(tmp_path, "~/.toolrc")
     write(tmp_path, {"home/.toolrc": "colorsys"})

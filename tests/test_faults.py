@@ -224,7 +224,8 @@ def test_check_base_refuses_sides_that_have_no_room_for_bytecode(small_disk, tmp
     inside = startbench.executable
     inside.write_text(inside.read_text().replace(" -w ", f" -w{tmp_path}/project "))
     all_but_a_page = "cat /dev/zero >filler; truncate -s -4096 filler"
-    fill = script(tmp_path / "fill", f"case $PWD in */new) {all_but_a_page} ;; esac")
+    fill = script(tmp_path / "fill", f"if [ -e added ]; then {all_but_a_page}; fi")
+    (tmp_path / "project/added").touch()
     env = {"STARTBENCH_CACHE": str(tmp_path / "disk/cache")}
     assert "No space left" in startbench(*CHECK, "--build", fill, env=env, status=2).stderr
 

@@ -37,7 +37,7 @@ def test_a_report_names_the_rounds_behind_each_figure(sanitized, tmp_path):
     write_result(tmp_path / "r.json", arms, gates={"wall_ns": 1.02}, one_sided=True)
     said = " ".join(sanitized("show", "r.json").stdout.split())
     assert "100.0 ms 100.0 ms 6" in said
-    assert "from 6 rounds in which the commands shared a CPU, and the times from 1" in said
+    assert "from 6 rounds in which the commands shared a CPU" in said and "1 start alone" in said
     assert sanitized.json("show", "r.json")["comparisons"][0]["shared"]
 
 
@@ -53,7 +53,7 @@ def test_an_older_gate_keeps_its_verdict(sanitized, tmp_path, facts, verdict):
 
 @pytest.mark.parametrize("options", [["--rounds", 7], ["--cpu", "none"]])
 def test_options_that_rule_sharing_out(startbench, options):
-    result = gate(startbench, WORK, WORK, *options)
+    result = gate(startbench, WORK, WORK, *options, status=None)
     assert not has_shared(result)
     assert options[0] != "--rounds" or len(result["arms"][0]["samples"]["wall_ns"]) == 7
 
@@ -75,6 +75,7 @@ COLLIDING = {
     "a lock file": "os.mkdir('lock'); time.sleep(0.02); os.rmdir('lock')",
     "flock": "f = open('a.py'); fcntl.flock(f, fcntl.LOCK_EX | fcntl.LOCK_NB); time.sleep(0.02)",
     "an address": "s = socket.socket(socket.AF_UNIX); s.bind('\\0' + os.getcwd()[-90:]); time.sleep(0.02)",
+    "a name with the time": "name = f'run{time.time_ns() // 10**7}'; os.mkdir(name); os.rmdir(name)",
     "a log": "open('log', 'a').write('.')",
     "the list of processes": "os.listdir('/proc')",
 }
@@ -101,6 +102,16 @@ def test_work_that_waits_for_threads_keeps_its_cores(startbench):
     text += "threads = [threading.Thread(target=work) for _ in 'ab']\n"
     text += "for thread in threads: thread.start()\n"
     assert not has_shared(gate(startbench, text))
+
+
+@pytest.mark.parametrize(
+    "helper", ["import _thread; _thread.start_new_thread(int, ())", "import os; os.system('')"]
+)
+def test_no_clock_hides_a_sleep_that_only_some_starts_have(startbench, helper):
+    text = f"{helper}\nimport os, time\n{WORK}if os.urandom(1)[0] % 2: time.sleep({{}})"
+    write(startbench.folder, {"a.py": text.format(0), "b.py": text.format(0.01)})
+    answer = startbench.json("check", "--max", "5%", "--budget", 2, *SIDES, status=None)
+    assert "shared" not in answer["comparisons"][0]
 
 
 def test_a_large_change_is_sized_by_ordinary_rounds_and_its_cause_named(startbench, tmp_path):

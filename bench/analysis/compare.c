@@ -2,6 +2,8 @@
 
 /* Of a whole check. The mean takes half of the second. */
 static const double WRONG_PASS = 0.05, WRONG_REGRESSION = 0.001;
+/* A gap between two ratios that noise does not keep up for long. */
+static const double CONTRADICTION = 0.08;
 
 typedef struct {
     const Result *result;
@@ -91,36 +93,55 @@ static gboolean has_seen_slow_starts(const Comparison *comparison, const Series 
     return excess_in_starts(under->values, over->values, limit) + shared > 1;
 }
 
-/* Shared rounds speak where the ordinary ones have no verdict, or for a change no precise one. */
+/* Whether every ordinary round is far slower than the shared ones would have it. */
+static gboolean is_contradicted(Estimate shared, const Series *under, const Series *over)
+{
+    gsize count = MIN(under->values->len, over->values->len);
+    g_autofree double *ratios = paired_ratios(series_values(under), series_values(over), count);
+    return select_rank(ratios, count, 0) > shared.value + CONTRADICTION;
+}
+
+static double width_of(Estimate estimate)
+{
+    return estimate.high - estimate.low;
+}
+
+/* Shared rounds speak where the ordinary ones have no verdict, or the same one less precisely. */
+static gboolean prefers_shared(const Comparison *ordinary, const SharedJudgement *shared)
+{
+    if (ordinary->verdict == VERDICT_INCONCLUSIVE && shared->verdict != VERDICT_INCONCLUSIVE)
+        return TRUE;
+    if (ordinary->by_mean || ordinary->verdict != shared->verdict)
+        return FALSE;
+    return width_of(shared->ratio) < width_of(ordinary->ratio);
+}
+
+static gboolean finds_no_slowdown(Verdict verdict)
+{
+    return verdict == VERDICT_PASS || verdict == VERDICT_SAME;
+}
+
 static void weigh_shared_rounds(const Search *search, Comparison *comparison, const Series *under,
                                 const Series *over)
 {
     SharedRounds rounds = {comparison->base->shared_ns, comparison->arm->shared_ns};
-    gboolean is_gate = search->limit > 0;
-    SharedJudgement shared =
-        is_gate ? shared_judge_gate(rounds, search->limit,
-                                    error_rates_of_gate(MAX(search->gates, 1), TRUE))
-                : shared_judge_change(rounds);
-    if (has_seen_slow_starts(comparison, under, over)) {
-        if (comparison->verdict == VERDICT_PASS || comparison->verdict == VERDICT_SAME) {
-            comparison->verdict = VERDICT_INCONCLUSIVE;
-            comparison->by_mean = TRUE;
-        }
-        if (shared.verdict != VERDICT_REGRESSION && shared.verdict != VERDICT_SLOWER)
-            return;
+    ErrorRates rates = error_rates_of_gate(MAX(search->gates, 1), TRUE);
+    SharedJudgement shared = search->limit > 0 ? shared_judge_gate(rounds, search->limit, rates)
+                                               : shared_judge_change(rounds);
+    gboolean has_slow_starts = has_seen_slow_starts(comparison, under, over);
+    if (has_slow_starts && finds_no_slowdown(comparison->verdict)) {
+        comparison->verdict = VERDICT_INCONCLUSIVE;
+        comparison->by_mean = TRUE;
     }
-    gboolean is_narrower =
-        shared.ratio.high - shared.ratio.low < comparison->ratio.high - comparison->ratio.low;
-    gboolean prefers_shared =
-        comparison->verdict == VERDICT_INCONCLUSIVE
-            ? shared.verdict != VERDICT_INCONCLUSIVE || (!is_gate && is_narrower)
-            : !is_gate && is_narrower && shared.verdict == comparison->verdict;
-    if (!prefers_shared)
+    if (finds_no_slowdown(shared.verdict) &&
+        (has_slow_starts || is_contradicted(shared.ratio, under, over)))
+        return;
+    if (!prefers_shared(comparison, &shared))
         return;
     comparison->ratio = shared.ratio;
     comparison->mean = shared.mean;
     comparison->verdict = shared.verdict;
-    comparison->by_mean = FALSE;
+    comparison->by_mean = shared.by_mean;
     comparison->is_shared = TRUE;
 }
 
@@ -154,7 +175,7 @@ static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis
 
 void comparison_add_difference(Comparison *comparison)
 {
-    if (!comparison->paired)
+    if (!comparison->paired || comparison->is_shared)
         return;
     const Series *under = arm_series(comparison->base, comparison->metric);
     const Series *over = arm_series(comparison->arm, comparison->metric);

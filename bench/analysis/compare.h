@@ -34,7 +34,7 @@ GPtrArray *compare_arms(const Result *result, const char *metric);
 /* The same for the arms of one scenario, or with NULL for all. */
 GPtrArray *compare_scenario(const Result *result, const char *scenario);
 GPtrArray *compare_files(const Result *base, const Result *result, const char *metric);
-/* Sets `difference` if the comparison is paired. No verdict needs it. */
+/* Sets `difference` if the comparison is of paired, ordinary rounds. No verdict needs it. */
 void comparison_add_difference(Comparison *comparison);
 
 /* Regression if any gate is one, pass if all were measured and pass, else inconclusive. */

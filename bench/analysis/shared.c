@@ -43,7 +43,9 @@ SharedJudgement shared_judge_gate(SharedRounds rounds, double limit, ErrorRates 
         .mean = mean_of(rounds, DEFAULT_ALPHA * MEAN_ALPHA_SHARE),
     };
     judgement.verdict = verdict_of_gate(judgement.ratio, limit);
-    if (judgement.verdict == VERDICT_PASS && !mean_allows_pass(judgement.mean, limit))
+    judgement.by_mean =
+        judgement.verdict == VERDICT_PASS && !mean_allows_pass(judgement.mean, limit);
+    if (judgement.by_mean)
         judgement.verdict = VERDICT_INCONCLUSIVE;
     return judgement;
 }
@@ -62,8 +64,8 @@ SharedJudgement shared_judge_change(SharedRounds rounds)
         .mean = mean_of(rounds, DEFAULT_ALPHA * MEAN_ALPHA_SHARE),
     };
     Verdict by_median = verdict_of_change(judgement.ratio);
-    gboolean mean_agrees = verdict_of_change_with_mean(by_median, judgement.mean) == by_median;
-    judgement.verdict = mean_agrees ? by_median : VERDICT_INCONCLUSIVE;
+    judgement.by_mean = verdict_of_change_with_mean(by_median, judgement.mean) != by_median;
+    judgement.verdict = judgement.by_mean ? VERDICT_INCONCLUSIVE : by_median;
     return judgement;
 }
 
@@ -87,6 +89,11 @@ gboolean shared_change_is_near(SharedRounds rounds, double limit)
     double shown = shown_change(rounds).value;
     Estimate exact = with_margin((Estimate){.value = shown, .low = shown, .high = shown});
     return count_of(rounds) >= ROUNDS_TO_CALL_NEAR && exact.low <= limit && limit <= exact.high;
+}
+
+gboolean shared_has_slow_starts(SharedRounds rounds, double limit)
+{
+    return excess_in_starts(rounds.base, rounds.arm, MAX(limit, shown_change(rounds).value)) > 1;
 }
 
 double excess_in_starts(const GArray *base, const GArray *arm, double limit)

@@ -16,6 +16,7 @@ typedef struct {
     Estimate ratio;
     MeanRatio mean;
     Verdict verdict;
+    gboolean by_mean; /* the mean withholds the median's verdict */
 } SharedJudgement;
 
 /* `limit` is a ratio, such as 1.02. */
@@ -28,5 +29,8 @@ gboolean shared_change_is_precise(SharedRounds rounds);
 gboolean shared_change_is_large(SharedRounds rounds, double size);
 /* Whether the change is too near the limit for more shared rounds to decide. */
 gboolean shared_change_is_near(SharedRounds rounds, double limit);
+/* Whether some starts were slower than the usual one and the limit allow, by a whole start in all.
+ */
+gboolean shared_has_slow_starts(SharedRounds rounds, double limit);
 /* By how many of the base's starts the arm's total time exceeds what the limit allows. */
 double excess_in_starts(const GArray *base, const GArray *arm, double limit);

@@ -112,7 +112,7 @@ gboolean sharing_is_settled(const Result *result, const char *scenario)
     const Gate *gate = named_list_find(result->gates, METRIC_WALL);
     /* Ordinary rounds judge slow starts. */
     double limit = gate ? gate->limit : 1 + LARGE_FOR_CHANGE;
-    if (sharing_is_needless(result) || excess_in_starts(rounds.base, rounds.arm, limit) > 1)
+    if (sharing_is_needless(result) || shared_has_slow_starts(rounds, limit))
         return TRUE;
     if (!gate)
         return shared_judge_change(rounds).verdict != VERDICT_INCONCLUSIVE &&

@@ -21,12 +21,13 @@ enum {
     MOST_LANES = 16,
     /* A busy host can spoil the first round, so a few more get the chance to allow sharing. */
     MOST_ATTEMPTS = 4,
+    ROUNDS_TO_KNOW_CHILDREN = 3,
 };
 
 typedef struct {
     const Subject *subject;
-    gint64 running_ns; /* in the last ordinary round; 0 if the kernel does not tell */
-    double uncounted_ns[OWN_CLOCKS]; /* the least in any ordinary round */
+    gint64 running_ns;               /* in the last ordinary round; 0 if the kernel does not tell */
+    double uncounted_ns[OWN_CLOCKS]; /* in its ordinary rounds; see record_uncounted */
 } Party;
 
 struct Sharing {
@@ -36,13 +37,16 @@ struct Sharing {
     gboolean is_done;
 };
 
+/* Shared rounds check the first thread's clock exactly, so the least disturbed round may speak for
+ * it. They cannot see the short sleep of a child, so there the worst round speaks. */
 static gboolean record_uncounted(void *state, const Sample *sample, GError **error)
 {
     Party *party = state;
     party->running_ns = sample->reply.running_ns;
     for (OwnClock clock = 0; clock < OWN_CLOCKS; clock++) {
         double ns = (double)(sample->reply.own_ns - own_time_ns(clock, &sample->reply));
-        if (!sample->round || fabs(ns) < fabs(party->uncounted_ns[clock]))
+        gboolean is_less = fabs(ns) < fabs(party->uncounted_ns[clock]);
+        if (!sample->round || (clock == OWN_ALL_TASKS ? !is_less : is_less))
             party->uncounted_ns[clock] = ns;
     }
     return TRUE;
@@ -80,7 +84,7 @@ static gboolean choose_clock(const Sharing *sharing, OwnClock *clock)
         return FALSE;
     *clock = OWN_ALL_TASKS;
     if (!has_threads && accounts_for_both(sharing, *clock))
-        return TRUE;
+        return arm_rounds(sharing->parties[0].subject->arm) >= ROUNDS_TO_KNOW_CHILDREN;
     *clock = OWN_FIRST_THREAD;
     return accounts_for_both(sharing, *clock);
 }
@@ -110,7 +114,7 @@ static void run_shared_rounds(Sharing *sharing)
         result_set_gate(stand_ins, gate->metric, gate->limit);
     g_auto(Plan) plan = {
         .result = stand_ins,
-        .label = "sharing a CPU",
+        .label = "on a shared CPU",
         .rule = {.budget_s = ordinary->rule.budget_s * BUDGET_SHARE,
                  .is_settled = sharing_is_settled},
         .progress = ordinary->progress,
@@ -120,6 +124,9 @@ static void run_shared_rounds(Sharing *sharing)
     for (guint i = 0; i < 2; i++)
         plan_add_entry(&plan, stand_ins->arms->pdata[i], sharing->parties[i].subject->launch);
     Outcome outcome = lanes_run(&sharing->lanes, &plan);
+    FOR_EACH (const Arm, arm, stand_ins->arms)
+        if (outcome.rounds && arm->status == ARM_FAILED)
+            result_add_finding(ordinary->result, FINDING_FAILED_IN_COMPANY, arm->name, arm->reason);
     if (!outcome.rounds || outcome.stopped == STOP_FAILURE || result_has_failure(stand_ins) ||
         result_has_failure(ordinary->result) || sharing_is_needless(stand_ins))
         return;
@@ -138,7 +145,8 @@ static void interlude(void *state, guint rounds_done)
         return;
     sharing->is_done = TRUE;
     sharing->lanes.most_lanes = lanes_that_fit(sharing);
-    sharing->lanes.running_alone_ns = sharing->parties[0].running_ns + sharing->parties[1].running_ns;
+    sharing->lanes.running_alone_ns =
+        sharing->parties[0].running_ns + sharing->parties[1].running_ns;
     run_shared_rounds(sharing);
 }
 

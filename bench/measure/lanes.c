@@ -3,8 +3,9 @@
 #include "../parallel.h"
 #include "pinning.h"
 
-/* A start that takes so much longer than its rival's was held up by something. */
-static const double STALLED = 1.25;
+/* As shares of a start: how far the two programs may differ in what their clock leaves out. Where
+ * that can only be inferred from wall time, it is noisier. */
+static const double MOST_UNCOUNTED_GAP = 0.01, MOST_INFERRED_GAP = 0.05;
 
 enum {
     /* Left alone, the scheduler switches at its own ticks, which may be 4 ms apart, and the host's
@@ -31,7 +32,8 @@ typedef struct {
 typedef struct {
     const Lanes *lanes;
     GPtrArray *seats; /* two for each lane in turn */
-    gint unfinished;  /* programs of the batch under way */
+    gboolean has_misfit;
+    gint unfinished; /* programs of the batch under way */
 } Seating;
 
 gint64 own_time_ns(OwnClock clock, const LaunchReply *reply)
@@ -125,35 +127,57 @@ static void begin_round(void *state, GPtrArray *entries, guint round)
     parallel_for_each(pairs, pairs->len, run_lane, NULL);
 }
 
+/* One that gave up the CPU only to exit never slept: the hypervisor took that time. */
+static double blocked_ns(const LaunchReply *reply)
+{
+    return reply->usage.ru_nvcsw > 1 ? (double)(reply->own_ns - reply->running_ns) : 0;
+}
+
+static double helpers_ns(const LaunchReply *reply)
+{
+    return (double)(own_time_ns(OWN_ALL_TASKS, reply) - reply->running_ns);
+}
+
+static double wall_over_work(const LaunchReply *reply)
+{
+    return (double)reply_wall_ns(reply) / (double)own_time_ns(OWN_ALL_TASKS, reply);
+}
+
+/* Whether the program did no more than its rival of what the clock does not count, such as a sleep
+ * that only some starts have. */
+static gboolean clock_holds(OwnClock clock, const LaunchReply *reply, const LaunchReply *rivals)
+{
+    if (clock == OWN_ALL_TASKS)
+        return wall_over_work(reply) <= wall_over_work(rivals) * (1 + MOST_INFERRED_GAP);
+    double most_ns = MOST_UNCOUNTED_GAP * (double)rivals->running_ns;
+    return clock == OWN_UNQUEUED || (blocked_ns(reply) - blocked_ns(rivals) <= most_ns &&
+                                     helpers_ns(reply) - helpers_ns(rivals) <= most_ns);
+}
+
 static gint64 shared_time_ns(const Lanes *lanes, const LaunchReply *reply,
                              const LaunchReply *rivals)
 {
-    if (lanes->clock == OWN_UNQUEUED) {
-        /* Sharing slows work and not sleep, which has to be stretched alike to keep its weight. */
-        double slowing =
-            (double)(reply->running_ns + rivals->running_ns) / (double)lanes->running_alone_ns;
-        /* One that gave up the CPU only to exit never slept: the hypervisor took that time. */
-        gboolean has_slept = reply->usage.ru_nvcsw > 1;
-        double blocked_ns = has_slept ? (double)(reply->own_ns - reply->running_ns) : 0;
-        return reply->running_ns + (gint64)(blocked_ns * MAX(slowing, 1));
-    }
-    /* The other clocks leave out sleep, which a rare slow start may be made of. */
-    gint64 own_ns = own_time_ns(lanes->clock, reply);
-    gint64 wall_ns = reply_wall_ns(reply), rivals_ns = reply_wall_ns(rivals);
-    if ((double)wall_ns <= STALLED * (double)rivals_ns)
-        return own_ns;
-    return MAX(own_ns, own_time_ns(lanes->clock, rivals) + wall_ns - rivals_ns);
+    if (lanes->clock != OWN_UNQUEUED)
+        return own_time_ns(lanes->clock, reply);
+    /* Sharing slows work and not sleep, which has to be stretched alike to keep its weight. */
+    double slowing =
+        (double)(reply->running_ns + rivals->running_ns) / (double)lanes->running_alone_ns;
+    return reply->running_ns + (gint64)(blocked_ns(reply) * MAX(slowing, 1));
 }
 
 static gboolean take(void *state, Entry *entry, guint round, GError **error)
 {
-    const Seating *seating = state;
+    Seating *seating = state;
     Seat **pair = (Seat **)seating->seats->pdata + round * 2 % seating->seats->len;
     Seat *seat = pair[0]->entry == entry ? pair[0] : pair[1];
     const Seat *rival = seat == pair[0] ? pair[1] : pair[0];
     if (seat->failure) {
         g_propagate_error(error, g_steal_pointer(&seat->failure));
         return FALSE;
+    }
+    if (!clock_holds(seating->lanes->clock, &seat->reply, &rival->reply)) {
+        seating->has_misfit = TRUE;
+        return FAIL(error, "did what its clock does not count");
     }
     gint64 ns = shared_time_ns(seating->lanes, &seat->reply, &rival->reply);
     arm_add_value(entry->arm, METRIC_WALL, MAX(ns, 1));
@@ -178,5 +202,6 @@ Outcome lanes_run(const Lanes *lanes, Plan *plan)
         .now_s = real_now_s,
         .rounds_at_once = seats->len / 2,
     };
-    return rounds_run(plan, &sampler, lanes->random);
+    Outcome outcome = rounds_run(plan, &sampler, lanes->random);
+    return seating.has_misfit ? (Outcome){.stopped = STOP_FAILURE} : outcome;
 }

@@ -25,5 +25,6 @@ typedef struct {
     GRand *random;
 } Lanes;
 
-/* The plan has two entries, whose arms get their own times as METRIC_WALL. */
+/* The plan has two entries, whose arms get their own times as METRIC_WALL. The outcome has no
+ * rounds if there was no lane, or if the clock turned out not to fit.  */
 Outcome lanes_run(const Lanes *lanes, Plan *plan);

@@ -213,9 +213,9 @@ static char *name_shared_rounds(const Comparison *comparison)
 {
     guint alone = arm_rounds(comparison->arm);
     return g_strdup_printf(
-        "The change in time comes from %zu rounds in which the commands shared a "
-        "CPU, and the times from %u in which each ran alone.",
-        comparison->ratio.count, alone);
+        "The change is from %zu rounds in which the commands shared a CPU. Each time is "
+        "rougher: it is from %u %s alone.",
+        comparison->ratio.count, alone, alone == 1 ? "start" : "starts");
 }
 
 void sentences_conclude(const Analysis *analysis, GPtrArray *sentences)

@@ -21,6 +21,9 @@ static const struct {
          "start: the .pyc is missing or stale for {2}; as the owner of the files, run: {3}"},
     [FINDING_UNREAD_CHANGE] =
         {"unread-change", "Both sides run the same code: the command reads no changed file ({1})."},
+    [FINDING_FAILED_IN_COMPANY] =
+        {"failed-in-company",
+         "A start of '{1}' failed while it shared a CPU ({2}), so only ordinary rounds count."},
     [FINDING_BYTECODE_FROM_CACHE] =
         {"bytecode-from-cache", "{1} reads bytecode from the cache, because the .pyc is missing or "
                                 "stale for {2}; as the owner of the files, run: {3}"},

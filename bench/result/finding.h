@@ -12,6 +12,7 @@ typedef enum {
     FINDING_COMPILES,             /* who; the modules; the command that compiles them */
     FINDING_BYTECODE_LEVELLED,    /* the same */
     FINDING_UNREAD_CHANGE,        /* the changed files */
+    FINDING_FAILED_IN_COMPANY,    /* the arm; how it failed */
     FINDING_BYTECODE_FROM_CACHE,  /* who; the files; the command that compiles them */
     FINDING_LEFT_ON_DISK,         /* the strategy; the packages */
     FINDING_ONE_PYTHON,           /* which; why no other */

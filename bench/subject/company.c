@@ -3,6 +3,10 @@
 #include "../parallel.h"
 #include "../paths.h"
 
+enum {
+    MOST_TEMPORARY_FILES = 200
+};
+
 /* The C library asks these for the names of users, whatever the program. */
 static gboolean is_name_service(const char *address)
 {
@@ -10,21 +14,45 @@ static gboolean is_name_service(const char *address)
            g_str_has_suffix(address, "/sss/pipes/nss");
 }
 
+static char *without_digits(const char *path)
+{
+    GString *rest = g_string_new(NULL);
+    for (const char *at = path; *at; at++)
+        if (!g_ascii_isdigit(*at))
+            g_string_append_c(rest, *at);
+    return g_string_free(rest, FALSE);
+}
+
+/* Names that differ only in digits may hold the time, which two copies would agree on. */
+static gboolean has_random_name(const Subject *subject, const char *path)
+{
+    if (!subject->earlier)
+        return FALSE;
+    g_autofree char *letters = without_digits(path);
+    g_autoptr(GPtrArray) written = footprint_paths(subject->earlier, USE_WRITTEN);
+    FOR_EACH (const char, earlier, written) {
+        g_autofree char *earlier_letters = without_digits(earlier);
+        if (g_str_equal(letters, earlier_letters))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean is_private_write(const Subject *subject, const char *path)
 {
     if (path_is_bytecode(path)) /* Python replaces it in one step */
         return TRUE;
-    const Footprint *run = subject->seen->footprint;
-    gboolean has_name_of_its_own =
-        subject->earlier && !footprint_has(subject->earlier, path, USE_WRITTEN);
-    return has_name_of_its_own && footprint_has(run, path, USE_CREATED) &&
-           !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
+    return footprint_has(subject->seen->footprint, path, USE_CREATED) &&
+           !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK) &&
+           has_random_name(subject, path);
 }
 
 gboolean subject_tolerates_company(const Subject *subject)
 {
     const Footprint *run = subject->seen->footprint;
     g_autoptr(GPtrArray) written = footprint_paths(run, USE_WRITTEN);
+    if (written->len > MOST_TEMPORARY_FILES)
+        return FALSE;
     FOR_EACH (const char, path, written)
         if (!is_private_write(subject, path))
             return FALSE;

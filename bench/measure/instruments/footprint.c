@@ -6,12 +6,14 @@ Footprint *footprint_new(void)
 {
     Footprint *footprint = g_new0(Footprint, 1);
     footprint->uses = string_set_new();
+    footprint->aliases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return footprint;
 }
 
 void footprint_free(Footprint *footprint)
 {
     g_hash_table_unref(footprint->uses);
+    g_hash_table_unref(footprint->aliases);
     g_free(footprint);
 }
 

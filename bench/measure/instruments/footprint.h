@@ -24,11 +24,12 @@ typedef enum {
 } Use;
 
 typedef struct {
-    GHashTable *uses;   /* a Use for each real path, but for those in /proc, /sys and /dev */
-    guint threads;      /* started beside the first */
-    guint processes;    /* started beside the first */
-    guint left_running; /* tasks that it started, and that outlived it */
-    guint survivors;    /* tasks that the run before left, and that outlived this one too */
+    GHashTable *uses;    /* a Use for each real path, but for those in /proc, /sys and /dev */
+    GHashTable *aliases; /* by real path, the absolute name through a link by which it was read */
+    guint threads;       /* started beside the first */
+    guint processes;     /* started beside the first */
+    guint left_running;  /* tasks that it started, and that outlived it */
+    guint survivors;     /* tasks that the run before left, and that outlived this one too */
 } Footprint;
 
 Footprint *footprint_new(void);

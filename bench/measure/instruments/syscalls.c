@@ -187,6 +187,8 @@ static Access follow(const char *path, Effect effect, guint64 flags)
         found.use = use_of_open(found.path, O_WRONLY | O_CREAT | O_TRUNC);
     else
         found.use = use_of_open(found.path, flags);
+    if ((found.use & USE_READ) && !g_str_equal(path, found.path) && !is_virtual(path))
+        found.alias = g_canonicalize_filename(path, NULL);
     return found;
 }
 

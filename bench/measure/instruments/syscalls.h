@@ -15,13 +15,14 @@ GBytes *syscalls_filter(Syscalls which, GError **error);
 typedef struct {
     char *path; /* real; NULL in an unused slot */
     Use use;
+    char *alias; /* the program's own name for a file that it reads through a link; or NULL */
 } Access;
 
 enum {
     MAX_ACCESSES = 2
 };
 
-/* Reads the call at which the filter has stopped a traced task. Free each path. */
+/* Reads the call at which the filter has stopped a traced task. Free each path and alias. */
 void syscalls_read(GPid task, Access accesses[MAX_ACCESSES]);
 /* Has that call return this errno, without running. */
 void syscalls_fail(GPid task, int number);

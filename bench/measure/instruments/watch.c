@@ -178,6 +178,9 @@ static void on_access(Watch *watch, GPid id, Access access)
     }
     if (task->run == watch->run)
         footprint_add(watch->footprint, access.path, access.use);
+    if (access.alias)
+        g_hash_table_insert(watch->footprint->aliases, g_strdup(access.path),
+                            g_strdup(access.alias));
 }
 
 static void on_syscall(Watch *watch, GPid id)
@@ -188,6 +191,7 @@ static void on_syscall(Watch *watch, GPid id)
         if (accesses[i].path)
             on_access(watch, id, accesses[i]);
         g_free(accesses[i].path);
+        g_free(accesses[i].alias);
     }
 }
 

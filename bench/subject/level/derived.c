@@ -78,6 +78,13 @@ typedef struct {
     GPtrArray *found;
 } Search;
 
+/* Settings are often a link into a folder of dot-files, and then the link is what must go. */
+static const char *name_in_program(const Search *search, const char *path)
+{
+    const char *alias = g_hash_table_lookup(search->subject->seen->footprint->aliases, path);
+    return alias ? alias : path;
+}
+
 static void add_found(Search *search, const char *path, const char *trigger)
 {
     Derived derived = {.path = g_strdup(path), .trigger = g_strdup(trigger)};
@@ -87,7 +94,7 @@ static void add_found(Search *search, const char *path, const char *trigger)
 /* A program that fails without the file may make it only along with its folder. */
 static void try_without_folder(Search *search, const char *path)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *folder = g_path_get_dirname(name_in_program(search, path));
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_ptr_array_add(paths, folder);
     g_autoptr(Launch) launch = NULL;
@@ -132,7 +139,7 @@ static gboolean search_among(Search *search, char **paths, guint count, GError *
         return TRUE;
     if (count == 1) {
         if (makes_one)
-            add_found(search, paths[0], paths[0]);
+            add_found(search, paths[0], name_in_program(search, paths[0]));
         else
             try_without_folder(search, paths[0]);
         return TRUE;

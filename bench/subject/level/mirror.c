@@ -139,6 +139,23 @@ gboolean mirror_file(Launch *launch, const char *path, Mirroring mirroring, gboo
     return TRUE;
 }
 
+Launch *mirror_clone(const Launch *launch, GError **error)
+{
+    g_autoptr(Launch) clone = launch_copy(launch);
+    for (gsize i = 0; i < G_N_ELEMENTS(folder_variables); i++) {
+        g_auto(Mirror) mirror = {0};
+        if (!find_mirror(launch, folder_variables[i], &mirror) || !mirror.copy)
+            continue;
+        g_autofree char *both = g_path_get_dirname(mirror.copy),
+                        *scratch = cache_scratch("state", error);
+        if (!scratch || !tree_copy(both, scratch, error))
+            return NULL;
+        g_autofree char *copy = g_build_filename(scratch, path_name(mirror.copy), NULL);
+        launch_set(clone, folder_variables[i], copy);
+    }
+    return g_steal_pointer(&clone);
+}
+
 static gboolean restore_in(const Mirror *mirror, const char *path, GError **error)
 {
     g_autofree char *file = place_in(mirror->original, path);

@@ -13,5 +13,8 @@ typedef enum {
  */
 gboolean mirror_file(Launch *launch, const char *path, Mirroring mirroring, gboolean *isolated,
                      GError **error);
+/* A copy of the launch that has copies of its mirrors, so that changing them leaves the first's
+ * alone. Free it. */
+Launch *mirror_clone(const Launch *launch, GError **error);
 /* Gives the launch's own copies of these files the contents that the user's have. */
 gboolean mirror_restore(const Launch *launch, const GPtrArray *paths, GError **error);

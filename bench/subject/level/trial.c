@@ -88,7 +88,9 @@ static GPtrArray *rewritten_files(const Footprint *usual, GHashTable *hidden)
 
 Launch *trial_launch(const Trial *trial, const Launch *usual, GError **error)
 {
-    g_autoptr(Launch) launch = launch_copy(usual);
+    g_autoptr(Launch) launch = mirror_clone(usual, error);
+    if (!launch)
+        return NULL;
     g_autoptr(GPtrArray) rewritten = rewritten_files(trial->usual, trial->hidden);
     FOR_EACH (const char, path, rewritten)
         if (!mirror_file(launch, path, MIRROR_WITH_COPY, &(gboolean){FALSE}, error))
@@ -100,7 +102,9 @@ Launch *trial_launch(const Trial *trial, const Launch *usual, GError **error)
 static Launch *launch_without(const Subject *subject, const GPtrArray *caches,
                               const GPtrArray *copied, gboolean *isolated, GError **error)
 {
-    g_autoptr(Launch) launch = launch_copy(subject->launch);
+    g_autoptr(Launch) launch = mirror_clone(subject->launch, error);
+    if (!launch)
+        return NULL;
     FOR_EACH (const char, cache, caches)
         if (!mirror_file(launch, cache, MIRROR_WITHOUT_FILE, isolated, error))
             return NULL;
@@ -110,20 +114,12 @@ static Launch *launch_without(const Subject *subject, const GPtrArray *caches,
     return g_steal_pointer(&launch);
 }
 
-static gboolean is_under_any(const char *path, const GPtrArray *places)
-{
-    FOR_EACH (const char, place, places)
-        if (path_under(path, place))
-            return TRUE;
-    return FALSE;
-}
-
 gboolean trial_without(const Subject *subject, const GPtrArray *paths, gboolean is_offline,
                        Launch **launch, Observation **seen, GError **error)
 {
     g_autoptr(GPtrArray) copied = rewritten_files(subject->seen->footprint, NULL);
     for (guint i = copied->len; i-- > 0;)
-        if (is_under_any(copied->pdata[i], paths))
+        if (path_under_any(copied->pdata[i], paths))
             g_ptr_array_remove_index(copied, i);
     g_autoptr(GString) forbidden = g_string_new(NULL);
     Trial trial = {

@@ -20,7 +20,8 @@ static gboolean is_incidental(const char *variable)
 {
     return g_regex_match_simple(
         "^(_|OLDPWD|PWD|SHLVL|COLUMNS|LINES|DISPLAY|WINDOWID|INVOCATION_ID|JOURNAL_STREAM|"
-        "(TERM|TMUX|SSH_|XDG_SESSION|GITHUB_|RUNNER_|STARTBENCH_)\\w*)=",
+        "(TERM|TMUX|SSH_|XDG_SESSION|DBUS_|KITTY_|KONSOLE_|GNOME_|WEZTERM_|ALACRITTY_|VSCODE_|"
+        "GITHUB_|RUNNER_|STARTBENCH_)\\w*)=",
         variable, G_REGEX_RAW, 0);
 }
 
@@ -63,6 +64,31 @@ static void describe_extras(const Sides *sides, GString *inputs)
     }
 }
 
+/* With the nearest tag, which a build may take its version from. */
+static void describe_commit(const Checkout *checkout, const char *commit, GString *inputs)
+{
+    g_autofree char *tag =
+        git_ask(checkout->top, (const char *[]){"describe", "--tags", commit, NULL}, NULL);
+    g_string_append_printf(inputs, "%s %s\n", commit, tag ? tag : "");
+}
+
+/* The commit already names those that are as it has them. Unref it. */
+static GPtrArray *clean_submodules(const Checkout *checkout)
+{
+    GPtrArray *clean = g_ptr_array_new();
+    FOR_EACH (char, folder, checkout->nested) {
+        const char *question[] = {
+            "status", "--porcelain", "--ignore-submodules=none", "--untracked-files=normal", "--",
+            folder,   NULL};
+        g_autofree char *changes = git_ask(checkout->top, question, NULL);
+        g_autofree char *entry =
+            git_ask(checkout->top, (const char *[]){"ls-files", "--", folder, NULL}, NULL);
+        if (changes && !*changes && entry && *entry)
+            g_ptr_array_add(clean, folder);
+    }
+    return clean;
+}
+
 /* A clean working tree is named as its commit is, and so serves as a later run's base. */
 static gboolean describe_working_tree(const Checkout *checkout, GString *inputs, GError **error)
 {
@@ -70,10 +96,11 @@ static gboolean describe_working_tree(const Checkout *checkout, GString *inputs,
     g_autoptr(GHashTable) edited = head ? checkout_possibly_edited(checkout, head, error) : NULL;
     if (!edited)
         return FALSE;
-    g_string_append(inputs, head);
-    g_autoptr(GPtrArray) files = string_set_sorted(edited);
+    describe_commit(checkout, head, inputs);
+    g_autoptr(GPtrArray) files = string_set_sorted(edited), clean = clean_submodules(checkout);
     FOR_EACH (const char, file, files)
-        describe_file(checkout, file, inputs);
+        if (!path_under_any(file, clean))
+            describe_file(checkout, file, inputs);
     return TRUE;
 }
 
@@ -83,7 +110,7 @@ char *built_inputs(const Sides *sides, const Side *side, const char *base_commit
     describe_request(sides, inputs);
     describe_extras(sides, inputs);
     if (side == &sides->old)
-        g_string_append(inputs, base_commit);
+        describe_commit(sides->checkout, base_commit, inputs);
     else if (!describe_working_tree(sides->checkout, inputs, error))
         return NULL;
     return g_string_free(g_steal_pointer(&inputs), FALSE);
@@ -213,7 +240,8 @@ void built_forget(const Side *side)
     tree_remove(path);
 }
 
-/* Such as tabulate-0.9.0.dist-info, for all but the project's own. Unref it. */
+/* Such as tabulate-0.9.0.dist-info, with its commit if it came from a repository, for all but the
+ * project's own. Unref it. */
 static GHashTable *installed_by_build(const Sides *sides, const Side *side)
 {
     GHashTable *installed = string_set_new();
@@ -223,16 +251,29 @@ static GHashTable *installed_by_build(const Sides *sides, const Side *side)
             continue;
         g_autofree char *spelled = g_strndup(path_name(path), strcspn(path_name(path), "-"));
         g_autofree char *name = normalized_name(spelled);
-        if (!g_hash_table_contains(sides->project_names, name))
-            g_hash_table_add(installed, g_strdup(path_name(path)));
+        if (g_hash_table_contains(sides->project_names, name))
+            continue;
+        g_autofree char *origin = g_build_filename(path, "direct_url.json", NULL),
+                        *text = file_text(origin);
+        const char *commit = strstr(text, "commit_id");
+        g_hash_table_add(installed, g_strconcat(path_name(path), commit ? commit : "", NULL));
     }
     return installed;
 }
 
+static gboolean changes_a_manifest(const Sides *sides)
+{
+    FOR_EACH (const char, file, sides->changed)
+        if (may_be_manifest(file))
+            return TRUE;
+    return FALSE;
+}
+
 const Side *built_too_long_ago(const Sides *sides)
 {
-    const Side *older = sides->old.built_s < sides->new.built_s ? &sides->old : &sides->new;
-    if (!older->is_reused || ABS(sides->old.built_s - sides->new.built_s) <= SAME_TIME_S)
+    const Side *older = sides->old.built_s <= sides->new.built_s ? &sides->old : &sides->new;
+    gboolean are_close = ABS(sides->old.built_s - sides->new.built_s) <= SAME_TIME_S;
+    if (!older->is_reused || (are_close && changes_a_manifest(sides)))
         return NULL;
     g_autoptr(GHashTable) in_old = installed_by_build(sides, &sides->old);
     g_autoptr(GHashTable) in_new = installed_by_build(sides, &sides->new);

@@ -209,7 +209,7 @@ typedef struct {
     const Checkout *checkout;
     const char *root;
     GHashTable *files;
-    GPtrArray *repositories; /* the folders that have one */
+    GPtrArray *repositories; /* the folders of submodules, filled or not */
     GPtrArray *absent;
 } CommitCopy;
 
@@ -253,7 +253,6 @@ static gboolean copy_commit(const CommitCopy *copy, const char *repository, cons
     g_autofree char *to = g_build_filename(copy->root, folder, NULL);
     if (!git_copy_commit(repository, commit, to, error))
         return FALSE;
-    g_ptr_array_add(copy->repositories, g_strdup(folder));
     g_autoptr(GPtrArray) entries =
         git_list(to, (const char *[]){"ls-files", "--stage", "-z", NULL}, error);
     if (!entries)
@@ -262,6 +261,7 @@ static gboolean copy_commit(const CommitCopy *copy, const char *repository, cons
         g_autofree char *path = g_build_filename(folder, strchr(entry, '\t') + 1, NULL);
         if (g_str_has_prefix(entry, SUBMODULE_MODE)) {
             const char *hash = strchr(entry, ' ') + 1;
+            g_ptr_array_add(copy->repositories, g_strdup(path));
             g_autofree char *wanted = g_strndup(hash, strcspn(hash, " "));
             if (!copy_submodule(copy, path, wanted, error))
                 return FALSE;

@@ -6,7 +6,11 @@
 #include "../tree.h"
 #include "built.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
+
+#define PARENT_PREFIX "run-"
+#define ROOT_NAME "copy"
 
 static gboolean add_shared(Sides *sides, const char *typed, GError **error)
 {
@@ -19,6 +23,16 @@ static gboolean add_shared(Sides *sides, const char *typed, GError **error)
     return TRUE;
 }
 
+/* The folder that an earlier run left its copy in, or NULL. Free it. */
+static char *earlier_parent(const char *entry)
+{
+    g_autoptr(GDir) listing = g_dir_open(entry, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (g_str_has_prefix(name, PARENT_PREFIX))
+            return g_build_filename(entry, name, NULL);
+    return NULL;
+}
+
 /* The roots are of one length, and have a parent of their own for what lies beside the tree. */
 static gboolean claim(const Sides *sides, Side *side, const char *commit, GError **error)
 {
@@ -28,18 +42,25 @@ static gboolean claim(const Sides *sides, Side *side, const char *commit, GError
     side->entry = inputs ? cache_claim(inputs, error) : NULL;
     if (!side->entry)
         return FALSE;
-    g_autofree char *parent = g_build_filename(side->entry, "sides", NULL);
-    side->root = g_build_filename(parent, "copy", NULL);
     side->absent = g_ptr_array_new_with_free_func(g_free);
     side->build = footprint_new();
-    side->is_reused = sides->request->build && built_restore(side);
-    if (side->is_reused)
-        return TRUE;
-    g_autoptr(GHashTable) kept = string_set_new();
-    if (!sides->request->build)
-        g_hash_table_add(kept, g_strdup(path_name(side->root)));
-    if (sides->request->build || !g_file_test(side->root, G_FILE_TEST_EXISTS))
+    g_autofree char *earlier = earlier_parent(side->entry);
+    if (earlier && sides->request->build) {
+        side->root = g_build_filename(earlier, ROOT_NAME, NULL);
+        side->is_reused = built_restore(side);
+        if (side->is_reused)
+            return TRUE;
+        tree_remove(earlier);
+        g_free(side->root);
+    }
+    /* A program may keep a cache under the name of its folder, so other code gets another name. */
+    g_autofree char *parent =
+        g_strdup_printf("%s/" PARENT_PREFIX "%08x", side->entry, g_random_int());
+    side->root = g_build_filename(parent, ROOT_NAME, NULL);
+    if (!earlier || rename(earlier, parent) != 0)
         cache_mark_resized(side->entry);
+    g_autoptr(GHashTable) kept = string_set_new();
+    g_hash_table_add(kept, g_strdup(ROOT_NAME));
     return tree_prune(parent, kept, error);
 }
 

@@ -60,10 +60,7 @@ gboolean sides_differ_in(const Sides *sides, const char *file)
 
 gboolean sides_share(const Sides *sides, const char *file)
 {
-    FOR_EACH (const char, shared, sides->shared)
-        if (path_under(file, shared))
-            return TRUE;
-    return FALSE;
+    return path_under_any(file, sides->shared);
 }
 
 /* Python looks at a source before it takes the bytecode, wherever that is kept. */
