@@ -68,12 +68,16 @@ def test_two_editable_installs_of_one_checkout_need_another_difference(sanitized
 
 @pytest.mark.parametrize(
     ("typed", "said"),
-    [("PYTHONPATH=missing", "leads nowhere"), ("PYTHONPATH=old", "from one place")],
+    [
+        ("PYTHONPATH=missing", "leads nowhere"),
+        ("PYTHONPATH=old", "from one place"),
+        ("env -C old", "from one place"),
+    ],
 )
 def test_a_path_that_misses_the_package_is_refused(sanitized, tmp_path, typed, said):
     write(tmp_path, {"old/lib/app.py": "", "lib/app.py": HUNGRY})
     write(install(tmp_path / "venv", ""), {"app.pth": f"{tmp_path}/lib"})
-    command = "venv/bin/python -c 'import app'"
+    command = f"{tmp_path}/venv/bin/python -c 'import app'"
     assert said in sanitized("check", *MEMORY, f"{typed} {command}", command, status=2).stderr
 
 

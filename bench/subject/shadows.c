@@ -164,19 +164,34 @@ static const char *typed_path(const Subject *subject)
     return g_environ_getenv(subject->launch->recorded, "PYTHONPATH");
 }
 
+/* The program and its arguments, without an `env -C FOLDER` before them. */
+static const char **own_words(const Subject *subject)
+{
+    const char **words = (const char **)subject->launch->arguments;
+    gboolean changes_folder = g_strv_length((char **)words) > 3 &&
+                              g_str_equal(path_name(words[0]), "env") &&
+                              g_str_equal(words[1], "-C");
+    return changes_folder ? words + 3 : words;
+}
+
+static const char *typed_folder(const Subject *subject)
+{
+    const char **words = (const char **)subject->launch->arguments;
+    return own_words(subject) == words ? NULL : words[2];
+}
+
 /* Whether the commands differ only in where they look for code, and so are meant to find other. */
 static gboolean differ_in_place_alone(const Subject *one, const Subject *other)
 {
     g_auto(GStrv) ours = other_variables(one), theirs = other_variables(other);
     if (!g_strv_equal((const char **)ours, (const char **)theirs) ||
-        !g_strv_equal((const char **)one->launch->arguments + 1,
-                      (const char **)other->launch->arguments + 1) ||
+        !g_strv_equal(own_words(one) + 1, own_words(other) + 1) ||
         g_strcmp0(one->seen->trace->version, other->seen->trace->version) != 0)
         return FALSE;
     const char *our_venv = venv_of(one), *their_venv = venv_of(other);
     return (our_venv && their_venv && !g_str_equal(our_venv, their_venv)) ||
            g_strcmp0(typed_path(one), typed_path(other)) != 0 ||
-           g_strcmp0(one->launch->directory, other->launch->directory) != 0;
+           g_strcmp0(typed_folder(one), typed_folder(other)) != 0;
 }
 
 /* An editable install leads both to one checkout: in two venvs the second install has undone the

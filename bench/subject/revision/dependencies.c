@@ -143,7 +143,9 @@ static gboolean is_named_as_plugin(const Sides *sides, const char *name)
 static gboolean check_new_plugins(const Change *change, const GPtrArray *distributions,
                                   GError **error)
 {
+    /* Most of what a lock file gains is for development. */
     gboolean reads_entry_points =
+        !manifest_is_lock(change->new) &&
         looks_for_plugins(&change->sides->new, distributions, change->sides);
     g_autoptr(GHashTable) old = manifest_requirements(change->old);
     g_autoptr(GHashTable) missing = manifest_requirements(change->new);

@@ -194,15 +194,23 @@ static char *required_part(const Manifest *manifest)
                        manifest->text);
 }
 
+gboolean manifest_is_lock(const Manifest *manifest)
+{
+    return matches("lock(\\.[\\w.]+)?$", manifest->name);
+}
+
 GHashTable *manifest_requirements(const Manifest *manifest)
 {
     /* What follows a requirement that is optional, or is for another system or an older Python. */
     static const char elsewhere[] =
         "(?![^,\\n]*(?:==\\s*\\W+(?:win|darwin|nt)|version\\s*<)|.*optional)";
     static const char quoted[] =
-        "[\\[,]\\s*['\"](\\w[\\w.-]*+)(?=[\\s\\[(<>=!~;'\"])(?!['\"]\\s*:)";
-    static const char on_its_line[] = "^[ \\t]*(?!python\\b[^-_])(\\w[\\w.-]*+)(?![:+])";
+        "[\\[,]\\s*['\"](\\w[\\w.-]*+(?:\\[[\\w-]+\\])?)(?=[\\s\\[(<>=!~;'\"])(?!['\"]\\s*:)";
+    static const char on_its_line[] =
+        "^[ \\t]*(?!python\\b[^-_])(\\w[\\w.-]*+(?:\\[[\\w-]+\\])?)(?![:+])";
     g_autoptr(GHashTable) spelled = string_set_new();
+    if (manifest_is_lock(manifest))
+        collect("^name = \"([\\w.-]+)\"$", manifest->text, spelled);
     g_autofree char *part = required_part(manifest);
     if (!part)
         return normalized_names(spelled);

@@ -27,8 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
 /* All that it says about a distribution, without its layout and comments; "" if nothing. Free it.
  */
 char *manifest_statements(const Manifest *manifest, const char *name);
-/* The normalized names of what every installation of the project needs: no extras, no tools for
- * development, and none that is for another system. Unref it. */
+gboolean manifest_is_lock(const Manifest *manifest);
+/* The normalized names, each with any [extra], of what every installation of the project needs:
+ * none for development or another system, but of a lock file all. Unref it. */
 GHashTable *manifest_requirements(const Manifest *manifest);
 /* As manifest_statements, for a console script. */
 char *manifest_script(const Manifest *manifest, const char *name);
