@@ -8,7 +8,7 @@ from projects import write
 from support import SYSTEM_PYTHON, write_result
 
 SIDES = [f"{SYSTEM_PYTHON} -S {side}.py" for side in "ab"]
-WORK = "for _ in range(500_000): pass\n"
+WORK = "for _ in range(2_000_000): pass\n"
 
 
 def gate(startbench, old, new=None, *options, status=0):
@@ -109,7 +109,7 @@ def test_work_that_waits_for_threads_keeps_its_cores(startbench):
 )
 def test_no_clock_hides_a_sleep_that_only_some_starts_have(startbench, helper):
     text = f"{helper}\nimport os, time\n{WORK}if os.urandom(1)[0] % 2: time.sleep({{}})"
-    write(startbench.folder, {"a.py": text.format(0), "b.py": text.format(0.01)})
+    write(startbench.folder, {"a.py": text.format(0), "b.py": text.format(0.025)})
     answer = startbench.json("check", "--max", "5%", "--budget", 2, *SIDES, status=None)
     assert "shared" not in answer["comparisons"][0]
 

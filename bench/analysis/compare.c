@@ -29,12 +29,13 @@ static gboolean is_constant(const Series *series)
 }
 
 /* A check passes only if every gate does, so only the rate of regressions is divided among them. */
-ErrorRates error_rates_of_gate(guint gates, gboolean has_shared_rounds)
+ErrorRates error_rates_of_gate(guint gates, RoundsKind kind)
 {
-    double of_medians = WRONG_REGRESSION / 2 / gates;
+    double share = kind == ROUNDS_ORDINARY_ALONE ? 1 : 0.5;
     return (ErrorRates){
-        .pass = WRONG_PASS / 2,
-        .regression = has_shared_rounds ? of_medians / 2 : of_medians,
+        .pass = WRONG_PASS * share,
+        .regression = WRONG_REGRESSION / 2 / gates * share,
+        .betting_on_pass = kind == ROUNDS_SHARED ? BET_BOLDLY : BET_WARILY,
     };
 }
 
@@ -49,12 +50,13 @@ static Estimate median_ratio(const Search *search, const Comparison *comparison,
                              const Series *under, const Series *over)
 {
     double alpha = search->alpha;
+    RoundsKind kind = has_shared_rounds(comparison) ? ROUNDS_ORDINARY : ROUNDS_ORDINARY_ALONE;
     guint under_count = under->values->len, over_count = over->values->len;
     Estimate ratio;
     if (comparison->paired && search->gates)
-        ratio = estimate_gated_ratio(
-            series_values(under), series_values(over), MIN(under_count, over_count),
-            error_rates_of_gate(search->gates, has_shared_rounds(comparison)), search->limit);
+        ratio = estimate_gated_ratio(series_values(under), series_values(over),
+                                     MIN(under_count, over_count),
+                                     error_rates_of_gate(search->gates, kind), search->limit);
     else if (comparison->paired)
         ratio = estimate_paired_ratio(series_values(under), series_values(over),
                                       MIN(under_count, over_count), alpha);
@@ -125,7 +127,7 @@ static void weigh_shared_rounds(const Search *search, Comparison *comparison, co
                                 const Series *over)
 {
     SharedRounds rounds = {comparison->base->shared_ns, comparison->arm->shared_ns};
-    ErrorRates rates = error_rates_of_gate(MAX(search->gates, 1), TRUE);
+    ErrorRates rates = error_rates_of_gate(MAX(search->gates, 1), ROUNDS_SHARED);
     SharedJudgement shared = search->limit > 0 ? shared_judge_gate(rounds, search->limit, rates)
                                                : shared_judge_change(rounds);
     gboolean has_slow_starts = has_seen_slow_starts(comparison, under, over);
@@ -265,7 +267,7 @@ static guint count_gates(const Result *result)
 guint least_rounds_for_verdict(const Result *result)
 {
     guint gates = count_gates(result);
-    return gates ? bound_least_count(error_rates_of_gate(gates, FALSE).regression)
+    return gates ? bound_least_count(error_rates_of_gate(gates, ROUNDS_ORDINARY_ALONE).regression)
                  : interval_least_count(DEFAULT_ALPHA);
 }
 

@@ -41,8 +41,14 @@ void comparison_add_difference(Comparison *comparison);
 Verdict check_verdict(const Result *result);
 /* The same, from what compare_arms returned with no metric. */
 Verdict verdict_of_gates(const Result *result, const GPtrArray *comparisons);
-/* Of each kind of rounds, ordinary and shared, for one gate of a result with so many. */
-ErrorRates error_rates_of_gate(guint gates, gboolean has_shared_rounds);
+typedef enum {
+    ROUNDS_ORDINARY_ALONE,
+    ROUNDS_ORDINARY, /* of a gate that has shared ones too */
+    ROUNDS_SHARED,
+} RoundsKind;
+
+/* For one gate of a result with so many. */
+ErrorRates error_rates_of_gate(guint gates, RoundsKind kind);
 /* The ordinary rounds that every verdict needs. It depends on the gates and the count of arms, so
  * set those first. */
 guint least_rounds_for_verdict(const Result *result);

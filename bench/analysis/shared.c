@@ -52,7 +52,7 @@ SharedJudgement shared_judge_gate(SharedRounds rounds, double limit, ErrorRates 
 
 static Estimate shown_change(SharedRounds rounds)
 {
-    gsize count = count_of(rounds), rank = bound_rank(count, DEFAULT_ALPHA / 2);
+    gsize count = count_of(rounds), rank = bound_rank(BET_WARILY, count, DEFAULT_ALPHA / 2);
     g_autofree double *ratios = paired_ratios(values_of(rounds.base), values_of(rounds.arm), count);
     return estimate_between_ranks(ratios, count, rank, rank);
 }

@@ -15,7 +15,6 @@ enum {
     /* A pass looks for slow starts for at least this long, if that is sooner. */
     LOOKING_NS = 500000000,
     ROUNDS_FOR_STEADY_TIMES = 3,
-    ROUNDS_FOR_COMPARED_TIMES = 5,
 };
 
 /* An arm with nothing to be compared with is sampled until its own median is as precise. */
@@ -117,7 +116,7 @@ gboolean sharing_is_settled(const Result *result, const char *scenario)
     if (!gate)
         return shared_judge_change(rounds).verdict != VERDICT_INCONCLUSIVE &&
                shared_change_is_precise(rounds);
-    ErrorRates rates = error_rates_of_gate(named_list_length(result->gates), TRUE);
+    ErrorRates rates = error_rates_of_gate(named_list_length(result->gates), ROUNDS_SHARED);
     Verdict verdict = shared_judge_gate(rounds, gate->limit, rates).verdict;
     if (verdict == VERDICT_PASS)
         return has_looked_for_slow_starts(result->arms->pdata[1]);

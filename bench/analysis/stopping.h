@@ -4,6 +4,12 @@
 
 #include "compare.h"
 
+enum {
+    /* The ordinary rounds that a comparison takes for its times, where shared ones give its ratio.
+     */
+    ROUNDS_FOR_COMPARED_TIMES = 5
+};
+
 gboolean comparisons_are_settled(const Result *result, const char *scenario);
 gboolean gates_are_settled(const Result *result, const char *scenario);
 

@@ -89,7 +89,7 @@ static void test_for_growth(const GPtrArray *parts, gsize count)
     for (guint r = 1; r <= suspects->len; r++) {
         Part *part = g_array_index(suspects, Suspect, r - 1).part;
         g_autofree double *differences = differences_of(part, count);
-        gsize rank = bound_rank(count, DEFAULT_ALPHA / r / (r + 1));
+        gsize rank = bound_rank(BET_BOLDLY, count, DEFAULT_ALPHA / r / (r + 1));
         part->amount = estimate_between_ranks(differences, count, rank, rank);
         part->significant = part->amount.low > 0 && part->amount.value >= SMALLEST_CAUSE_NS;
     }

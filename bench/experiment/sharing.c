@@ -10,11 +10,11 @@
  * two commands. */
 static const double MOST_UNCOUNTED = 0.03, MOST_UNCOUNTED_GAP = 0.005;
 /* Of the budget; the rest is for ordinary rounds, should the change be near the limit. */
-static const double BUDGET_SHARE = 2.0 / 3;
+static const double BUDGET_SHARE = 0.8;
 /* One command that takes so many times as long as the other needs no finer measure. */
 static const double PLAINLY_DIFFERENT = 2;
-/* Without a gate, ordinary rounds of a shorter start are precise within the budget. */
-static const double SHORTEST_COMPARED_NS = 30e6;
+/* The host's speed hardly changes within a shorter start, so sharing would not lessen its noise. */
+static const double SHORTEST_NS = 25e6;
 static const double MOST_MEMORY_BYTES = 2e9;
 
 enum {
@@ -31,7 +31,7 @@ typedef struct {
 } Party;
 
 struct Sharing {
-    const Plan *plan;
+    Plan *plan;
     Party parties[2];
     Lanes lanes;
     gboolean is_done;
@@ -89,12 +89,11 @@ static gboolean choose_clock(const Sharing *sharing, OwnClock *clock)
     return accounts_for_both(sharing, *clock);
 }
 
-static gboolean is_worthwhile(const Sharing *sharing)
+static gboolean are_comparable(const Sharing *sharing)
 {
     double base_ns = level_of(&sharing->parties[0], METRIC_WALL);
     double other_ns = level_of(&sharing->parties[1], METRIC_WALL);
-    if (!named_list_length(sharing->plan->result->gates) && base_ns < SHORTEST_COMPARED_NS)
-        return FALSE;
+
     return MAX(base_ns, other_ns) < PLAINLY_DIFFERENT * MIN(base_ns, other_ns);
 }
 
@@ -108,7 +107,7 @@ static guint lanes_that_fit(const Sharing *sharing)
 /* A program that fails here has met its rival after all, and is left to ordinary rounds. */
 static void run_shared_rounds(Sharing *sharing)
 {
-    const Plan *ordinary = sharing->plan;
+    Plan *ordinary = sharing->plan;
     g_autoptr(Result) stand_ins = result_of_stand_ins(ordinary->result->arms);
     FOR_EACH (const Gate, gate, ordinary->result->gates->items)
         result_set_gate(stand_ins, gate->metric, gate->limit);
@@ -134,6 +133,12 @@ static void run_shared_rounds(Sharing *sharing)
         const GArray *times = arm_series(stand_ins->arms->pdata[i], METRIC_WALL)->values;
         g_array_append_vals(sharing->parties[i].subject->arm->shared_ns, times->data, times->len);
     }
+    /* Ordinary rounds that are past the budget would not give a narrower interval than these. */
+    if (!named_list_length(stand_ins->gates) && outcome.stopped == STOP_BUDGET &&
+        outcome.rounds >= ordinary->rule.least_rounds) {
+        ordinary->rule.least_rounds = MIN(ordinary->rule.least_rounds, ROUNDS_FOR_COMPARED_TIMES);
+        ordinary->rule.wanted_rounds = 0;
+    }
 }
 
 static void interlude(void *state, guint rounds_done)
@@ -141,7 +146,10 @@ static void interlude(void *state, guint rounds_done)
     Sharing *sharing = state;
     if (sharing->is_done || rounds_done > MOST_ATTEMPTS)
         return;
-    if (!is_worthwhile(sharing) || !choose_clock(sharing, &sharing->lanes.clock))
+    if (level_of(&sharing->parties[0], METRIC_WALL) < SHORTEST_NS)
+        sharing->is_done = TRUE;
+    if (sharing->is_done || !are_comparable(sharing) ||
+        !choose_clock(sharing, &sharing->lanes.clock))
         return;
     sharing->is_done = TRUE;
     sharing->lanes.most_lanes = lanes_that_fit(sharing);

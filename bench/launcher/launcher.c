@@ -37,7 +37,7 @@ struct Launcher {
     Stream output, errors, report;
     Terminal *terminal; /* made for the first launch that wants one */
     GBytes *filter;     /* or NULL */
-    gboolean spares_strays;
+    gboolean spares_strays, stands_in;
 };
 
 static Stream stream_new(off_t kept_bytes)
@@ -131,6 +131,16 @@ void launcher_spare_strays_once(Launcher *launcher)
     launcher->spares_strays = TRUE;
 }
 
+void launcher_stand_in(Launcher *launcher)
+{
+    launcher->stands_in = TRUE;
+}
+
+void launcher_rest(Launcher *launcher)
+{
+    send(launcher->control, &(LaunchRequest){0}, sizeof(LaunchRequest), MSG_NOSIGNAL);
+}
+
 GString *launcher_output(const Launcher *launcher)
 {
     return read_end(launcher->output.fd, launcher->output.kept_bytes);
@@ -157,7 +167,8 @@ static guint32 append_strings(GString *message, const char *const *strings)
 static gboolean send_request(Launcher *launcher, const Launch *launch, GError **error)
 {
     LaunchRequest request = {.spares_strays = launcher->spares_strays,
-                             .reads_schedule = launch->reads_schedule};
+                             .reads_schedule = launch->reads_schedule,
+                             .stands_in = launcher->stands_in};
     launcher->spares_strays = FALSE;
     g_autoptr(GString) message = g_string_set_size(g_string_new(NULL), sizeof request);
     if (launcher->filter) {

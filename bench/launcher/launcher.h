@@ -23,6 +23,10 @@ GPid launcher_pid(const Launcher *launcher);
 void launcher_set_filter(Launcher *launcher, GBytes *filter);
 /* What the next program leaves running is spared until the one after it ends. */
 void launcher_spare_strays_once(Launcher *launcher);
+/* From now on, when a program has ended, the launcher keeps its CPU busy until launcher_rest. Peak
+ * memory is then no longer true. */
+void launcher_stand_in(Launcher *launcher);
+void launcher_rest(Launcher *launcher);
 
 /* TRUE if the program exited with the expected status. Otherwise the error's first line says how it
  * ended, as in "exited with status 1", and any further lines quote its stderr. Those are the

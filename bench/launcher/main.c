@@ -202,10 +202,33 @@ static void launch(char **arguments, char **variables)
     }
 }
 
+/* Competes for the core and its caches, as the program did. */
+static void stand_in(void)
+{
+    enum {
+        WORDS = 1 << 20, /* more than a core's own cache holds, as an interpreter's heap is */
+        STEPS_BETWEEN_LOOKS = 10000,
+    };
+    static volatile uint32_t ballast[WORDS];
+    static uint32_t place;
+    struct pollfd control = {CONTROL_FD, POLLIN, 0};
+    while (poll(&control, 1, 0) == 0) {
+        for (int step = 0; step < STEPS_BETWEEN_LOOKS; step++) {
+            place = place * 1664525 + 1013904223;
+            ballast[(place >> 8) % WORDS]++;
+        }
+    }
+}
+
 static int serve_one(void)
 {
-    if (recv(CONTROL_FD, &request, sizeof request, MSG_WAITALL) != sizeof request ||
-        recv(CONTROL_FD, bytes, request.bytes, MSG_WAITALL) != request.bytes)
+    if (request.stands_in)
+        stand_in();
+    if (recv(CONTROL_FD, &request, sizeof request, MSG_WAITALL) != sizeof request)
+        return 0;
+    if (!request.bytes)
+        return 1;
+    if (recv(CONTROL_FD, bytes, request.bytes, MSG_WAITALL) != request.bytes)
         return 0;
     uint32_t arguments_end = REQUEST_PATHS + request.argument_count;
     uint32_t end = arguments_end + 1 + request.variable_count;

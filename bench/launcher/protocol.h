@@ -20,7 +20,7 @@ typedef enum {
 } RequestPath;
 
 /* Followed by `bytes` bytes: the steps of a seccomp filter, then NUL-terminated strings, which are
- * the paths above, the arguments and the variables. */
+ * the paths above, the arguments and the variables. One with no bytes starts nothing. */
 typedef struct {
     uint32_t bytes;
     uint32_t filter_steps;
@@ -28,6 +28,7 @@ typedef struct {
     uint32_t variable_count;
     uint32_t spares_strays; /* what the program leaves running lives until the next one ends */
     uint32_t reads_schedule;
+    uint32_t stands_in; /* after its reply, the launcher works until the next request */
 } LaunchRequest;
 
 /* Times are CLOCK_MONOTONIC. */

@@ -12,8 +12,6 @@ enum {
      * speed changes faster. This cuts the noise by half; a shorter pause costs more than it gives.
      */
     TICK_US = 500,
-    /* More than a core's own cache holds, as an interpreter's heap is. */
-    BALLAST_WORDS = 1 << 20,
 };
 
 /* One of the two places in a lane. */
@@ -26,7 +24,6 @@ typedef struct {
     LaunchReply reply;
     GError *failure;
     gint *unfinished; /* the count of programs that are still running */
-    guint32 *ballast;
 } Seat;
 
 typedef struct {
@@ -54,7 +51,6 @@ static void seat_free(gpointer data)
     Seat *seat = data;
     seat_vacate(seat);
     launcher_free(seat->launcher);
-    g_free(seat->ballast);
     g_free(seat);
 }
 
@@ -63,20 +59,12 @@ static gboolean add_seat(GPtrArray *seats, int cpu)
     Seat seat = {.cpu = cpu, .launcher = launcher_new(STREAMS_QUIET, NULL)};
     if (!seat.launcher)
         return FALSE;
-    seat.ballast = memset(g_new(guint32, BALLAST_WORDS), 1, BALLAST_WORDS * sizeof(guint32));
+    /* A program whose rival had ended would do the rest of its work faster, and that rest is the
+     * very difference between them. */
+    launcher_stand_in(seat.launcher);
+    ask_for_short_turns(launcher_pid(seat.launcher));
     g_ptr_array_add(seats, g_memdup2(&seat, sizeof seat));
     return pin_to_cpu(launcher_pid(seat.launcher), cpu);
-}
-
-/* A program whose rival had ended would do the rest of its work faster, and the rest is the very
- * difference between them. So this stands in, and competes for the core and its caches. */
-static void stand_in_until_all_end(const Seat *seat)
-{
-    guint32 place = 0;
-    while (g_atomic_int_get(seat->unfinished)) {
-        place = place * 1664525 + 1013904223;
-        seat->ballast[(place >> 8) % BALLAST_WORDS]++;
-    }
 }
 
 static gpointer run_seat(gpointer data)
@@ -84,7 +72,6 @@ static gpointer run_seat(gpointer data)
     Seat *seat = data;
     launcher_run(seat->launcher, seat->launch, &seat->reply, &seat->failure);
     g_atomic_int_add(seat->unfinished, -1);
-    stand_in_until_all_end(seat);
     return NULL;
 }
 
@@ -98,8 +85,10 @@ static void run_lane(gpointer job, gpointer unused)
     /* Each time that this thread wakes, the scheduler chooses anew between the two programs. */
     while (g_atomic_int_get(pair[0]->unfinished))
         g_usleep(TICK_US);
-    g_thread_join(threads[0]);
-    g_thread_join(threads[1]);
+    for (guint i = 0; i < 2; i++) {
+        g_thread_join(threads[i]);
+        launcher_rest(pair[i]->launcher);
+    }
 }
 
 static void begin_round(void *state, GPtrArray *entries, guint round)

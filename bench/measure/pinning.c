@@ -1,6 +1,8 @@
 #include "pinning.h"
 
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* On a hybrid CPU, the efficiency cores are slower and have other counters. */
 static void prefer_performance_cores(cpu_set_t *candidates)
@@ -44,6 +46,25 @@ gboolean pin_to_cpu(GPid task, int cpu)
     CPU_ZERO(&one);
     CPU_SET(cpu, &one);
     return sched_setaffinity(task, sizeof one, &one) == 0;
+}
+
+void ask_for_short_turns(GPid task)
+{
+    enum {
+        SHORTEST_TURN_NS = 100000
+    };
+    /* The struct sched_attr of sched_setattr(2), which the C library may lack. */
+    struct {
+        guint32 size, policy;
+        guint64 flags;
+        gint32 nice;
+        guint32 priority;
+        guint64 runtime_ns, deadline_ns, period_ns;
+    } attributes = {0};
+    if (syscall(SYS_sched_getattr, task, &attributes, sizeof attributes, 0) != 0)
+        return;
+    attributes.runtime_ns = SHORTEST_TURN_NS;
+    syscall(SYS_sched_setattr, task, &attributes, 0);
 }
 
 void pinning_free_thread(const Pinning *pinning)

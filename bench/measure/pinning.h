@@ -24,5 +24,8 @@ void pinning_advance(Pinning *pinning, GPid launcher);
 void pinning_free_thread(const Pinning *pinning);
 /* Pins a process, or with 0 the calling thread. */
 gboolean pin_to_cpu(GPid task, int cpu);
+/* Asks for the shortest turns on a CPU for a process and its later children. Linux grants that from
+ * 6.12 on, and before ignores it. */
+void ask_for_short_turns(GPid task);
 /* Frees this process; the launcher stays where it is. */
 void pinning_release(Pinning *pinning);

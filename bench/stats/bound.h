@@ -5,15 +5,21 @@
 
 #include "interval.h"
 
+typedef enum {
+    BET_BOLDLY, /* soonest where nearly every round wins */
+    BET_WARILY, /* soonest where about four in five do */
+} Betting;
+
 /* The k-th largest of `count` values bounds the median from above, and the k-th smallest from
  * below, each with an error rate of `alpha`. 0 is no bound. */
-gsize bound_rank(gsize count, double alpha);
-/* The least count that has a bound. */
+gsize bound_rank(Betting betting, gsize count, double alpha);
+/* The least count that has a bound, betting boldly. */
 gsize bound_least_count(double alpha);
 
 /* The chance of each wrong verdict of a gate. */
 typedef struct {
     double pass, regression;
+    Betting betting_on_pass;
 } ErrorRates;
 
 /* The median of arm[i] / base[i], with the bounds that decide a gate. After a pass the lower one

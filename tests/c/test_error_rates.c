@@ -102,7 +102,7 @@ static void clear_changes_are_decided(void)
 }
 
 /* For signs that are fair coins, the chance of ever having a bound can be summed exactly. */
-static double chance_of_wrong_bound(double alpha)
+static double chance_of_wrong_bound(Betting betting, double alpha)
 {
     enum {
         ROUNDS = 2000
@@ -114,7 +114,7 @@ static double chance_of_wrong_bound(double alpha)
         for (gsize losses = count; losses > 0; losses--)
             by_losses[losses] = (by_losses[losses] + by_losses[losses - 1]) / 2;
         by_losses[0] /= 2;
-        for (gsize losses = 0, rank = bound_rank(count, alpha); losses < rank; losses++) {
+        for (gsize losses = 0, rank = bound_rank(betting, count, alpha); losses < rank; losses++) {
             wrong += by_losses[losses];
             by_losses[losses] = 0;
         }
@@ -124,9 +124,10 @@ static double chance_of_wrong_bound(double alpha)
 
 static void a_bound_holds_however_long_it_is_watched(void)
 {
-    ErrorRates rates = error_rates_of_gate(1, TRUE);
-    g_assert_cmpfloat(chance_of_wrong_bound(rates.pass), <=, rates.pass);
-    g_assert_cmpfloat(chance_of_wrong_bound(rates.regression), <=, rates.regression);
+    ErrorRates rates = error_rates_of_gate(1, ROUNDS_SHARED);
+    g_assert_cmpfloat(chance_of_wrong_bound(BET_BOLDLY, rates.pass), <=, rates.pass);
+    g_assert_cmpfloat(chance_of_wrong_bound(BET_BOLDLY, rates.regression), <=, rates.regression);
+    g_assert_cmpfloat(chance_of_wrong_bound(BET_WARILY, 0.05), <=, 0.05);
     g_assert_cmpuint(bound_least_count(rates.pass), ==, 6);
 }
 
