@@ -12,6 +12,8 @@ enum {
      * speed changes faster. This cuts the noise by half; a shorter pause costs more than it gives.
      */
     TICK_US = 500,
+    /* Fewer may be the host's doing, and are too few to make a verdict. */
+    MISFITS_TO_GIVE_UP = 4,
 };
 
 /* One of the two places in a lane. */
@@ -29,8 +31,8 @@ typedef struct {
 typedef struct {
     const Lanes *lanes;
     GPtrArray *seats; /* two for each lane in turn */
-    gboolean has_misfit;
-    gint unfinished; /* programs of the batch under way */
+    guint misfits;    /* samples with an uncounted excess */
+    gint unfinished;  /* programs of the batch under way */
 } Seating;
 
 gint64 own_time_ns(OwnClock clock, const LaunchReply *reply)
@@ -132,15 +134,21 @@ static double wall_over_work(const LaunchReply *reply)
     return (double)reply_wall_ns(reply) / (double)own_time_ns(OWN_ALL_TASKS, reply);
 }
 
-/* Whether the program did no more than its rival of what the clock does not count, such as a sleep
- * that only some starts have. */
-static gboolean clock_holds(OwnClock clock, const LaunchReply *reply, const LaunchReply *rivals)
+/* How much more than its rival the program did of what the clock does not count, such as a sleep
+ * that only some starts have; or 0 if that is within noise. */
+static gint64 uncounted_excess_ns(OwnClock clock, const LaunchReply *reply,
+                                  const LaunchReply *rivals)
 {
-    if (clock == OWN_ALL_TASKS)
-        return wall_over_work(reply) <= wall_over_work(rivals) * (1 + MOST_INFERRED_GAP);
-    double most_ns = MOST_UNCOUNTED_GAP * (double)rivals->running_ns;
-    return clock == OWN_UNQUEUED || (blocked_ns(reply) - blocked_ns(rivals) <= most_ns &&
-                                     helpers_ns(reply) - helpers_ns(rivals) <= most_ns);
+    double start_ns = (double)own_time_ns(clock, rivals);
+    if (clock == OWN_ALL_TASKS) {
+        double gap = wall_over_work(reply) / wall_over_work(rivals) - 1;
+        return gap > MOST_INFERRED_GAP ? (gint64)(gap * (double)reply_wall_ns(rivals)) : 0;
+    }
+    double excess_ns =
+        MAX(blocked_ns(reply) - blocked_ns(rivals), helpers_ns(reply) - helpers_ns(rivals));
+    return clock == OWN_FIRST_THREAD && excess_ns > MOST_UNCOUNTED_GAP * start_ns
+               ? (gint64)excess_ns
+               : 0;
 }
 
 static gint64 shared_time_ns(const Lanes *lanes, const LaunchReply *reply,
@@ -164,11 +172,10 @@ static gboolean take(void *state, Entry *entry, guint round, GError **error)
         g_propagate_error(error, g_steal_pointer(&seat->failure));
         return FALSE;
     }
-    if (!clock_holds(seating->lanes->clock, &seat->reply, &rival->reply)) {
-        seating->has_misfit = TRUE;
+    gint64 excess_ns = uncounted_excess_ns(seating->lanes->clock, &seat->reply, &rival->reply);
+    if (excess_ns && ++seating->misfits >= MISFITS_TO_GIVE_UP)
         return FAIL(error, "did what its clock does not count");
-    }
-    gint64 ns = shared_time_ns(seating->lanes, &seat->reply, &rival->reply);
+    gint64 ns = shared_time_ns(seating->lanes, &seat->reply, &rival->reply) + excess_ns;
     arm_add_value(entry->arm, METRIC_WALL, MAX(ns, 1));
     return TRUE;
 }
@@ -192,5 +199,5 @@ Outcome lanes_run(const Lanes *lanes, Plan *plan)
         .rounds_at_once = seats->len / 2,
     };
     Outcome outcome = rounds_run(plan, &sampler, lanes->random);
-    return seating.has_misfit ? (Outcome){.stopped = STOP_FAILURE} : outcome;
+    return seating.misfits >= MISFITS_TO_GIVE_UP ? (Outcome){.stopped = STOP_FAILURE} : outcome;
 }

@@ -19,7 +19,7 @@ from .rows import Row
 PACKAGES = ["python=3.13", "pip", "black", "flake8", "httpie", "poetry", "pandas", "pytest"]
 # Each command, and the module in which a slowdown is planted.
 TOOLS = {
-    "pytest --version": "_pytest.main",
+    "pytest --version": "_pytest.pathlib",
     "flake8 --version": "flake8.checker",
     "black --version": "black.report",
     "pip --version": "pip._internal.cli.parser",
@@ -27,12 +27,14 @@ TOOLS = {
     "poetry --version": "poetry.console.application",
 }
 PANDAS = "python -c 'import pandas'"
+EMPTY = "python -I -c pass"
 PLANTED = 0.04
 # For each tool: unchanged gates when quiet and when loaded, and the same with the slowdown.
-UNCHANGED_GATES, PLANTED_QUIET_GATES, PLANTED_LOADED_GATES = scaled(17), scaled(11), scaled(6)
-PANDAS_GATES = scaled(20)
+UNCHANGED_QUIET_GATES, UNCHANGED_LOADED_GATES = scaled(24), scaled(10)
+PLANTED_QUIET_GATES, PLANTED_LOADED_GATES = scaled(14), scaled(3)
+PANDAS_GATES, EMPTY_GATES = scaled(20), scaled(24)
 # hyperfine takes turns with the gates, so that both meet the same machine.
-HYPERFINE_EVERY = 6
+HYPERFINE_EVERY = 8
 
 
 @dataclass
@@ -86,10 +88,13 @@ def _loop_planted(tool: str, count: int) -> Iterator[None]:
 
 def _count_for_slowdown(tool: str) -> int:
     """Ordinary rounds measure a loop far longer than the noise, and it is scaled down."""
-    long_count = 2_000_000
+    long_count = 4_000_000
     with _loop_planted(tool, long_count):
         answer = client.summary("compare", "-o", os.devnull, "--rounds", 15, *commands_of(tool))
-    return round(long_count * PLANTED / float(answer["comparisons"][0]["ratio"] - 1))
+    (comparison,) = answer["comparisons"]
+    if comparison["verdict"] != "slower":
+        raise SystemExit(f"{tool} does not load {TOOLS[tool]}")
+    return round(long_count * PLANTED / float(comparison["ratio"] - 1))
 
 
 def _race(tool: str, gates: int, scratch: Path) -> Race:
@@ -129,12 +134,12 @@ def _rival_row(what: str, races: list[Race]) -> Row:
 def _unchanged(scratch: Path) -> Iterator[Row]:
     quiet = []
     for tool in TOOLS:
-        quiet.append(_race(tool, UNCHANGED_GATES, scratch))
+        quiet.append(_race(tool, UNCHANGED_QUIET_GATES, scratch))
         what = f"`{tool}` ({_start_ms(scratch):.0f} ms), unchanged"
         yield Row(what, _times(quiet[-1]), "1", quiet[-1].sooner() >= 1)
     yield _mean_row("unchanged: geometric mean", quiet, 3)
     with _all_cores_loaded():
-        loaded = [_race(tool, UNCHANGED_GATES, scratch) for tool in TOOLS]
+        loaded = [_race(tool, UNCHANGED_LOADED_GATES, scratch) for tool in TOOLS]
     yield _mean_row("unchanged, all cores loaded: geometric mean", loaded, 1)
     gates = [gate for race in quiet + loaded for gate in race.ours]
     enough = at_least(95, len(gates))
@@ -170,7 +175,14 @@ def _pandas(scratch: Path) -> Iterator[Row]:
     yield Row(f"{what}: verdicts", rivals.verdicts(race.ours), "all pass", all_pass)
 
 
+def _empty_start(scratch: Path) -> Iterator[Row]:
+    race = _race(EMPTY, EMPTY_GATES, scratch)
+    what = f"an empty start ({_start_ms(scratch):.0f} ms), unchanged"
+    yield Row(what, _times(race), "20", race.sooner() >= 20)
+
+
 def measure(scratch: Path) -> Iterator[Row]:
     yield from _unchanged(scratch)
-    yield from _planted(scratch)
     yield from _pandas(scratch)
+    yield from _empty_start(scratch)
+    yield from _planted(scratch)
