@@ -52,6 +52,12 @@ def test_a_dot_file_is_not_left_in_the_cache(sanitized, gate, tmp_path):
     assert not list((tmp_path / "cache").rglob(".env"))
 
 
+def test_a_dot_file_that_is_found_by_a_pattern_is_there(sanitized, gate):
+    top = repository(sanitized, {"tool.py": "", ".gitignore": ".env.*"})
+    write(top, {".env.local": "", "tool.py": f"import glob\nif glob.glob('.env*'): {HUNGRY}"})
+    gate(status=1)
+
+
 class Built:
     """A project whose build counts its runs, and adds a file from outside to what it generates."""
 

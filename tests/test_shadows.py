@@ -90,3 +90,12 @@ def test_the_finders_of_two_editable_installs_are_no_difference(sanitized, tmp_p
     commands = [f"{side}/bin/python -c 'import app'" for side in ("old", "new")]
     env = {"PYTHONDONTWRITEBYTECODE": "1"}
     assert "from one place" in sanitized("check", *MEMORY, *commands, env=env, status=2).stderr
+
+
+@pytest.mark.parametrize("script", ["bin/run.py", "src/app/cli.py"])
+def test_a_script_in_a_subfolder_has_its_checkout_s_package(sanitized, tmp_path, script):
+    for side, text in (("old", ""), ("new", HUNGRY)):
+        write(tmp_path / side, {script: "import app", "src/app/__init__.py": text, ".git": ""})
+    write(install(tmp_path / "venv", ""), {"app.pth": f"{tmp_path}/new/src"})
+    commands = [f"venv/bin/python {side}/{script}" for side in ("old", "new")]
+    assert UNMEASURED in sanitized("check", *MEMORY, *commands, status=2).stderr

@@ -70,12 +70,12 @@ def test_what_only_looks_like_a_conflict(sanitized, what):
     assert has_shared(gate(sanitized, f"{HARMLESS[what]}\n{WORK}"))
 
 
-# Each fails if it meets a copy of itself. The last two could only be disturbed by one.
+# Each fails if it meets a copy of itself. The last three could only be disturbed by one.
 COLLIDING = {
     "a lock file": "os.mkdir('lock'); time.sleep(0.02); os.rmdir('lock')",
     "flock": "f = open('a.py'); fcntl.flock(f, fcntl.LOCK_EX | fcntl.LOCK_NB); time.sleep(0.02)",
-    "an address": "s = socket.socket(socket.AF_UNIX); s.bind('\\0' + os.getcwd()[-90:]); time.sleep(0.02)",
-    "a name with the time": "name = f'run{time.time_ns() // 10**7}'; os.mkdir(name); os.rmdir(name)",
+    "an address": "s = socket.socket(socket.AF_UNIX); s.bind('\\0' + os.getcwd()); time.sleep(0.1)",
+    "a name with the time": "n = f'run{time.time_ns() // 10**7}'; os.mkdir(n); os.rmdir(n)",
     "a log": "open('log', 'a').write('.')",
     "the list of processes": "os.listdir('/proc')",
 }

@@ -15,15 +15,38 @@ static void add_site_packages(GPtrArray *roots, const char *environment)
     globfree(&found);
 }
 
-/* Where the subject's own modules may lie: at the folders that only it searched. Unref it. */
+/* Adds the top of the checkout that holds the folder, if one does, and its folders for sources. */
+static void add_checkout(GHashTable *roots, const char *folder)
+{
+    static const char *const markers[] = {".git", "pyproject.toml", "setup.py"};
+    g_autofree char *top = g_strdup(folder);
+    for (; *top; *strrchr(top, '/') = '\0') {
+        for (gsize i = 0; i < G_N_ELEMENTS(markers); i++) {
+            g_autofree char *marker = g_build_filename(top, markers[i], NULL);
+            if (!g_file_test(marker, G_FILE_TEST_EXISTS))
+                continue;
+            g_hash_table_add(roots, g_build_filename(top, "src", NULL));
+            g_hash_table_add(roots, g_build_filename(top, "lib", NULL));
+            g_hash_table_add(roots, g_steal_pointer(&top));
+            return;
+        }
+    }
+}
+
+/* Where the subject's own modules may lie: at the folders that only it searched, and then in their
+ * checkouts. Unref it. */
 static GPtrArray *own_roots(const Subject *subject, const Subject *rival)
 {
     GPtrArray *roots = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) checkouts = string_set_new();
     g_autoptr(GPtrArray) listed = footprint_paths(subject->seen->footprint, USE_LISTED);
     FOR_EACH (const char, folder, listed) {
+        if (footprint_has(rival->seen->footprint, folder, USE_LISTED))
+            continue;
+        if (!strstr(folder, "/lib/py"))
+            add_checkout(checkouts, folder);
         g_autofree char *marker = g_build_filename(folder, "__init__.py", NULL);
-        if (footprint_has(rival->seen->footprint, folder, USE_LISTED) ||
-            g_file_test(marker, G_FILE_TEST_EXISTS))
+        if (g_file_test(marker, G_FILE_TEST_EXISTS))
             continue;
         g_ptr_array_add(roots, g_strdup(folder));
         g_ptr_array_add(roots, g_build_filename(folder, "src", NULL));
@@ -31,6 +54,9 @@ static GPtrArray *own_roots(const Subject *subject, const Subject *rival)
         if (g_str_equal(path_name(folder), "bin") && path_is_environment(parent))
             add_site_packages(roots, parent);
     }
+    g_autoptr(GPtrArray) tops = string_set_sorted(checkouts);
+    FOR_EACH (const char, top, tops)
+        g_ptr_array_add(roots, g_strdup(top));
     return roots;
 }
 

@@ -107,22 +107,30 @@ static GPtrArray *missed_files(const Sides *sides, const Side *side)
     return files;
 }
 
+/* Does nothing with a folder, or with any other name. */
+static gboolean supply_dot_file(const Sides *sides, const char *file, gboolean *supplied,
+                                GError **error)
+{
+    g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
+    if (*path_name(file) != '.' || !g_file_test(original, G_FILE_TEST_IS_REGULAR))
+        return TRUE;
+    FOR_EACH_SIDE (side, sides) {
+        g_autofree char *copy = side_path(side, file);
+        cache_remove_at_release(copy); /* it may hold secrets, as .env does */
+        if (!checkout_copy_path(sides->checkout, file, side->root, error))
+            return FALSE;
+    }
+    *supplied = TRUE;
+    return TRUE;
+}
+
 static gboolean supply_dot_files(const Sides *sides, const Side *side, gboolean *supplied,
                                  GError **error)
 {
     g_autoptr(GPtrArray) files = missed_files(sides, side);
-    FOR_EACH (const char, file, files) {
-        g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
-        if (*path_name(file) != '.' || !g_file_test(original, G_FILE_TEST_IS_REGULAR))
-            continue;
-        FOR_EACH_SIDE (each, sides) {
-            g_autofree char *copy = side_path(each, file);
-            cache_remove_at_release(copy); /* it may hold secrets, as .env does */
-            if (!checkout_copy_path(sides->checkout, file, each->root, error))
-                return FALSE;
-        }
-        *supplied = TRUE;
-    }
+    FOR_EACH (const char, file, files)
+        if (!supply_dot_file(sides, file, supplied, error))
+            return FALSE;
     return TRUE;
 }
 
@@ -179,11 +187,16 @@ static gboolean lend_listed(const Sides *sides, const Side *side, const char *fo
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *file = g_build_filename(folder, name, NULL), *copy = side_path(side, file);
         g_autofree char *path = g_build_filename(original, name, NULL);
-        if (*name == '.' || exists_in(&sides->old, file) || exists_in(&sides->new, file))
+        if (exists_in(&sides->old, file) || exists_in(&sides->new, file))
             continue;
         if (!checkout_own_path(sides->checkout, path) || !could_hide_change(sides, file) ||
             footprint_has(side->last_run->footprint, copy, USE_MISSING | USE_WRITTEN))
             continue;
+        if (*name == '.') {
+            if (!supply_dot_file(sides, file, supplied, error))
+                return FALSE;
+            continue;
+        }
         if (g_hash_table_size(sides->borrowed) > sides->checkout->modules->len + MOST_LENT_FILES)
             break;
         if (!lend_entry(sides, file, error))
