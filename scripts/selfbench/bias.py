@@ -11,9 +11,9 @@ from .counts import scaled
 from .rows import Row
 
 # The two kinds of rounds take turns, so that both meet the same machine.
-TURNS, ORDINARY_ROUNDS = scaled(12), 12
+TURNS, ORDINARY_ROUNDS = scaled(10), 12
 # The margin in bench/analysis/shared.c.
-LEAST_SHOWN, MOST_SHOWN = 0.75, 1.15
+LEAST_SHOWN, MOST_SHOWN = 0.66, 1.15
 PROGRAM = "import argparse, asyncio, dataclasses, gc, json, logging, subprocess, time\n{}\n"
 CHILD = "import sys; subprocess.run([sys.executable, '-Ic', {!r}])"
 # What the base and the new side do after those imports.

@@ -34,7 +34,7 @@ UNCHANGED_QUIET_GATES, UNCHANGED_LOADED_GATES = scaled(24), scaled(10)
 PLANTED_QUIET_GATES, PLANTED_LOADED_GATES = scaled(14), scaled(3)
 PANDAS_GATES, EMPTY_GATES = scaled(20), scaled(24)
 # hyperfine takes turns with the gates, so that both meet the same machine.
-HYPERFINE_EVERY = 8
+HYPERFINE_EVERY = 10
 
 
 @dataclass

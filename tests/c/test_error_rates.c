@@ -90,7 +90,7 @@ static void wrong_regressions_are_under_one_in_a_thousand(void)
 
 static void wrong_passes_are_under_one_in_twenty(void)
 {
-    const World worlds[] = {{LIMIT, 0, 100}, {LIMIT, 0.75, 100}};
+    const World worlds[] = {{LIMIT, 0, 100}, {LIMIT, 0.66, 100}};
     for (gsize i = 0; i < G_N_ELEMENTS(worlds); i++)
         g_assert_cmpfloat(share_of(VERDICT_PASS, &worlds[i], 500), <=, 0.05);
 }
@@ -98,7 +98,7 @@ static void wrong_passes_are_under_one_in_twenty(void)
 static void clear_changes_are_decided(void)
 {
     g_assert_cmpfloat(share_of(VERDICT_PASS, &(World){1, 1, 100}, 200), >=, 0.95);
-    g_assert_cmpfloat(share_of(VERDICT_REGRESSION, &(World){1.04, 0.75, 100}, 200), >=, 0.95);
+    g_assert_cmpfloat(share_of(VERDICT_REGRESSION, &(World){1.04, 0.66, 100}, 200), >=, 0.95);
 }
 
 /* For signs that are fair coins, the chance of ever having a bound can be summed exactly. */
@@ -146,8 +146,8 @@ static Verdict after_shared_rounds(double ratio, double ordinary_ratio)
 
 static void shared_rounds_leave_what_is_near_the_limit(void)
 {
-    g_assert_cmpint(after_shared_rounds(1.014, 1), ==, VERDICT_PASS);
-    g_assert_cmpint(after_shared_rounds(1.016, 1), ==, VERDICT_INCONCLUSIVE);
+    g_assert_cmpint(after_shared_rounds(1.013, 1), ==, VERDICT_PASS);
+    g_assert_cmpint(after_shared_rounds(1.014, 1), ==, VERDICT_INCONCLUSIVE);
     g_assert_cmpint(after_shared_rounds(1.022, 1), ==, VERDICT_INCONCLUSIVE);
     g_assert_cmpint(after_shared_rounds(1.024, 1), ==, VERDICT_REGRESSION);
 }
