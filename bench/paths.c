@@ -67,6 +67,17 @@ gboolean path_is_environment(const char *folder)
     return g_file_test(venv, G_FILE_TEST_EXISTS) || g_file_test(conda, G_FILE_TEST_EXISTS);
 }
 
+gboolean path_in_environment(const char *path, const char *const *parts)
+{
+    g_autofree char *folder = g_strdup(path);
+    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
+        *slash = '\0';
+        if (g_strv_contains(parts, slash + 1) && path_is_environment(folder))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean path_is_bytecode(const char *path)
 {
     const char *name = path_name(path);

@@ -39,6 +39,11 @@ ErrorRates error_rates_of_gate(guint gates, RoundsKind kind)
     };
 }
 
+SharedRounds comparison_shared_rounds(const Comparison *comparison)
+{
+    return (SharedRounds){comparison->base->shared_ns, comparison->arm->shared_ns};
+}
+
 static gboolean has_shared_rounds(const Comparison *comparison)
 {
     return comparison->paired && comparison->axis == AXIS_COMMAND &&
@@ -126,7 +131,7 @@ static gboolean finds_no_slowdown(Verdict verdict)
 static void weigh_shared_rounds(const Search *search, Comparison *comparison, const Series *under,
                                 const Series *over)
 {
-    SharedRounds rounds = {comparison->base->shared_ns, comparison->arm->shared_ns};
+    SharedRounds rounds = comparison_shared_rounds(comparison);
     ErrorRates rates = error_rates_of_gate(MAX(search->gates, 1), ROUNDS_SHARED);
     SharedJudgement shared = search->limit > 0 ? shared_judge_gate(rounds, search->limit, rates)
                                                : shared_judge_change(rounds);
@@ -181,9 +186,8 @@ void comparison_add_difference(Comparison *comparison)
         return;
     const Series *under = arm_series(comparison->base, comparison->metric);
     const Series *over = arm_series(comparison->arm, comparison->metric);
-    comparison->difference =
-        estimate_paired_difference(series_values(under), series_values(over),
-                                   MIN(under->values->len, over->values->len), DEFAULT_ALPHA);
+    comparison->difference = estimate_paired_difference(series_values(under), series_values(over),
+                                                        comparison->ratio.count, DEFAULT_ALPHA);
 }
 
 static guint hash_of_cell(gconstpointer key)

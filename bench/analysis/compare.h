@@ -36,11 +36,13 @@ GPtrArray *compare_scenario(const Result *result, const char *scenario);
 GPtrArray *compare_files(const Result *base, const Result *result, const char *metric);
 /* Sets `difference` if the comparison is of paired, ordinary rounds. No verdict needs it. */
 void comparison_add_difference(Comparison *comparison);
+SharedRounds comparison_shared_rounds(const Comparison *comparison);
 
 /* Regression if any gate is one, pass if all were measured and pass, else inconclusive. */
 Verdict check_verdict(const Result *result);
 /* The same, from what compare_arms returned with no metric. */
 Verdict verdict_of_gates(const Result *result, const GPtrArray *comparisons);
+
 typedef enum {
     ROUNDS_ORDINARY_ALONE,
     ROUNDS_ORDINARY, /* of a gate that has shared ones too */

@@ -26,10 +26,10 @@ static Estimate with_margin(Estimate shown)
     return shown;
 }
 
-static MeanRatio mean_of(SharedRounds rounds, double alpha)
+static MeanRatio mean_of(SharedRounds rounds)
 {
-    MeanRatio mean =
-        estimate_mean_ratio(values_of(rounds.base), values_of(rounds.arm), count_of(rounds), alpha);
+    MeanRatio mean = estimate_mean_ratio(values_of(rounds.base), values_of(rounds.arm),
+                                         count_of(rounds), DEFAULT_ALPHA * MEAN_ALPHA_SHARE);
     mean.ratio = with_margin(mean.ratio);
     return mean;
 }
@@ -40,7 +40,7 @@ SharedJudgement shared_judge_gate(SharedRounds rounds, double limit, ErrorRates 
     SharedJudgement judgement = {
         .ratio = with_margin(estimate_gated_ratio(values_of(rounds.base), values_of(rounds.arm),
                                                   count_of(rounds), rates, shown_limit)),
-        .mean = mean_of(rounds, DEFAULT_ALPHA * MEAN_ALPHA_SHARE),
+        .mean = mean_of(rounds),
     };
     judgement.verdict = verdict_of_gate(judgement.ratio, limit);
     judgement.by_mean =
@@ -61,7 +61,7 @@ SharedJudgement shared_judge_change(SharedRounds rounds)
 {
     SharedJudgement judgement = {
         .ratio = with_margin(shown_change(rounds)),
-        .mean = mean_of(rounds, DEFAULT_ALPHA * MEAN_ALPHA_SHARE),
+        .mean = mean_of(rounds),
     };
     Verdict by_median = verdict_of_change(judgement.ratio);
     judgement.by_mean = verdict_of_change_with_mean(by_median, judgement.mean) != by_median;

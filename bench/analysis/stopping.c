@@ -31,11 +31,6 @@ static gboolean levels_are_settled(const Result *result, const char *scenario)
     return TRUE;
 }
 
-static SharedRounds shared_rounds_of(const Comparison *comparison)
-{
-    return (SharedRounds){comparison->base->shared_ns, comparison->arm->shared_ns};
-}
-
 static gboolean change_is_settled(const Comparison *comparison)
 {
     if (comparison->verdict == VERDICT_INCONCLUSIVE)
@@ -43,7 +38,7 @@ static gboolean change_is_settled(const Comparison *comparison)
     if (!comparison->is_shared)
         return change_is_precise(comparison->ratio);
     return arm_rounds(comparison->arm) >= ROUNDS_FOR_COMPARED_TIMES &&
-           shared_change_is_precise(shared_rounds_of(comparison));
+           shared_change_is_precise(comparison_shared_rounds(comparison));
 }
 
 gboolean comparisons_are_settled(const Result *result, const char *scenario)

@@ -40,7 +40,7 @@ typedef struct {
     gboolean may_share; /* only the ratio matters, so shared rounds may settle it (sharing.h) */
 } Measurement;
 
-/* Times subjects that have been watched (level_subjects, or a proof) in shared rounds. It levels
+/* Times subjects that have been watched (level_subjects, or a proof) side by side. It levels
  * the page cache, warms up, samples, and fails any subject whose code changed meanwhile. */
 gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
                        const Measurement *measurement, GError **error);

@@ -139,16 +139,15 @@ static double wall_over_work(const LaunchReply *reply)
 static gint64 uncounted_excess_ns(OwnClock clock, const LaunchReply *reply,
                                   const LaunchReply *rivals)
 {
-    double start_ns = (double)own_time_ns(clock, rivals);
+    if (clock == OWN_UNQUEUED)
+        return 0;
     if (clock == OWN_ALL_TASKS) {
         double gap = wall_over_work(reply) / wall_over_work(rivals) - 1;
         return gap > MOST_INFERRED_GAP ? (gint64)(gap * (double)reply_wall_ns(rivals)) : 0;
     }
     double excess_ns =
         MAX(blocked_ns(reply) - blocked_ns(rivals), helpers_ns(reply) - helpers_ns(rivals));
-    return clock == OWN_FIRST_THREAD && excess_ns > MOST_UNCOUNTED_GAP * start_ns
-               ? (gint64)excess_ns
-               : 0;
+    return excess_ns > MOST_UNCOUNTED_GAP * (double)rivals->running_ns ? (gint64)excess_ns : 0;
 }
 
 static gint64 shared_time_ns(const Lanes *lanes, const LaunchReply *reply,

@@ -111,7 +111,7 @@ Observation *observe_guarded(const Launch *launch, BytecodeWriting bytecode, Gua
 void observation_free(Observation *observation)
 {
     g_clear_error(&observation->failure);
-    footprint_free(observation->footprint);
+    g_clear_pointer(&observation->footprint, footprint_free);
     g_clear_pointer(&observation->trace, trace_free);
     g_string_free(observation->output, TRUE);
     g_string_free(observation->errors, TRUE);

@@ -35,7 +35,7 @@ Arm *arm_new(const char *name)
     Arm *arm = g_new0(Arm, 1);
     arm->name = g_utf8_make_valid(name, -1);
     arm->series = g_ptr_array_new_with_free_func(series_free);
-    arm->shared_ns = g_array_new(FALSE, TRUE, sizeof(gint64));
+    arm->shared_ns = times_new();
     return arm;
 }
 

@@ -1,6 +1,6 @@
 #include "profile.h"
 
-static GArray *times_new(void)
+GArray *times_new(void)
 {
     return g_array_new(FALSE, TRUE, sizeof(gint64));
 }

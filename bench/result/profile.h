@@ -47,6 +47,8 @@ Profile *profile_new(void);
 /* `profile` may be NULL. */
 void profile_free(Profile *profile);
 
+/* An empty list, for times_add. Unref it. */
+GArray *times_new(void);
 /* Adds `ns` to position `round`, after filling the list up to there with zeros. */
 void times_add(GArray *times, gsize round, gint64 ns);
 

@@ -161,9 +161,8 @@ static void read_details(const json_t *object, Arm *arm)
     arm->emulation = json_is_true(json_object_get(object, "emulation"));
     arm->cold = read_eviction(json_object_get(object, "cold"));
     read_modules(object, arm);
-    const json_t *shared = json_object_get(object, "shared_ns");
-    for (size_t i = 0; arm->status == ARM_OK && i < json_array_size(shared); i++)
-        times_add(arm->shared_ns, i, json_integer_value(json_array_get(shared, i)));
+    if (arm->status == ARM_OK)
+        read_times(json_object_get(object, "shared_ns"), arm->shared_ns);
     json_t *profile = json_object_get(object, "profile");
     if (profile)
         arm->profile = read_profile(profile);

@@ -8,5 +8,7 @@
 
 /* read_provenance.c: every top-level key but format, version and arms. */
 void read_provenance(json_t *root, Result *result);
+/* read_profile.c: a list of nanoseconds, by round. */
+void read_times(const json_t *list, GArray *times);
 /* read_profile.c. Free it. */
 Profile *read_profile(json_t *object);

@@ -1,6 +1,6 @@
 #include "read.h"
 
-static void read_times(const json_t *list, GArray *times)
+void read_times(const json_t *list, GArray *times)
 {
     g_array_set_size(times, json_array_size(list));
     for (guint round = 0; round < times->len; round++)

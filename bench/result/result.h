@@ -53,7 +53,7 @@ typedef enum {
 
 extern const char *const stop_reason_names[STOP_REASONS];
 
-/* How the arms that shared rounds were sampled. */
+/* How the arms of one scenario were sampled. */
 typedef struct {
     char *name; /* their scenario, or "commands" */
     gboolean pinned;

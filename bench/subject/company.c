@@ -47,7 +47,7 @@ static gboolean is_private_write(const Subject *subject, const char *path)
            has_random_name(subject, path);
 }
 
-gboolean subject_tolerates_company(const Subject *subject)
+static gboolean tolerates_company(const Subject *subject)
 {
     const Footprint *run = subject->seen->footprint;
     g_autoptr(GPtrArray) written = footprint_paths(run, USE_WRITTEN);
@@ -66,7 +66,7 @@ gboolean subject_tolerates_company(const Subject *subject)
 gboolean subjects_tolerate_company(const GPtrArray *subjects)
 {
     FOR_EACH (const Subject, subject, subjects)
-        if (subject_is_ok(subject) && !subject_tolerates_company(subject))
+        if (subject_is_ok(subject) && !tolerates_company(subject))
             return FALSE;
     return TRUE;
 }

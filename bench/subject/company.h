@@ -3,10 +3,9 @@
 
 #include "subject.h"
 
-/* Whether its last run did nothing that another program could meet: it wrote, locked, listened at,
- * connected to and left running nothing, but for temporary files under names of its own. */
-gboolean subject_tolerates_company(const Subject *subject);
-/* The same for all that are ok. */
+/* Whether the last run of each that is ok did nothing that another program could meet: it wrote,
+ * locked, listened at, connected to and left running nothing, but for temporary files under names
+ * of its own. */
 gboolean subjects_tolerate_company(const GPtrArray *subjects);
 
 /* Gives each subject that is ok a new watched run. They run at once, on all cores, as far as they

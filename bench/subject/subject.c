@@ -28,12 +28,20 @@ gboolean subject_is_ok(const Subject *subject)
     return subject->arm->status == ARM_OK;
 }
 
+void subjects_take_launches(const GPtrArray *subjects, GPtrArray *launches)
+{
+    for (guint i = 0; i < subjects->len; i++) {
+        Subject *subject = subjects->pdata[i];
+        launch_free(subject->launch);
+        subject->launch = g_steal_pointer(&launches->pdata[i]);
+    }
+}
+
 void subject_set_seen(Subject *subject, Observation *seen)
 {
     if (subject->seen) {
         g_clear_pointer(&subject->earlier, footprint_free);
-        subject->earlier = footprint_new();
-        footprint_merge(subject->earlier, subject->seen->footprint);
+        subject->earlier = g_steal_pointer(&subject->seen->footprint);
         observation_free(subject->seen);
     }
     subject->seen = seen;

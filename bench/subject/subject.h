@@ -18,6 +18,8 @@ GPtrArray *subjects_new(void);
 Subject *subjects_add(GPtrArray *subjects, Arm *arm, Launch *launch);
 
 gboolean subject_is_ok(const Subject *subject);
+/* Each subject takes the launch at its own position, which becomes NULL. */
+void subjects_take_launches(const GPtrArray *subjects, GPtrArray *launches);
 /* Takes `seen`. If that run failed, the arm is set aside. */
 void subject_set_seen(Subject *subject, Observation *seen);
 /* Stores its command in the arm, and its modules unless the arm has them already. */

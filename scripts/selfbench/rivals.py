@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,7 +47,7 @@ def startbench(*arguments: object, folder: Path = client.ROOT) -> Gate:
 
 
 def count(gates: list[Gate], status: int) -> int:
-    return Counter(gate.status for gate in gates)[status]
+    return sum(gate.status == status for gate in gates)
 
 
 def verdicts(gates: list[Gate]) -> str:

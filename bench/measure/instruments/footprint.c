@@ -68,6 +68,13 @@ GPtrArray *footprint_paths(const Footprint *footprint, Use uses)
     return paths;
 }
 
+/* Python looks at a source before it takes the bytecode, wherever that is kept. */
+gboolean footprint_has_loaded(const Footprint *footprint, const char *path)
+{
+    Use uses = g_str_has_suffix(path, ".py") ? USE_READ | USE_EXAMINED : USE_READ;
+    return footprint_has(footprint, path, uses);
+}
+
 const char *footprint_find_named(const Footprint *footprint, const char *name, Use uses)
 {
     g_autoptr(GPtrArray) paths = footprint_paths(footprint, uses);

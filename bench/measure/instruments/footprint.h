@@ -44,6 +44,8 @@ void footprint_merge(Footprint *footprint, const Footprint *other);
 gboolean footprint_has(const Footprint *footprint, const char *path, Use uses);
 /* The same for the path or any folder that holds it. */
 gboolean footprint_has_within(const Footprint *footprint, const char *path, Use uses);
+/* Whether this file was read, or the bytecode that stands for it. */
+gboolean footprint_has_loaded(const Footprint *footprint, const char *path);
 /* The first path, in order, that has this name and was put to any of these uses; or NULL. */
 const char *footprint_find_named(const Footprint *footprint, const char *name, Use uses);
 /* The paths that were put to any of these uses, in order. They belong to the footprint. */

@@ -24,12 +24,9 @@ static gboolean renew_together(GPtrArray *subjects, const GPtrArray *caches, gbo
             return TRUE;
         g_ptr_array_add(launches, g_steal_pointer(&launch));
     }
-    for (guint i = 0; i < working->len; i++) {
-        Subject *subject = working->pdata[i];
-        launch_free(subject->launch);
-        subject->launch = g_steal_pointer(&launches->pdata[i]);
+    subjects_take_launches(working, launches);
+    if (working->len)
         *renewed = TRUE;
-    }
     return TRUE;
 }
 

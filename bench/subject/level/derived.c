@@ -27,13 +27,7 @@ static gboolean is_the_systems(const char *path)
         if (path_under(path, folders[i]))
             return TRUE;
     static const char *const parts[] = {"lib", "share", "ssl", "etc", NULL};
-    g_autofree char *folder = g_strdup(path);
-    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
-        *slash = '\0';
-        if (g_strv_contains(parts, slash + 1) && path_is_environment(folder))
-            return TRUE;
-    }
-    return FALSE;
+    return path_in_environment(path, parts);
 }
 
 static gboolean is_named_by(const Launch *launch, const char *path)

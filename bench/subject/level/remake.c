@@ -94,11 +94,7 @@ static gboolean settle_file(GPtrArray *subjects, const Derived *file, gboolean *
                     "missing. If it is a cache, remove it. If it holds settings, give each command "
                     "a copy, as with HOME=FOLDER before it",
                     path);
-    for (guint i = 0; i < working->len; i++) {
-        Subject *subject = working->pdata[i];
-        launch_free(subject->launch);
-        subject->launch = g_steal_pointer(&remaking.launches->pdata[i]);
-    }
+    subjects_take_launches(working, remaking.launches);
     *remade = TRUE;
     return TRUE;
 }

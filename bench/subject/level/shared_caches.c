@@ -83,20 +83,14 @@ static gboolean is_small(const char *path, Size *size)
     return TRUE;
 }
 
-/* Python only looks at a source whose bytecode is valid. */
-static gboolean has_read(const Subject *subject, const char *path)
-{
-    Use uses = g_str_has_suffix(path, ".py") ? USE_READ | USE_EXAMINED : USE_READ;
-    return footprint_has(subject->seen->footprint, path, uses);
-}
-
 gboolean may_be_shared_cache(const GPtrArray *subjects, const Subject *subject, const char *path)
 {
-    if (!has_read(subject, path) || path_is_bytecode(path) || is_installed(path) ||
-        cache_holds(path))
+    if (!footprint_has_loaded(subject->seen->footprint, path) || path_is_bytecode(path) ||
+        is_installed(path) || cache_holds(path))
         return FALSE;
     FOR_EACH (const Subject, other, subjects)
-        if (subjects_are_rivals(subject, other) && has_read(other, path))
+        if (subjects_are_rivals(subject, other) &&
+            footprint_has_loaded(other->seen->footprint, path))
             return TRUE;
     return FALSE;
 }

@@ -86,23 +86,11 @@ static GPtrArray *rewritten_files(const Footprint *usual, GHashTable *hidden)
     return files;
 }
 
-Launch *trial_launch(const Trial *trial, const Launch *usual, GError **error)
+/* The launch, without the caches and with its own copy of each of `copied`. */
+static Launch *launch_without(const Launch *usual, const GPtrArray *caches, const GPtrArray *copied,
+                              gboolean *isolated, GError **error)
 {
     g_autoptr(Launch) launch = mirror_clone(usual, error);
-    if (!launch)
-        return NULL;
-    g_autoptr(GPtrArray) rewritten = rewritten_files(trial->usual, trial->hidden);
-    FOR_EACH (const char, path, rewritten)
-        if (!mirror_file(launch, path, MIRROR_WITH_COPY, &(gboolean){FALSE}, error))
-            return NULL;
-    return g_steal_pointer(&launch);
-}
-
-/* The subject's launch, without the caches and with its own copy of each of `copied`. */
-static Launch *launch_without(const Subject *subject, const GPtrArray *caches,
-                              const GPtrArray *copied, gboolean *isolated, GError **error)
-{
-    g_autoptr(Launch) launch = mirror_clone(subject->launch, error);
     if (!launch)
         return NULL;
     FOR_EACH (const char, cache, caches)
@@ -112,6 +100,13 @@ static Launch *launch_without(const Subject *subject, const GPtrArray *caches,
         if (!mirror_file(launch, path, MIRROR_WITH_COPY, &(gboolean){FALSE}, error))
             return NULL;
     return g_steal_pointer(&launch);
+}
+
+Launch *trial_launch(const Trial *trial, const Launch *usual, GError **error)
+{
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autoptr(GPtrArray) rewritten = rewritten_files(trial->usual, trial->hidden);
+    return launch_without(usual, none, rewritten, &(gboolean){FALSE}, error);
 }
 
 gboolean trial_without(const Subject *subject, const GPtrArray *paths, gboolean is_offline,
@@ -126,7 +121,7 @@ gboolean trial_without(const Subject *subject, const GPtrArray *paths, gboolean 
         .usual = subject->seen->footprint, .is_offline = is_offline, .forbidden = forbidden};
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         gboolean isolated = FALSE;
-        g_autoptr(Launch) tried = launch_without(subject, paths, copied, &isolated, error);
+        g_autoptr(Launch) tried = launch_without(subject->launch, paths, copied, &isolated, error);
         if (!tried || !isolated)
             return tried != NULL;
         g_autoptr(Observation) run = trial_run(&trial, tried, error);

@@ -187,7 +187,7 @@ GPtrArray *distribution_loaded_files(const Distribution *distribution, const Obs
         g_autofree char *named = g_canonicalize_filename(line, distribution->folder);
         g_autofree char *path = path_resolved(named);
         if (!path_under(named, distribution->metadata) && !path_is_bytecode(path) &&
-            run_loaded(run, path))
+            footprint_has_loaded(run->footprint, path))
             g_ptr_array_add(files, g_steal_pointer(&path));
     }
     return files;

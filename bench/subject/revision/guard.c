@@ -9,13 +9,7 @@ static gboolean is_in_installation(const char *path)
         return TRUE;
     static const char *const parts[] = {"bin",        "lib",        "lib64", "include",
                                         "conda-meta", "pyvenv.cfg", NULL};
-    g_autofree char *folder = g_strdup(path);
-    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
-        *slash = '\0';
-        if (g_strv_contains(parts, slash + 1) && path_is_environment(folder))
-            return TRUE;
-    }
-    return FALSE;
+    return path_in_environment(path, parts);
 }
 
 static gboolean may_write(Access access, const Footprint *so_far, const void *data)

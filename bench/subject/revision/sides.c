@@ -63,18 +63,11 @@ gboolean sides_share(const Sides *sides, const char *file)
     return path_under_any(file, sides->shared);
 }
 
-/* Python looks at a source before it takes the bytecode, wherever that is kept. */
-gboolean run_loaded(const Observation *run, const char *path)
-{
-    Use uses = g_str_has_suffix(path, ".py") ? USE_READ | USE_EXAMINED : USE_READ;
-    return footprint_has(run->footprint, path, uses);
-}
-
 gboolean sides_read(const Sides *sides, const char *file)
 {
     FOR_EACH_SIDE (side, sides) {
         g_autofree char *path = side_path(side, file), *real = path_resolved(path);
-        if (run_loaded(side->last_run, real))
+        if (footprint_has_loaded(side->last_run->footprint, real))
             return TRUE;
     }
     return FALSE;

@@ -65,5 +65,3 @@ char *side_path(const Side *side, const char *file);
 gboolean side_owns(const Side *side, const char *path);
 /* Whether its last run used the venv that its build made. */
 gboolean side_uses_venv(const Side *side);
-/* Whether the run read this file, or the bytecode that stands for it. */
-gboolean run_loaded(const Observation *run, const char *path);
