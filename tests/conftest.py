@@ -1,8 +1,10 @@
 """Fixtures for all tests, and the closing line."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
-from support import CACHE, ROOT, Startbench, missing
+from support import CACHE, ROOT, Startbench, missing, output_of
 
 from scripts.prepare import sources
 from scripts.prepare.cache import Cache
@@ -36,6 +38,12 @@ def python():
 
     CACHE.mkdir(exist_ok=True)
     return get
+
+
+@pytest.fixture(scope="session")
+def tools():
+    found = output_of(ROOT / "scripts" / "tool.sh", "bench", "pyperf", "hyperfine=1.20")
+    return Path(found.strip())
 
 
 def pytest_unconfigure(config):

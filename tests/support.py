@@ -80,3 +80,19 @@ def processes_mentioning(text):
         except OSError:
             continue
     return found
+
+
+def times(median_ms, rounds=21):
+    """Evenly spread, a microsecond apart."""
+    return [round(median_ms * 1e6) + 1000 * (i - rounds // 2) for i in range(rounds)]
+
+
+def output_of(*words, text=None):
+    done = subprocess.run(words, input=text, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def measure_with(hyperfine, path, *arguments):
+    output_of(hyperfine, "-N", "--runs", "5", "--export-json", path, *arguments)
+    return json.loads(path.read_text())["results"]

@@ -1,19 +1,17 @@
-"""Exports, read back by their real consumers where those are packaged; and hyperfine's files."""
+"""Exports, read back by their real consumers where those are packaged."""
 
 import csv
 import io
 import json
 import re
 import statistics
-import subprocess
-from pathlib import Path
 from xml.etree import ElementTree
 
 import jsonschema
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import ROOT, write_result
+from support import ROOT, measure_with, output_of, times, write_result
 
 FOR_MACHINES = "bencher benchstat csv github-benchmark hyperfine openmetrics pyperf".split()
 FORMATS = sorted([*FOR_MACHINES, "markdown", "trace"])
@@ -39,11 +37,6 @@ AWKWARD = [
     "é" * 900 + "a",
     "é" * 900 + "b",
 ]
-
-
-def times(median_ms, rounds=21):
-    """Evenly spread, a microsecond apart."""
-    return [round(median_ms * 1e6) + 1000 * (i - rounds // 2) for i in range(rounds)]
 
 
 def command(name, median_ms=10, rounds=21, **samples):
@@ -87,18 +80,6 @@ def awkward(tmp_path):
 @pytest.fixture
 def export(sanitized):
     return lambda name, path: sanitized("export", "--format", name, path).stdout
-
-
-@pytest.fixture(scope="session")
-def tools():
-    found = output_of(ROOT / "scripts" / "tool.sh", "bench", "pyperf", "hyperfine=1.20")
-    return Path(found.strip())
-
-
-def output_of(*words, text=None):
-    done = subprocess.run(words, input=text, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def rows_of(text):
@@ -386,11 +367,6 @@ def test_markdown_keeps_any_text(startbench, tmp_path, texts):
     assert not texts or [text_of(item) for item in page[-1]] == texts
 
 
-def measure_with(hyperfine, path, *arguments):
-    output_of(hyperfine, "-N", "--runs", "5", "--export-json", path, *arguments)
-    return json.loads(path.read_text())["results"]
-
-
 def test_hyperfine_export(export, matrix):
     entry = json.loads(export("hyperfine", matrix))["results"][0]
     assert entry["times"] == pytest.approx([ns / 1e9 for ns in times(10)])
@@ -405,50 +381,3 @@ def test_hyperfine_export_has_the_shape_and_figures_of_the_real_one(export, matr
     (ours,) = json.loads(export("hyperfine", tmp_path / "real.json"))["results"]
     for key in "mean stddev median min max times exit_codes".split():
         assert ours[key] == pytest.approx(real[key], abs=2e-9)
-
-
-@pytest.mark.parametrize("source", ["system", "conda-forge"])
-def test_show_reads_real_hyperfine(sanitized, tools, tmp_path, source):
-    hyperfine = "hyperfine" if source == "system" else tools / "hyperfine"
-    real = measure_with(hyperfine, tmp_path / "h.json", "-i", "true", "true x", "false")
-    summary = sanitized.json("show", "h.json")
-    assert [arm["status"] for arm in summary["arms"]] == ["ok", "ok", "failed"]
-    for arm, entry in zip(summary["arms"][:2], real, strict=False):
-        assert (arm["name"], list(arm["metrics"])) == (entry["command"], ["wall_ns"])
-        assert arm["metrics"]["wall_ns"]["median"] == pytest.approx(entry["median"] * 1e9, abs=1)
-    assert [each["paired"] for each in summary["comparisons"]] == [False]
-    assert "unpaired" in sanitized("show", "h.json").stdout
-
-
-def write_schema_2(path, unit="second", version=2):
-    def entry(words, median_ms, exit_code=0, **keys):
-        runs = [
-            {
-                "time_wall_clock": {"value": ns / 1e9, "unit": unit},
-                "time_user": {"value": 0.001, "unit": "second"},
-                "memory_peak_resident": {"value": 4096.0, "unit": "byte"},
-                "exit_code": exit_code,
-            }
-            for ns in times(median_ms)
-        ]
-        return {"command": words, "measurements": runs, "summary": {}, **keys}
-
-    results = [entry("a", 10), entry("b -x", 15, name="b"), entry("c", 1, exit_code=None)]
-    path.write_text(json.dumps({"schema_version": version, "results": results}))
-    return path
-
-
-def test_show_reads_hyperfine_2(sanitized, tmp_path):
-    summary = sanitized.json("show", write_schema_2(tmp_path / "h.json"))
-    statuses = {arm["name"]: arm["status"] for arm in summary["arms"]}
-    assert statuses == {"a": "ok", "b": "ok", "c": "failed"}
-    (comparison,) = summary["comparisons"]
-    assert (comparison["ratio"], comparison["paired"]) == (1.5, False)
-
-
-@pytest.mark.parametrize(
-    ("change", "cause"), [({"unit": "fortnight"}, "fortnight"), ({"version": 3}, "schema 3")]
-)
-def test_show_refuses_what_it_would_misread(sanitized, tmp_path, change, cause):
-    path = write_schema_2(tmp_path / "h.json", **change)
-    assert cause in sanitized("show", path, status=2).stderr
