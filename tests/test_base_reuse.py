@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from projects import HUNGRY, MEMORY, commit, git, repository, write
+from projects import HUNGRY, MEMORY, commit, git, repository, snapshot, write
 from support import SYSTEM_PYTHON
 
 TOOL = f"{SYSTEM_PYTHON} -S tool.py"
@@ -50,6 +50,15 @@ def test_a_dot_file_is_not_left_in_the_cache(sanitized, gate, tmp_path):
     write(top, {".env": "SECRET=1"})
     gate(status=0)
     assert not list((tmp_path / "cache").rglob(".env"))
+
+
+def test_no_other_ignored_file_is_left_there(sanitized, gate, tmp_path):
+    text = "import os\nos.listdir()\nopen('keys/mine')"
+    top = repository(sanitized, {"tool.py": text, ".gitignore": "keys\nlocal.*"})
+    write(top, dict.fromkeys(["keys/mine", "local.py", "local.json"], "SECRET = 1"))
+    for _ in range(2):
+        gate("--share", "keys", status=0)
+        assert not any(b"SECRET" in each for each in snapshot(tmp_path / "cache").values())
 
 
 def test_a_dot_file_that_is_found_by_a_pattern_is_there(sanitized, gate):

@@ -110,10 +110,18 @@ static gboolean fill_both(Sides *sides, const char *commit, GError **error)
     return TRUE;
 }
 
+/* A build that is kept must find again all that it was given. */
+static gboolean give_shared(const Sides *sides, const Side *side, const char *path, GError **error)
+{
+    if (sides->request->build || sides_have(sides, path))
+        return checkout_copy_path(sides->checkout, path, side->root, error);
+    return sides_lend(sides, side, path, error);
+}
+
 static gboolean add_extras(const Sides *sides, const Side *side, GError **error)
 {
     FOR_EACH (const char, path, sides->shared)
-        if (!side->is_reused && !checkout_copy_path(sides->checkout, path, side->root, error))
+        if (!side->is_reused && !give_shared(sides, side, path, error))
             return FALSE;
     g_autofree char *here = side_path(side, sides->checkout->here);
     g_mkdir_with_parents(here, 0777);

@@ -1,7 +1,6 @@
 #include "ignored.h"
 
 #include "../../paths.h"
-#include "../cache.h"
 #include "../command.h"
 #include "../tree.h"
 #include "recipe.h"
@@ -58,8 +57,7 @@ gboolean ignored_lend_modules(Sides *sides, GError **error)
         if (!is_tracked_in_base)
             g_hash_table_add(sides->borrowed, g_strdup(file));
         FOR_EACH_SIDE (side, sides)
-            if (!exists_in(side, file) &&
-                !checkout_copy_path(sides->checkout, file, side->root, error))
+            if (!exists_in(side, file) && !sides_lend(sides, side, file, error))
                 return FALSE;
     }
     return TRUE;
@@ -114,12 +112,9 @@ static gboolean supply_dot_file(const Sides *sides, const char *file, gboolean *
     g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
     if (*path_name(file) != '.' || !g_file_test(original, G_FILE_TEST_IS_REGULAR))
         return TRUE;
-    FOR_EACH_SIDE (side, sides) {
-        g_autofree char *copy = side_path(side, file);
-        cache_remove_at_release(copy); /* it may hold secrets, as .env does */
-        if (!checkout_copy_path(sides->checkout, file, side->root, error))
+    FOR_EACH_SIDE (side, sides)
+        if (!sides_lend(sides, side, file, error))
             return FALSE;
-    }
     *supplied = TRUE;
     return TRUE;
 }
@@ -171,7 +166,7 @@ static gboolean lend_entry(const Sides *sides, const char *file, GError **error)
         else if (status.st_size > MAX_LENT_BYTES)
             lent = tree_write(copy, "", 0, error); /* To see a large file opened is enough. */
         else
-            lent = checkout_copy_path(sides->checkout, file, side->root, error);
+            lent = sides_lend(sides, side, file, error);
         if (!lent)
             return FALSE;
     }

@@ -1,10 +1,19 @@
 #include "sides.h"
 
 #include "../../paths.h"
+#include "../cache.h"
 
 char *side_path(const Side *side, const char *file)
 {
     return g_build_filename(side->root, file, NULL);
+}
+
+gboolean sides_lend(const Sides *sides, const Side *side, const char *file, GError **error)
+{
+    g_autofree char *copy = side_path(side, file);
+    if (!path_passes_link(copy))
+        cache_remove_at_release(copy);
+    return checkout_copy_path(sides->checkout, file, side->root, error);
 }
 
 gboolean side_owns(const Side *side, const char *path)

@@ -61,6 +61,9 @@ gboolean is_sample_material(const char *file);
 
 /* Free it. */
 char *side_path(const Side *side, const char *file);
+/* Gives the side the working tree's copy of a file or folder that git ignores. It may hold secrets,
+ * as .env does, and so goes at the end of the run. */
+gboolean sides_lend(const Sides *sides, const Side *side, const char *file, GError **error);
 /* Whether a real path is inside the side, or was made by its build. */
 gboolean side_owns(const Side *side, const char *path);
 /* Whether its last run used the venv that its build made. */
