@@ -247,9 +247,18 @@ char *file_text(const char *path)
     return g_strndup(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
 }
 
+/* As file_bytes, but a page is read only when it is looked at. */
+static GBytes *mapped_bytes(const char *path)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
 gboolean files_are_equal(const char *one, const char *other)
 {
-    g_autoptr(GBytes) ours = file_bytes(one), theirs = file_bytes(other);
+    g_autoptr(GBytes) ours = mapped_bytes(one), theirs = mapped_bytes(other);
     return ours && theirs && g_bytes_equal(ours, theirs);
 }
 

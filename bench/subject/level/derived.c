@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 enum {
-    /* Each file that the program cannot do without takes a few. */
-    MOST_TRIALS = 40
+    /* Each file that the program cannot do without takes two. */
+    MOST_TRIALS = 120
 };
 
 static void derived_free(gpointer data)
@@ -110,9 +110,14 @@ static gboolean wrote_any(const Footprint *footprint, char **paths, guint count)
 /* If the program works without all of these and writes nothing new, it makes none of them. */
 static gboolean search_among(Search *search, char **paths, guint count, GError **error)
 {
-    if (!count || search->trials == MOST_TRIALS)
+    if (!count)
         return TRUE;
-    search->trials++;
+    if (search->trials++ == MOST_TRIALS)
+        return FAIL(error,
+                    "the commands share too many files that they cannot do without, such as %s, to "
+                    "find out in %d trials whether one is a cache. Give each command a copy of "
+                    "them, as with HOME=FOLDER before it; with --base, keep them in the checkout",
+                    paths[0], MOST_TRIALS);
     g_autoptr(GHashTable) hidden = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < count; i++)
         g_hash_table_add(hidden, paths[i]);
