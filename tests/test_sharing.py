@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 from projects import write
@@ -112,6 +113,21 @@ def test_no_clock_hides_a_sleep_that_only_some_starts_have(startbench, helper):
     write(startbench.folder, {"a.py": text.format(0), "b.py": text.format(0.025)})
     answer = startbench.json("check", "--max", "5%", "--budget", 2, *SIDES, status=None)
     assert "shared" not in answer["comparisons"][0]
+
+
+def test_the_causes_of_a_shared_regression_are_sought_on_all_cores(sanitized, tmp_path):
+    write(tmp_path, {"a.py": WORK * 3, "b.py": WORK * 3 + "import loop"})
+    write(tmp_path, {"loop.py": "for _ in range(900_000): pass"})
+    sanitized("check", "-o", "r.json", *SIDES, status=1)
+    causes = sanitized.json("show", "r.json")["causes"]
+    assert next(each["name"] for each in causes if each["kind"] == "module") == "loop"
+    topology = Path("/sys/devices/system/cpu")
+    cores = {
+        (topology / f"cpu{cpu}/topology/thread_siblings_list").read_text()
+        for cpu in os.sched_getaffinity(0)
+    }
+    for arm in json.loads((tmp_path / "r.json").read_text())["arms"]:
+        assert arm["profile"].get("abreast", False) == ("shared_ns" in arm and len(cores) > 1)
 
 
 def test_a_large_change_is_sized_by_ordinary_rounds_and_its_cause_named(startbench, tmp_path):

@@ -1,20 +1,13 @@
 #include "stopping.h"
 
-#include "summary.h"
-
-#include <math.h>
-
 /* Beyond these, ordinary rounds are soon decided, and give the size without a margin. */
 static const double LARGE_FOR_GATE = 0.25, LARGE_FOR_CHANGE = 0.08;
-/* Times that differ from the ratio of shared rounds by more would puzzle their reader. */
-static const double PUZZLING_GAP = 0.05;
 
 enum {
     /* If one start in five is slow, this many meet one with a chance of 95%. */
     STARTS_TO_PASS = 14,
     /* A pass looks for slow starts for at least this long, if that is sooner. */
     LOOKING_NS = 500000000,
-    ROUNDS_FOR_STEADY_TIMES = 3,
 };
 
 /* An arm with nothing to be compared with is sampled until its own median is as precise. */
@@ -66,24 +59,14 @@ static gboolean has_looked_for_slow_starts(const Arm *arm)
     return starts == STARTS_TO_PASS || total_ns >= LOOKING_NS;
 }
 
-static gboolean has_steady_times(const Comparison *gate)
-{
-    if (!gate->is_shared || arm_rounds(gate->arm) >= ROUNDS_FOR_STEADY_TIMES)
-        return TRUE;
-    double by_times =
-        arm_level(gate->arm, METRIC_WALL).value / arm_level(gate->base, METRIC_WALL).value;
-    return fabs(by_times - gate->ratio.value) <= PUZZLING_GAP;
-}
-
 gboolean gates_are_settled(const Result *result, const char *scenario)
 {
     g_autoptr(GPtrArray) gates = compare_scenario(result, scenario);
     gboolean all_pass = TRUE;
     FOR_EACH (const Comparison, gate, gates) {
         if (gate->verdict == VERDICT_REGRESSION)
-            return has_steady_times(gate);
-        if (gate->verdict != VERDICT_PASS || !has_steady_times(gate) ||
-            !has_looked_for_slow_starts(gate->arm))
+            return TRUE;
+        if (gate->verdict != VERDICT_PASS || !has_looked_for_slow_starts(gate->arm))
             all_pass = FALSE;
     }
     return all_pass;

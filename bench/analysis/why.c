@@ -148,9 +148,11 @@ static void break_down(Why *why, PartKind kind, gsize count, double scale)
     if (count)
         add_parts(by->parts, parts_of(profile_of(why, 0), kind),
                   parts_of(profile_of(why, 1), kind));
+    /* Any part could be named as the cause of a difference, so all of them share one error rate
+     * (Bonferroni). */
+    guint claims = why->sides == 2 ? PART_KINDS * by->parts->len : 1;
     FOR_EACH (Part, part, by->parts) {
-        /* Any part could be named as a cause, so all of them share one error rate (Bonferroni). */
-        estimate(part, why->sides, count, scale, DEFAULT_ALPHA / PART_KINDS / by->parts->len);
+        estimate(part, why->sides, count, scale, DEFAULT_ALPHA / claims);
         by->remainder_ns -= part->amount.value;
     }
     if (why->seeks_growth && kind != PART_FUNCTION && count <= MOST_ROUNDS_FOR_GROWTH)

@@ -89,8 +89,9 @@ typedef struct {
     Runner *runner;
     const GPtrArray *subjects;
     gboolean is_together;
-    guint first;  /* the subject that the next warm-up begins with */
-    Pages *pages; /* NULL before a warm-up */
+    gboolean are_warm; /* the watch has run them just as they will be timed */
+    guint first;       /* the subject that the next warm-up begins with */
+    Pages *pages;      /* NULL before a warm-up */
 } Warming;
 
 static void warming_clear(Warming *warming)
@@ -104,6 +105,8 @@ static void warm_up(Warming *warming)
     const GPtrArray *subjects = warming->subjects;
     warming_clear(warming);
     warming->pages = pages_evict(subjects);
+    if (warming->are_warm && !pages_were_evicted(warming->pages))
+        return;
     g_auto(Plan) plan = {0};
     for (guint i = 0; i < subjects->len; i++) {
         const Subject *subject = subjects->pdata[(warming->first + i) % subjects->len];
@@ -137,6 +140,7 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
     g_auto(Warming) warming = {
         .runner = runner,
         .subjects = subjects,
+        .are_warm = !measurement->scenario,
         .is_together = bench->settings.cpu == CPU_AUTO && subjects_tolerate_company(subjects),
     };
     if (!measurement->cold)

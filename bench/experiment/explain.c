@@ -4,16 +4,21 @@
 #include "../analysis/summary.h"
 #include "../analysis/why.h"
 #include "../launcher/interrupt.h"
+#include "../measure/abreast.h"
 #include "../measure/instruments/functions.h"
 #include "../measure/instruments/profile.h"
 #include "../subject/cache.h"
+#include "sharing.h"
 
 enum {
     BUDGET_S = 30,
     WANTED_ROUNDS = 40,
+    /* With no difference to find, more rounds would only follow the host's drift. */
+    BUDGET_FOR_ONE_COMMAND_S = 3,
     BUDGET_AFTER_GATE_S = 10,
     ROUNDS_AFTER_GATE = 32,
     LEAST_ROUNDS_AFTER_GATE = 11, /* which allow for one that is disturbed */
+    MOST_PAIRS_ABREAST = 6,       /* which is enough to name one cause */
     ROUNDS_UNDER_PERF = 32,
     /* Fewer give no interval, once the error rate is shared between the groups of functions. */
     LEAST_ROUNDS_UNDER_PERF = 20,
@@ -25,6 +30,31 @@ static const char *first_failure(const Result *result)
         if (arm->status == ARM_FAILED)
             return arm->reason;
     return NULL;
+}
+
+static StoppingRule rule_under_probe(const Result *result)
+{
+    gboolean is_single = result->arms->len == 1;
+    return (StoppingRule){
+        .budget_s = is_single ? BUDGET_FOR_ONE_COMMAND_S : BUDGET_S,
+        .least_rounds = least_rounds_for_verdict(result),
+        .wanted_rounds = is_single ? 0 : WANTED_ROUNDS,
+        .is_settled = why_is_settled,
+    };
+}
+
+static StoppingRule rule_under_perf(const Settings *settings, const Result *result)
+{
+    StoppingRule rule = {
+        .most_rounds = settings->rounds ? settings->rounds : ROUNDS_UNDER_PERF,
+        .budget_s = settings->budget_s > 0 ? settings->budget_s : BUDGET_S,
+        .least_rounds = LEAST_ROUNDS_UNDER_PERF,
+    };
+    if (result->arms->len == 1 && !settings->rounds) {
+        rule.budget_s = MIN(rule.budget_s, BUDGET_FOR_ONE_COMMAND_S);
+        rule.least_rounds = least_rounds_for_verdict(result);
+    }
+    return rule;
 }
 
 static gboolean measure_functions(Bench *bench, const Result *result, const GPtrArray *subjects,
@@ -43,11 +73,7 @@ static gboolean measure_functions(Bench *bench, const Result *result, const GPtr
 
     g_autoptr(Result) again = result_of_stand_ins(result->arms);
     g_auto(Plan) plan = {.result = again, .label = "under perf", .progress = settings->progress};
-    plan.rule = (StoppingRule){
-        .most_rounds = settings->rounds ? settings->rounds : ROUNDS_UNDER_PERF,
-        .budget_s = settings->budget_s > 0 ? settings->budget_s : BUDGET_S,
-        .least_rounds = LEAST_ROUNDS_UNDER_PERF,
-    };
+    plan.rule = rule_under_perf(settings, result);
     for (guint i = 0; i < subjects->len; i++) {
         const Subject *subject = subjects->pdata[i];
         for (guint start = 0; start < functions_starts_a_round(functions); start++)
@@ -68,12 +94,7 @@ gboolean explain_run(Bench *bench, const Explanation *explanation, Result *resul
         commands_prepare(&explanation->commands, &bench->settings, result, error);
     if (!subjects)
         return FALSE;
-    StoppingRule rule = {
-        .budget_s = BUDGET_S,
-        .least_rounds = least_rounds_for_verdict(result),
-        .wanted_rounds = WANTED_ROUNDS,
-        .is_settled = why_is_settled,
-    };
+    StoppingRule rule = rule_under_probe(result);
     Measurement measurement = {.rule = settings_apply(&bench->settings, rule), .probed = TRUE};
     if (!bench_measure(bench, result, subjects, &measurement, error))
         return FALSE;
@@ -85,38 +106,72 @@ gboolean explain_run(Bench *bench, const Explanation *explanation, Result *resul
     return TRUE;
 }
 
+/* Subjects that have shared a CPU are known to bear company and not to gain by more cores. */
+static guint pairs_abreast(const GPtrArray *subjects, const cpu_set_t *cores)
+{
+    if (!((const Subject *)subjects->pdata[0])->arm->shared_ns->len)
+        return 0;
+    guint pairs = MIN((guint)CPU_COUNT(cores) / 2, sharing_pairs_that_fit(subjects));
+    return MIN(pairs, MOST_PAIRS_ABREAST);
+}
+
+static StoppingRule rule_after_gate(const Settings *settings, guint pairs)
+{
+    StoppingRule rule = {.most_rounds = ROUNDS_AFTER_GATE / pairs,
+                         .budget_s = BUDGET_AFTER_GATE_S,
+                         .is_settled = why_has_found_module};
+    if (settings->budget_s > 0)
+        rule.budget_s = MIN(rule.budget_s, settings->budget_s);
+    else
+        rule.least_rounds = (LEAST_ROUNDS_AFTER_GATE + pairs - 1) / pairs;
+    return rule;
+}
+
+static gboolean add_probed_pair(Plan *plan, const GPtrArray *subjects)
+{
+    for (guint i = 0; i < subjects->len; i++) {
+        const Subject *subject = subjects->pdata[i];
+        Entry *entry = plan_add_entry(plan, plan->result->arms->pdata[i], subject->launch);
+        if (!profile_attach(NULL, entry, NULL))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void run_alone(Bench *bench, const GPtrArray *subjects, Plan *plan)
+{
+    g_autoptr(Runner) runner = bench_runner(bench, subjects, NULL);
+    if (runner)
+        runner_run(runner, plan);
+}
+
 void explain_regression(Bench *bench, Result *result, const GPtrArray *subjects)
 {
     FOR_EACH (const Subject, subject, subjects)
         if (!subject->seen->trace)
             return;
-    g_autoptr(Runner) runner = bench_runner(bench, subjects, NULL);
-    if (!runner)
-        return;
     if (bench->settings.announce)
         bench->settings.announce("found a regression; looking for its causes");
-    double typed_s = bench->settings.budget_s;
+    cpu_set_t cores = pinning_separate_cores(&bench->cpus);
+    guint abreast = pairs_abreast(subjects, &cores), pairs = MAX(abreast, 1);
     g_autoptr(Result) again = result_of_stand_ins(result->arms);
     again->one_sided = result->one_sided;
     g_auto(Plan) plan = {
         .result = again,
-        .rule =
-            {
-                .most_rounds = ROUNDS_AFTER_GATE,
-                .budget_s = typed_s > 0 ? MIN(typed_s, BUDGET_AFTER_GATE_S) : BUDGET_AFTER_GATE_S,
-                .least_rounds = typed_s > 0 ? 0 : LEAST_ROUNDS_AFTER_GATE,
-                .is_settled = why_has_found_module,
-            },
+        .rule = rule_after_gate(&bench->settings, pairs),
         .progress = bench->settings.progress,
     };
-    for (guint i = 0; i < subjects->len; i++) {
-        const Launch *launch = ((Subject *)subjects->pdata[i])->launch;
-        if (!profile_attach(NULL, plan_add_entry(&plan, again->arms->pdata[i], launch), NULL))
+    for (guint pair = 0; pair < pairs; pair++)
+        if (!add_probed_pair(&plan, subjects))
             return;
-    }
-    runner_run(runner, &plan);
+    if (abreast)
+        abreast_run(&cores, &plan, bench->random);
+    else
+        run_alone(bench, subjects, &plan);
     for (guint i = 0; i < subjects->len && !result_has_failure(again); i++) {
         Arm *stand_in = again->arms->pdata[i];
+        if (stand_in->profile)
+            stand_in->profile->is_abreast = abreast > 0;
         ((Subject *)subjects->pdata[i])->arm->profile = g_steal_pointer(&stand_in->profile);
     }
 }

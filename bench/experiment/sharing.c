@@ -13,8 +13,10 @@ static const double MOST_UNCOUNTED = 0.03, MOST_UNCOUNTED_GAP = 0.005;
 static const double BUDGET_SHARE = 0.8;
 /* One command that takes so many times as long as the other needs no finer measure. */
 static const double PLAINLY_DIFFERENT = 2;
-/* The host's speed hardly changes within a shorter start, so sharing would not lessen its noise. */
-static const double SHORTEST_NS = 25e6;
+/* The host's speed changes less within a shorter start, so sharing lessens only some hosts' noise.
+ * It makes up for its margin where the ratios of a few ordinary rounds span more than this, divided
+ * by the root of the count of lanes. */
+static const double SHORT_START_NS = 25e6, NOISY_SPAN = 0.09;
 static const double MOST_MEMORY_BYTES = 2e9;
 
 enum {
@@ -32,6 +34,7 @@ typedef struct {
 
 struct Sharing {
     Plan *plan;
+    const GPtrArray *subjects;
     Party parties[2];
     Lanes lanes;
     gboolean is_done;
@@ -97,11 +100,28 @@ static gboolean are_comparable(const Sharing *sharing)
     return MAX(base_ns, other_ns) < PLAINLY_DIFFERENT * MIN(base_ns, other_ns);
 }
 
-static guint lanes_that_fit(const Sharing *sharing)
+guint sharing_pairs_that_fit(const GPtrArray *subjects)
 {
-    double bytes = level_of(&sharing->parties[0], METRIC_PEAK_RSS) +
-                   level_of(&sharing->parties[1], METRIC_PEAK_RSS);
+    double bytes = 0;
+    FOR_EACH (const Subject, subject, subjects)
+        bytes += arm_level(subject->arm, METRIC_PEAK_RSS).value;
     return (guint)MIN(MOST_LANES, MOST_MEMORY_BYTES / bytes);
+}
+
+/* Ordinary rounds of a short start are cheap, so `compare` keeps to them for the sake of its times.
+ */
+static gboolean gains_by_sharing(const Sharing *sharing, guint rounds_done)
+{
+    if (level_of(&sharing->parties[0], METRIC_WALL) >= SHORT_START_NS)
+        return TRUE;
+    if (!named_list_length(sharing->plan->result->gates) || rounds_done < MOST_ATTEMPTS)
+        return FALSE;
+    const Series *base = arm_series(sharing->parties[0].subject->arm, METRIC_WALL);
+    const Series *other = arm_series(sharing->parties[1].subject->arm, METRIC_WALL);
+    g_autofree double *ratios =
+        paired_ratios(series_values(base), series_values(other), rounds_done);
+    Estimate span = estimate_between_ranks(ratios, rounds_done, 1, 1);
+    return (span.high - span.low) * sqrt(CPU_COUNT(&sharing->lanes.cpus)) > NOISY_SPAN;
 }
 
 /* A program that fails here has met its rival after all, and is left to ordinary rounds. */
@@ -146,13 +166,11 @@ static void interlude(void *state, guint rounds_done)
     Sharing *sharing = state;
     if (sharing->is_done || rounds_done > MOST_ATTEMPTS)
         return;
-    if (level_of(&sharing->parties[0], METRIC_WALL) < SHORTEST_NS)
-        sharing->is_done = TRUE;
-    if (sharing->is_done || !are_comparable(sharing) ||
+    if (!gains_by_sharing(sharing, rounds_done) || !are_comparable(sharing) ||
         !choose_clock(sharing, &sharing->lanes.clock))
         return;
     sharing->is_done = TRUE;
-    sharing->lanes.most_lanes = lanes_that_fit(sharing);
+    sharing->lanes.most_lanes = sharing_pairs_that_fit(sharing->subjects);
     sharing->lanes.running_alone_ns =
         sharing->parties[0].running_ns + sharing->parties[1].running_ns;
     run_shared_rounds(sharing);
@@ -168,7 +186,11 @@ Sharing *sharing_attach(Plan *plan, const GPtrArray *subjects, const Pinning *pi
     if (!is_timed || !is_pair || !subjects_tolerate_company(subjects))
         return NULL;
     Sharing *sharing = g_new(Sharing, 1);
-    *sharing = (Sharing){.plan = plan, .lanes = {.cpus = pinning->candidates, .random = random}};
+    *sharing = (Sharing){
+        .plan = plan,
+        .subjects = subjects,
+        .lanes = {.cpus = pinning->candidates, .random = random},
+    };
     for (guint i = 0; i < 2; i++) {
         Entry *entry = plan->entries->pdata[i];
         Party *party = &sharing->parties[i];

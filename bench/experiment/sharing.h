@@ -14,3 +14,6 @@ Sharing *sharing_attach(Plan *plan, const GPtrArray *subjects, const Pinning *pi
                         GRand *random);
 void sharing_free(Sharing *sharing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sharing, sharing_free)
+
+/* How many pairs of two measured subjects may run at once, for the memory that they take. */
+guint sharing_pairs_that_fit(const GPtrArray *subjects);

@@ -2,6 +2,7 @@
 
 #include "../parallel.h"
 #include "pinning.h"
+#include "seat.h"
 
 /* As shares of a start: how far the two programs may differ in what their clock leaves out. Where
  * that can only be inferred from wall time, it is noisier. */
@@ -16,24 +17,16 @@ enum {
     MISFITS_TO_GIVE_UP = 4,
 };
 
-/* One of the two places in a lane. */
-typedef struct {
-    int cpu;
-    Launcher *launcher;
-    /* Of the batch under way. */
-    const Entry *entry;
-    Launch *launch;
-    LaunchReply reply;
-    GError *failure;
-    gint *unfinished; /* the count of programs that are still running */
-} Seat;
-
 typedef struct {
     const Lanes *lanes;
     GPtrArray *seats; /* two for each lane in turn */
     guint misfits;    /* samples with an uncounted excess */
-    gint unfinished;  /* programs of the batch under way */
 } Seating;
+
+typedef struct {
+    Seat *seat;
+    gint *unfinished; /* the count of programs that are still running, in all lanes */
+} Turn;
 
 gint64 own_time_ns(OwnClock clock, const LaunchReply *reply)
 {
@@ -42,50 +35,37 @@ gint64 own_time_ns(OwnClock clock, const LaunchReply *reply)
     return clock == OWN_FIRST_THREAD ? reply->running_ns : reply->own_ns;
 }
 
-static void seat_vacate(Seat *seat)
-{
-    g_clear_pointer(&seat->launch, launch_free);
-    g_clear_error(&seat->failure);
-}
-
-static void seat_free(gpointer data)
-{
-    Seat *seat = data;
-    seat_vacate(seat);
-    launcher_free(seat->launcher);
-    g_free(seat);
-}
-
 static gboolean add_seat(GPtrArray *seats, int cpu)
 {
-    Seat seat = {.cpu = cpu, .launcher = launcher_new(STREAMS_QUIET, NULL)};
-    if (!seat.launcher)
+    Seat *seat = seat_new(cpu);
+    if (!seat)
         return FALSE;
     /* A program whose rival had ended would do the rest of its work faster, and that rest is the
      * very difference between them. */
-    launcher_stand_in(seat.launcher);
-    ask_for_short_turns(launcher_pid(seat.launcher));
-    g_ptr_array_add(seats, g_memdup2(&seat, sizeof seat));
-    return pin_to_cpu(launcher_pid(seat.launcher), cpu);
+    launcher_stand_in(seat->launcher);
+    ask_for_short_turns(launcher_pid(seat->launcher));
+    g_ptr_array_add(seats, seat);
+    return TRUE;
 }
 
-static gpointer run_seat(gpointer data)
+static gpointer take_turn(gpointer data)
 {
-    Seat *seat = data;
-    launcher_run(seat->launcher, seat->launch, &seat->reply, &seat->failure);
-    g_atomic_int_add(seat->unfinished, -1);
+    const Turn *turn = data;
+    seat_run(turn->seat);
+    g_atomic_int_add(turn->unfinished, -1);
     return NULL;
 }
 
 /* The threads inherit its CPU. */
-static void run_lane(gpointer job, gpointer unused)
+static void run_lane(gpointer job, gpointer unfinished)
 {
     Seat **pair = job;
     pin_to_cpu(0, pair[0]->cpu);
-    GThread *threads[] = {g_thread_new("first", run_seat, pair[0]),
-                          g_thread_new("second", run_seat, pair[1])};
+    Turn first = {pair[0], unfinished}, second = {pair[1], unfinished};
+    GThread *threads[] = {g_thread_new("first", take_turn, &first),
+                          g_thread_new("second", take_turn, &second)};
     /* Each time that this thread wakes, the scheduler chooses anew between the two programs. */
-    while (g_atomic_int_get(pair[0]->unfinished))
+    while (g_atomic_int_get(first.unfinished))
         g_usleep(TICK_US);
     for (guint i = 0; i < 2; i++) {
         g_thread_join(threads[i]);
@@ -95,7 +75,7 @@ static void run_lane(gpointer job, gpointer unused)
 
 static void begin_round(void *state, GPtrArray *entries, guint round)
 {
-    Seating *seating = state;
+    const Seating *seating = state;
     GPtrArray *seats = seating->seats;
     if (round % (seats->len / 2))
         return;
@@ -106,16 +86,12 @@ static void begin_round(void *state, GPtrArray *entries, guint round)
         guint order = g_rand_int_range(seating->lanes->random, 0, 2);
         for (guint i = 0; i < 2; i++) {
             Seat *seat = seats->pdata[first + i];
-            seat_vacate(seat);
-            seat->entry = entries->pdata[(order + i) % 2];
-            seat->unfinished = &seating->unfinished;
-            seat->launch = launch_copy(seat->entry->launch);
+            seat_assign(seat, entries->pdata[(order + i) % 2], padding);
             seat->launch->reads_schedule = TRUE;
-            padding_apply(padding, seat->launch);
         }
     }
-    seating->unfinished = (gint)seats->len;
-    parallel_for_each(pairs, pairs->len, run_lane, NULL);
+    gint unfinished = (gint)seats->len;
+    parallel_for_each(pairs, pairs->len, run_lane, &unfinished);
 }
 
 /* One that gave up the CPU only to exit never slept: the hypervisor took that time. */
@@ -167,10 +143,8 @@ static gboolean take(void *state, Entry *entry, guint round, GError **error)
     Seat **pair = (Seat **)seating->seats->pdata + round * 2 % seating->seats->len;
     Seat *seat = pair[0]->entry == entry ? pair[0] : pair[1];
     const Seat *rival = seat == pair[0] ? pair[1] : pair[0];
-    if (seat->failure) {
-        g_propagate_error(error, g_steal_pointer(&seat->failure));
+    if (!seat_succeeded(seat, error))
         return FALSE;
-    }
     gint64 excess_ns = uncounted_excess_ns(seating->lanes->clock, &seat->reply, &rival->reply);
     if (excess_ns && ++seating->misfits >= MISFITS_TO_GIVE_UP)
         return FAIL(error, "did what its clock does not count");
@@ -181,7 +155,7 @@ static gboolean take(void *state, Entry *entry, guint round, GError **error)
 
 Outcome lanes_run(const Lanes *lanes, Plan *plan)
 {
-    g_autoptr(GPtrArray) seats = g_ptr_array_new_with_free_func(seat_free);
+    g_autoptr(GPtrArray) seats = g_ptr_array_new_with_free_func((GDestroyNotify)seat_free);
     for (int cpu = 0; cpu < CPU_SETSIZE && seats->len / 2 < lanes->most_lanes; cpu++) {
         for (guint i = 0; i < 2 && CPU_ISSET(cpu, &lanes->cpus); i++)
             if (!add_seat(seats, cpu))

@@ -4,22 +4,46 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* On a hybrid CPU, the efficiency cores are slower and have other counters. */
-static void prefer_performance_cores(cpu_set_t *candidates)
+/* The file holds a list such as "0-3,8". The set is empty if there is no such file. */
+static cpu_set_t cpus_listed_in(const char *path)
 {
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
     g_autofree char *list = NULL;
-    if (!g_file_get_contents("/sys/devices/cpu_core/cpus", &list, NULL, NULL))
-        return;
-    cpu_set_t fast;
-    CPU_ZERO(&fast);
+    if (!g_file_get_contents(path, &list, NULL, NULL))
+        return cpus;
     for (char *at = list; g_ascii_isdigit(*at); at += *at == ',') {
         long first = strtol(at, &at, 10), last = *at == '-' ? strtol(at + 1, &at, 10) : first;
         for (long cpu = first; cpu <= last && cpu < CPU_SETSIZE; cpu++)
-            CPU_SET(cpu, &fast);
+            CPU_SET(cpu, &cpus);
     }
+    return cpus;
+}
+
+/* On a hybrid CPU, the efficiency cores are slower and have other counters. */
+static void prefer_performance_cores(cpu_set_t *candidates)
+{
+    cpu_set_t fast = cpus_listed_in("/sys/devices/cpu_core/cpus");
     CPU_AND(&fast, &fast, candidates);
     if (CPU_COUNT(&fast))
         *candidates = fast;
+}
+
+cpu_set_t pinning_separate_cores(const Pinning *pinning)
+{
+    cpu_set_t chosen, covered;
+    CPU_ZERO(&chosen);
+    CPU_ZERO(&covered);
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (!CPU_ISSET(cpu, &pinning->candidates) || CPU_ISSET(cpu, &covered))
+            continue;
+        g_autofree char *path =
+            g_strdup_printf("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu);
+        cpu_set_t siblings = cpus_listed_in(path);
+        CPU_OR(&covered, &covered, &siblings);
+        CPU_SET(cpu, &chosen);
+    }
+    return chosen;
 }
 
 gboolean pinning_init(Pinning *pinning, int cpu, GError **error)

@@ -18,6 +18,8 @@ typedef struct {
 
 /* `cpu` is a number, CPU_AUTO or CPU_NONE. Nothing is pinned yet. */
 gboolean pinning_init(Pinning *pinning, int cpu, GError **error);
+/* The candidates, with one of each set that shares a physical core. */
+cpu_set_t pinning_separate_cores(const Pinning *pinning);
 /* Pins to this CPU if it is a candidate and nothing is pinned; otherwise to the next candidate. */
 void pinning_advance(Pinning *pinning, GPid launcher);
 /* Lets the calling thread run on all the CPUs that were allowed. */

@@ -35,6 +35,16 @@ void entry_add_instrument(Entry *entry, Instrument instrument)
     g_array_append_val(entry->instruments, instrument);
 }
 
+gboolean entry_record(const Entry *entry, const Sample *sample, GError **error)
+{
+    for (guint i = 0; i < entry->instruments->len; i++) {
+        const Instrument *each = &g_array_index(entry->instruments, Instrument, i);
+        if (each->record && !each->record(each->state, sample, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 char *padding_new(GRand *random)
 {
     enum {

@@ -49,6 +49,8 @@ typedef struct {
 Entry *plan_add_entry(Plan *plan, Arm *arm, const Launch *launch);
 /* The entry now owns the instrument. */
 void entry_add_instrument(Entry *entry, Instrument instrument);
+/* Has each of its instruments record the sample. */
+gboolean entry_record(const Entry *entry, const Sample *sample, GError **error);
 /* The environment's size moves the stack, and with it the time. So each round has padding of its
  * own, which is the same for all of its samples. Free it. */
 char *padding_new(GRand *random);

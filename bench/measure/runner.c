@@ -113,10 +113,7 @@ static gboolean take(void *state, Entry *entry, guint round, GError **error)
     gint64 wall_ns = reply_wall_ns(&sample.reply);
     runner->wall_ns += wall_ns;
     runner->waiting_ns += wall_ns - reply_user_ns(&sample.reply) - reply_system_ns(&sample.reply);
-    for (const Instrument *each = first; each < end; each++)
-        if (each->record && !each->record(each->state, &sample, error))
-            return FALSE;
-    return TRUE;
+    return entry_record(entry, &sample, error);
 }
 
 Outcome runner_run(Runner *runner, Plan *plan)

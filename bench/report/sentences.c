@@ -213,8 +213,8 @@ static char *name_shared_rounds(const Comparison *comparison)
 {
     guint alone = arm_rounds(comparison->arm);
     return g_strdup_printf(
-        "The change is from %zu rounds in which the commands shared a CPU. Each time is "
-        "rougher: it is from %u %s alone.",
+        "The change is from %zu rounds in which the commands shared a CPU. Each time is from "
+        "%u %s alone, and too rough to compare with the other.",
         comparison->ratio.count, alone, alone == 1 ? "start" : "starts");
 }
 

@@ -34,6 +34,8 @@ typedef struct {
     NamedList *modules;
     GArray *outside_modules_ns; /* what the modules leave of probed_ns */
 
+    gboolean is_abreast; /* the samples of a round ran at once, each on a core of its own */
+
     /* One probed sample in full. `spans` holds ProfileSpan, and is NULL until one is kept. */
     gint64 sample_wall_ns;
     GPtrArray *spans;

@@ -94,6 +94,7 @@ Profile *read_profile(json_t *object)
     read_times(json_object_get(object, "plain_ns"), profile->plain_ns);
     read_times(json_object_get(object, "probed_ns"), profile->probed_ns);
     read_times(json_object_get(object, "outside_modules_ns"), profile->outside_modules_ns);
+    profile->is_abreast = json_is_true(json_object_get(object, "abreast"));
     read_phases(json_object_get(object, "phases"), profile);
     read_modules(json_object_get(object, "modules"), profile);
     read_sample(json_object_get(object, "sample"), profile);

@@ -80,6 +80,8 @@ json_t *profile_to_json(const Profile *profile)
     json_object_set_new(object, "modules", modules_to_json(profile->modules));
     json_object_set_new(object, "outside_modules_ns",
                         integers_to_json(profile->outside_modules_ns));
+    if (profile->is_abreast)
+        json_set_boolean(object, "abreast", TRUE);
     if (profile->spans)
         json_object_set_new(object, "sample", sample_to_json(profile));
     if (profile->sampled_ns->len)

@@ -86,15 +86,20 @@ def _loop_planted(tool: str, count: int) -> Iterator[None]:
         new.write_text(old.read_text())
 
 
-def _count_for_slowdown(tool: str) -> int:
-    """Ordinary rounds measure a loop far longer than the noise, and it is scaled down."""
-    long_count = 4_000_000
-    with _loop_planted(tool, long_count):
-        answer = client.summary("compare", "-o", os.devnull, "--rounds", 15, *commands_of(tool))
-    (comparison,) = answer["comparisons"]
-    if comparison["verdict"] != "slower":
+def _change_by_loop(tool: str, count: int, rounds: int) -> float:
+    with _loop_planted(tool, count):
+        answer = client.summary("compare", "-o", os.devnull, "--rounds", rounds, *commands_of(tool))
+    change = float(answer["comparisons"][0]["ratio"] - 1)
+    if change < 0.2:
         raise SystemExit(f"{tool} does not load {TOOLS[tool]}")
-    return round(long_count * PLANTED / float(comparison["ratio"] - 1))
+    return change
+
+
+def _count_for_slowdown(tool: str) -> int:
+    """Ordinary rounds measure a loop as long as the start, and it is scaled down."""
+    first_count = 20_000_000
+    doubling_count = round(first_count / _change_by_loop(tool, first_count, 3))
+    return round(doubling_count * PLANTED / _change_by_loop(tool, doubling_count, 15))
 
 
 def _race(tool: str, gates: int, scratch: Path) -> Race:

@@ -18,6 +18,12 @@ struct Pages {
     GPtrArray *held;        /* GBytes */
 };
 
+/* Python copies these out of the page cache, and only a mapping feels how the pages lie there. */
+static gboolean is_never_mapped(const char *path)
+{
+    return path_is_bytecode(path) || g_str_has_suffix(path, ".py");
+}
+
 /* The paths belong to the subjects. Unref it. */
 static GPtrArray *unshared_files(const GPtrArray *subjects)
 {
@@ -36,7 +42,8 @@ static GPtrArray *unshared_files(const GPtrArray *subjects)
     g_autoptr(GPtrArray) paths = string_set_sorted(readers);
     GPtrArray *unshared = g_ptr_array_new();
     FOR_EACH (char, path, paths)
-        if (GPOINTER_TO_UINT(g_hash_table_lookup(readers, path)) < working)
+        if (GPOINTER_TO_UINT(g_hash_table_lookup(readers, path)) < working &&
+            !is_never_mapped(path))
             g_ptr_array_add(unshared, path);
     return unshared;
 }
