@@ -76,6 +76,39 @@ def test_settings_may_be_a_link_into_a_folder_of_dot_files(sanitized, tmp_path, 
     check(sanitized, tmp_path, status=1)
 
 
+@pytest.mark.parametrize("place", [".cache/tool/pages", ".notes/index.json"])
+@pytest.mark.parametrize("default", ["None", "'[]'"])
+def test_what_no_start_could_make_again_stays_the_user_s(sanitized, tmp_path, place, default):
+    text = f"""import os, pathlib
+data = pathlib.Path(os.path.expanduser("~/{place}"))
+if not data.exists() and {default}:
+    data.parent.mkdir(exist_ok=True)
+    data.write_text({default})
+if data.exists() and "entry" in data.read_text(): """
+    write(tmp_path, {"a/main.py": text + "pass", "b/main.py": text + HUNGRY})
+    write(tmp_path / "home", {place: '["entry"]'})
+    check(sanitized, tmp_path, status=1)
+
+
+def test_defaults_that_load_more_code_do_not_replace_the_user_s_settings(sanitized, tmp_path):
+    text = SETTINGS.format(default="extra") + "if 'mine' in settings.read_text(): "
+    write(tmp_path / "a", {"main.py": text + "pass", "extra.py": ""})
+    write(tmp_path / "b", {"main.py": text + HUNGRY, "extra.py": ""})
+    write(tmp_path, {"home/.tool/settings": "mine"})
+    check(sanitized, tmp_path, status=1)
+
+
+def test_a_cache_that_holds_for_one_environment_works(sanitized, tmp_path):
+    text = f"""import os, pathlib
+key, kept = repr(sorted(os.environ.items())), pathlib.Path(os.path.expanduser("~/.kept"))
+if not kept.exists() or kept.read_text() != key:
+    {HUNGRY}
+    kept.write_text(key)
+"""
+    write(tmp_path, {"a/main.py": text, "b/main.py": HUNGRY, "home/other": ""})
+    sanitized("check", *MEMORY, *SIDES, env={"HOME": str(tmp_path / "home")}, status=1)
+
+
 def test_settings_that_may_be_a_stale_list_are_refused(sanitized, tmp_path):
     write_plugins(tmp_path, "~/.toolrc")
     write(tmp_path, {"home/.toolrc": "colorsys"})

@@ -37,6 +37,14 @@ def test_an_editable_install_shadows_an_older_worktree(sanitized, tmp_path):
     sanitized("check", *MEMORY, *own, status=1)
 
 
+def test_two_checkouts_wrappers_load_the_working_folder_s_package(sanitized, tmp_path):
+    wrapper = f"#!/bin/sh\nexec {SYSTEM_PYTHON} -m tool"
+    for side, text in (("old", ""), ("new", HUNGRY)):
+        write(tmp_path / side, {"run": wrapper, "tool.py": text, "pyproject.toml": ""})
+    sanitized.folder = tmp_path / "new"
+    assert UNMEASURED in sanitized("check", *MEMORY, "../old/run", "./run", status=2).stderr
+
+
 def test_a_copied_venv_s_script_runs_the_original(sanitized, tmp_path):
     packages = install(tmp_path / "old", "")
     script = tmp_path / "old/bin/run"

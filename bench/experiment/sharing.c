@@ -140,8 +140,11 @@ static void run_shared_rounds(Sharing *sharing)
         .refresh = ordinary->refresh,
         .refresh_state = ordinary->refresh_state,
     };
-    for (guint i = 0; i < 2; i++)
-        plan_add_entry(&plan, stand_ins->arms->pdata[i], sharing->parties[i].subject->launch);
+    for (guint i = 0; i < 2; i++) {
+        const Launch *launch = sharing->parties[i].subject->launch;
+        Entry *entry = plan_add_entry(&plan, stand_ins->arms->pdata[i], launch);
+        entry->is_unpadded = ((const Entry *)ordinary->entries->pdata[i])->is_unpadded;
+    }
     Outcome outcome = lanes_run(&sharing->lanes, &plan);
     FOR_EACH (const Arm, arm, stand_ins->arms)
         if (outcome.rounds && arm->status == ARM_FAILED)

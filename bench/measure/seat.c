@@ -31,7 +31,8 @@ void seat_assign(Seat *seat, const Entry *entry, const char *padding)
     vacate(seat);
     seat->entry = entry;
     seat->launch = launch_copy(entry->launch);
-    padding_apply(padding, seat->launch);
+    if (!entry->is_unpadded)
+        padding_apply(padding, seat->launch);
 }
 
 void seat_run(Seat *seat)

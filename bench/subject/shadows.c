@@ -34,7 +34,7 @@ static void add_checkout(GHashTable *roots, const char *folder)
 }
 
 /* Where the subject's own modules may lie: at the folders that only it searched, and then in their
- * checkouts. Unref it. */
+ * checkouts and in that of its wrapper. Unref it. */
 static GPtrArray *own_roots(const Subject *subject, const Subject *rival)
 {
     GPtrArray *roots = g_ptr_array_new_with_free_func(g_free);
@@ -54,6 +54,10 @@ static GPtrArray *own_roots(const Subject *subject, const Subject *rival)
         if (g_str_equal(path_name(folder), "bin") && path_is_environment(parent))
             add_site_packages(roots, parent);
     }
+    g_autoptr(GPtrArray) programs = footprint_paths(subject->seen->footprint, USE_EXECUTED);
+    FOR_EACH (const char, path, programs)
+        if (!footprint_has(rival->seen->footprint, path, USE_EXECUTED) && file_is_script(path))
+            add_checkout(checkouts, path);
     g_autoptr(GPtrArray) tops = string_set_sorted(checkouts);
     FOR_EACH (const char, top, tops)
         g_ptr_array_add(roots, g_strdup(top));

@@ -262,6 +262,14 @@ gboolean files_are_equal(const char *one, const char *other)
     return ours && theirs && g_bytes_equal(ours, theirs);
 }
 
+gboolean file_holds_more(const char *one, const char *other)
+{
+    struct stat ours = {0}, theirs = {0};
+    stat(one, &ours);
+    stat(other, &theirs);
+    return ours.st_size > theirs.st_size + theirs.st_size / 4;
+}
+
 gboolean file_is_script(const char *path)
 {
     char start[2];

@@ -33,5 +33,7 @@ GBytes *file_bytes(const char *path);
 char *file_text(const char *path);
 /* Whether both can be read, and hold the same bytes. */
 gboolean files_are_equal(const char *one, const char *other);
+/* Whether the first is over a quarter longer, which no time or path inside would explain. */
+gboolean file_holds_more(const char *one, const char *other);
 /* Whether it starts with #!. */
 gboolean file_is_script(const char *path);

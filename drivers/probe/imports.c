@@ -202,12 +202,19 @@ static void watch_method(PyObject *module, const char *class, const char *name, 
     Py_DecRef(owner);
 }
 
+static long flag_named(const char *name)
+{
+    PyObject *flag = PyObject_GetAttrString(PySys_GetObject("flags"), name);
+    long value = flag ? PyLong_AsLong(flag) : 0;
+    Py_DecRef(flag);
+    return value;
+}
+
 static void log_optimize(void)
 {
-    PyObject *level = PyObject_GetAttrString(PySys_GetObject("flags"), "optimize");
-    long value = level ? PyLong_AsLong(level) : 0;
-    log_record(RECORD_OPTIMIZE, value > 1 ? "2" : value ? "1" : "0", NULL);
-    Py_DecRef(level);
+    long level = flag_named("optimize");
+    const char *declines = flag_named("dont_write_bytecode") ? "B" : "";
+    log_record(RECORD_OPTIMIZE, level > 1 ? "2" : level ? "1" : "0", declines, NULL);
 }
 
 static void set_bytecode_writing(void)
@@ -239,9 +246,11 @@ static void watch_loaders(void)
 static PyObject *find_spec(PyObject *original, PyObject *args, PyObject *keywords)
 {
     PyObject *spec = span("find", "", original, args, keywords);
+    char name[NAME_BYTES];
+    if (spec && log_is_detailed() && !PyObject_HasAttrString(spec, "loader"))
+        log_record(RECORD_NOT_FOUND, text_of(argument(args, 0), name, sizeof name), NULL);
     if (!spec || !current || (source_loader && !log_is_detailed()))
         return spec;
-    char name[NAME_BYTES];
     if (strcmp(text_of(argument(args, 0), name, sizeof name), current->name) == 0)
         current->found = true;
     /* A driver has just installed its own hooks, and these must wrap those to witness them. */

@@ -31,8 +31,9 @@ typedef enum {
     RECORD_BEGIN,      /* step, subject; for an import, the module that asked (detailed) */
     RECORD_END,        /* "failed" or "" */
     RECORD_MODULE,     /* name, arrival, file, flags (detailed) */
-    RECORD_OPTIMIZE,   /* sys.flags.optimize (detailed) */
+    RECORD_OPTIMIZE,   /* sys.flags.optimize, and "B" if it writes no bytecode (detailed) */
     RECORD_EXECUTABLE, /* its real file, sys.version, ABI flags, lib folder (detailed) */
+    RECORD_NOT_FOUND,  /* a module that was searched for in vain (detailed) */
 } RecordKind;
 
 /* A module's flags. */

@@ -280,6 +280,7 @@ Trace *trace_parse(const char *records, gsize length, gint64 start_ns, gint64 en
     Trace *trace = g_new(Trace, 1);
     *trace = (Trace){
         .arrivals = g_ptr_array_new_with_free_func(g_free),
+        .unfound = g_ptr_array_new(),
         .modules = g_ptr_array_new_with_free_func(g_free),
         .phases = g_ptr_array_new_with_free_func(g_free),
         .spans = g_ptr_array_new_with_free_func(g_free),
@@ -303,8 +304,12 @@ Trace *trace_parse(const char *records, gsize length, gint64 start_ns, gint64 en
     for (Event event; next_event(&at, records + length, &event);) {
         if (!parser.first_process)
             parser.first_process = event.head.process;
-        if (event.head.kind == RECORD_OPTIMIZE && event.head.process == parser.first_process)
+        if (event.head.kind == RECORD_OPTIMIZE && event.head.process == parser.first_process) {
             trace->optimize = CLAMP(*event.field[0] - '0', 0, 2);
+            trace->declines_bytecode = *event.field[1] != '\0';
+        }
+        if (event.head.kind == RECORD_NOT_FOUND)
+            g_ptr_array_add(trace->unfound, (char *)keep(&parser, event.field[0]));
         if (event.head.process == process)
             handle(&parser, &event);
         else if (event.head.kind == RECORD_MODULE)
@@ -317,6 +322,7 @@ Trace *trace_parse(const char *records, gsize length, gint64 start_ns, gint64 en
 void trace_free(Trace *trace)
 {
     g_ptr_array_unref(trace->arrivals);
+    g_ptr_array_unref(trace->unfound);
     g_ptr_array_unref(trace->modules);
     g_ptr_array_unref(trace->phases);
     g_ptr_array_unref(trace->spans);

@@ -53,8 +53,10 @@ typedef struct {
 } Arrival;
 
 typedef struct {
-    GPtrArray *arrivals; /* Arrival, of every process, in order */
-    int optimize;        /* sys.flags.optimize of the first process */
+    GPtrArray *arrivals;        /* Arrival, of every process, in order */
+    int optimize;               /* sys.flags.optimize of the first process */
+    gboolean declines_bytecode; /* and its sys.flags.dont_write_bytecode */
+    GPtrArray *unfound; /* the names that any process searched for in vain; from a detailed log */
     /* The rest is of the process that lasted longest. */
     GPtrArray *modules; /* TraceModule, in the order in which their imports began */
     GPtrArray *phases;  /* TracePhase, in order */

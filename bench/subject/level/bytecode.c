@@ -189,28 +189,51 @@ gboolean bytecode_check_written(const Footprint *footprint, const char *prefix, 
     return TRUE;
 }
 
-static gboolean provide(Subject *subject, GError **error)
+/* Returns the run that wrote it. Free it. */
+static Observation *provide(Subject *subject, GError **error)
 {
     g_autofree char *prefix = cache_scratch("bytecode", error);
     if (!prefix || !copy_what_exists(subject, prefix, error))
-        return FALSE;
+        return NULL;
     launch_set(subject->launch, PREFIX_VARIABLE, prefix);
     g_autoptr(Launch) writing = launch_copy(subject->launch);
     launch_set_unrecorded(writing, "PYTHONDONTWRITEBYTECODE", NULL);
     g_autoptr(Observation) seen = observe_any(writing, BYTECODE_IN_PREFIX, error);
-    return seen && bytecode_check_written(seen->footprint, prefix, error);
+    if (!seen || !bytecode_check_written(seen->footprint, prefix, error))
+        return NULL;
+    return g_steal_pointer(&seen);
+}
+
+static void take_back(const Observation *providing)
+{
+    g_autoptr(GPtrArray) written = footprint_paths(providing->footprint, USE_WRITTEN);
+    FOR_EACH (const char, path, written)
+        if (g_str_has_suffix(path, ".pyc") && cache_holds_scratch(path))
+            tree_remove(path);
 }
 
 gboolean bytecode_provide(GPtrArray *subjects, Result *result, GError **error)
 {
+    g_autoptr(GPtrArray) declining =
+        g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
+    gboolean all_decline = TRUE;
     FOR_EACH (Subject, subject, subjects) {
         if (!subject_is_ok(subject))
             continue;
         if (result)
             report(subject, FINDING_BYTECODE_LEVELLED, result);
-        if (!provide(subject, error))
+        g_autoptr(Observation) seen = provide(subject, error);
+        if (!seen)
             return FALSE;
+        if (seen->trace && seen->trace->declines_bytecode)
+            g_ptr_array_add(declining, g_steal_pointer(&seen));
+        else
+            all_decline = FALSE;
     }
+    /* If only some turn bytecode off, as with -B or in a wrapper, that is part of the difference.
+     */
+    for (guint i = 0; i < declining->len && !all_decline; i++)
+        take_back(declining->pdata[i]);
     return TRUE;
 }
 

@@ -1,5 +1,6 @@
 #include "level.h"
 
+#include "../../paths.h"
 #include "../company.h"
 #include "bytecode.h"
 #include "caches.h"
@@ -92,6 +93,19 @@ gboolean level_subjects(GPtrArray *subjects, Levelling levelling, Result *result
         if (subject_is_ok(subject) && !daemon_check(subject, error))
             return FALSE;
     return TRUE;
+}
+
+gboolean subjects_keep_caches(const GPtrArray *subjects)
+{
+    FOR_EACH (const Subject, subject, subjects) {
+        if (!subject_is_ok(subject))
+            continue;
+        g_autoptr(GPtrArray) written = footprint_paths(subject->history, USE_WRITTEN);
+        FOR_EACH (const char, path, written)
+            if (!path_is_bytecode(path) && footprint_has(subject->seen->footprint, path, USE_READ))
+                return TRUE;
+    }
+    return FALSE;
 }
 
 gboolean subjects_use_cores(const GPtrArray *subjects)

@@ -8,14 +8,18 @@
 
 /* What the subjects did with their own version of one file. */
 typedef struct {
-    GPtrArray *launches;   /* of each subject that is ok */
-    gboolean gained, lost; /* one of them loaded more code, or less, than with the user's file */
-    guint like_the_users;  /* how many made the very file that the user has */
+    GPtrArray *launches;      /* of each subject that is ok */
+    gboolean gained, lost;    /* one of them loaded more code, or less, than with the user's file */
+    guint like_the_users;     /* how many made the very file that the user has */
+    guint short_of_the_users; /* and how many a much shorter one */
+    char *first_made;
+    gboolean made_differ; /* from each other */
 } Remaking;
 
 static void remaking_clear(Remaking *remaking)
 {
     g_ptr_array_unref(remaking->launches);
+    g_free(remaking->first_made);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Remaking, remaking_clear)
 
@@ -30,6 +34,18 @@ static gboolean has_more_code(const Footprint *one, const Footprint *other, cons
             return TRUE;
     }
     return FALSE;
+}
+
+static void compare_made(Remaking *remaking, const char *made, const char *users)
+{
+    if (files_are_equal(made, users))
+        remaking->like_the_users++;
+    if (file_holds_more(users, made))
+        remaking->short_of_the_users++;
+    if (!remaking->first_made)
+        remaking->first_made = g_strdup(made);
+    else if (!files_are_equal(made, remaking->first_made))
+        remaking->made_differ = TRUE;
 }
 
 /* Adds no launch if the subject cannot be given its own file. */
@@ -53,8 +69,7 @@ static gboolean remake(Remaking *remaking, const Subject *subject, const Derived
     remaking->gained |= has_more_code(settled->footprint, trial.usual, path_name(path));
     remaking->lost |= has_more_code(trial.usual, settled->footprint, path_name(path));
     const char *made = footprint_find_named(making->footprint, path_name(path), USE_CREATED);
-    if (made && files_are_equal(made, path))
-        remaking->like_the_users++;
+    compare_made(remaking, made ? made : "", path);
     g_ptr_array_add(remaking->launches, g_steal_pointer(&launch));
     return TRUE;
 }
@@ -84,11 +99,14 @@ static gboolean settle_file(GPtrArray *subjects, const Derived *file, gboolean *
     /* What a program rewrites at each start follows its code, and state_check sees to it. */
     if (remaking.launches->len < working->len)
         return is_rewritten(subjects, path) || refuse_shared_cache(path, error);
+    /* The change is not in how the file is made, so the user's hides nothing. */
+    if (!remaking.made_differ)
+        return TRUE;
     gboolean is_one_sides = remaking.like_the_users && remaking.like_the_users < working->len;
     if (!is_one_sides && !remaking.gained)
         return TRUE;
-    /* The user's may be settings that turn on the very code that changed. */
-    if (!is_one_sides && remaking.lost)
+    /* The user's may be settings or data that turn on the very code that changed. */
+    if (!is_one_sides && (remaking.lost || remaking.short_of_the_users == working->len))
         return FAIL(error,
                     "the commands share %s, which each would make in its own way if it were "
                     "missing. If it is a cache, remove it. If it holds settings, give each command "
