@@ -54,12 +54,16 @@ def project(sanitized):
 
 PACKAGE = '[[package]]\nname = "{}"\nversion = "{}"\n\n'
 JSON_PACKAGE = ' "{}": {{{{\n  "version": "=={}"\n }}}},\n'
+POETRY_TABLE = '[tool.poetry.dependencies.{}]\nversion = "{}"\n'
 MANIFESTS = [
     ("requirements.txt", "\ufeffSome.Lib == {0} \\\r\n  --hash=sha256:0\r\nunused=={1}\r\n"),
     ("deps/pins.in", "some_lib[fast]>={0}  # via unused {1}\nunused~={1}\n"),
     ("requirements.txt", "git+https://example.invalid/some-lib.git@v{0}\nunused=={1}\n"),
     ("pyproject.toml", '[project]\ndependencies = ["some-lib=={0}", "unused=={1}"]\n'),
     ("pyproject.toml", '[tool.poetry.dependencies]\nsome-lib = "^{0}"\nunused = "^{1}"\n'),
+    (".config/requirements.in", "some-lib=={0}\nunused=={1}\n"),
+    ("requirements.txt", "./wheels/some_lib-{0}-py3-none-any.whl\nunused=={1}\n"),
+    ("pyproject.toml", POETRY_TABLE.format("some-lib", "{0}") + POETRY_TABLE.format("unused", "{1}")),
     ("setup.py", "setup(install_requires=['unused=={1}', 'some-lib=={0}'])\n"),
     ("setup.cfg", "[options]\ninstall_requires =\n    some-lib=={0}\n    unused=={1}\n"),
     ("environment.yml", "dependencies:\n  - some-lib={0}\n  - unused={1}\n"),

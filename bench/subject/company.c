@@ -81,6 +81,11 @@ static gboolean may_reach(Access access, const Footprint *so_far, const void *da
     return is_name_service(access.path);
 }
 
+Guard guard_of_company(void)
+{
+    return (Guard){.may_write = may_write, .may_reach = may_reach};
+}
+
 typedef struct {
     Subject *subject;
     BytecodeWriting bytecode;
@@ -90,8 +95,8 @@ typedef struct {
 static void attempt_in_company(gpointer job, gpointer unused)
 {
     Attempt *attempt = job;
-    Guard guard = {.may_write = may_write, .may_reach = may_reach};
-    attempt->seen = observe_once(attempt->subject->launch, attempt->bytecode, guard, NULL);
+    attempt->seen =
+        observe_once(attempt->subject->launch, attempt->bytecode, guard_of_company(), NULL);
     const GError *failure = attempt->seen ? attempt->seen->failure : NULL;
     if (failure && failure->code != LAUNCH_TIMED_OUT)
         g_clear_pointer(&attempt->seen, observation_free);

@@ -11,3 +11,6 @@ gboolean subjects_tolerate_company(const GPtrArray *subjects);
 /* Gives each subject that is ok a new watched run. They run at once, on all cores, as far as they
  * can: one that is about to do any of those things is stopped first, and then run alone. */
 gboolean subjects_watch(GPtrArray *subjects, BytecodeWriting bytecode, GError **error);
+
+/* Stops a program before it writes anything but bytecode, locks, listens or connects. */
+Guard guard_of_company(void);

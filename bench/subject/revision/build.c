@@ -116,8 +116,7 @@ static gboolean refuse_reading_changes(const Sides *sides, const Side *side, GEr
 
 static gboolean run_build(const Sides *sides, Side *side, GError **error)
 {
-    if (side == &sides->new)
-        git_refresh_index(side->root);
+    git_refresh_index(side->root);
     g_autoptr(Launch) launch = build_launch(sides, side, error);
     Confinement confinement = {.sides = sides, .side = side};
     WatchSettings settings = {.syscalls = SYSCALLS_NO_STATS, .guard = guard_for(&confinement)};

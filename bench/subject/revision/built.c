@@ -121,11 +121,6 @@ static char *record_path(const Side *side)
     return g_build_filename(side->entry, "built", NULL);
 }
 
-static char *parent_of(const Side *side)
-{
-    return g_path_get_dirname(side->root);
-}
-
 /* Such as the interpreter, the compiler and their settings. An installer's own cache changes with
  * every build, and git's store with every commit. */
 static GHashTable *stamps_of_tools(const Side *side)
@@ -169,8 +164,8 @@ static GVariant *paths_to_variant(const GPtrArray *paths)
 void built_record(Side *side)
 {
     side->built_s = g_get_real_time() / G_USEC_PER_SEC;
-    g_autofree char *parent = parent_of(side), *path = record_path(side);
-    g_autoptr(GHashTable) inside = tree_stamps(parent), outside = stamps_of_tools(side);
+    g_autofree char *path = record_path(side);
+    g_autoptr(GHashTable) inside = tree_stamps(side->parent), outside = stamps_of_tools(side);
     g_autoptr(GPtrArray) files = string_set_sorted(side->files);
     GVariant *parts[] = {
         g_variant_new_int64(side->built_s),
@@ -203,10 +198,9 @@ static gboolean restore_from(GVariant *record, Side *side)
     gint64 built_s = 0;
     g_autoptr(GVariantIter) inside = NULL, outside = NULL, uses = NULL, files = NULL, absent = NULL;
     g_variant_get(record, RECORD_TYPE, &built_s, &inside, &outside, &uses, &files, &absent);
-    g_autofree char *parent = parent_of(side);
     g_autoptr(GHashTable) products = string_set_new(), tools = string_set_new();
-    if (!built_s || !stamps_hold(inside, parent, products) || !stamps_hold(outside, "/", tools) ||
-        !tree_prune(parent, products, NULL))
+    if (!built_s || !stamps_hold(inside, side->parent, products) ||
+        !stamps_hold(outside, "/", tools) || !tree_prune(side->parent, products, NULL))
         return FALSE;
     side->built_s = built_s;
     const char *path;

@@ -247,6 +247,27 @@ static gboolean copy_submodule(const CommitCopy *copy, const char *folder, const
     return TRUE;
 }
 
+/* A pull or a switch of branch leaves a submodule where it was. `name` is relative to
+ * `repository`. */
+static gboolean refuse_stale_submodule(const char *repository, const char *name,
+                                       const char *base_commit, GError **error)
+{
+    g_autofree char *path = g_build_filename(repository, name, NULL);
+    if (!is_repository(path))
+        return TRUE;
+    g_autofree char *staged = g_strconcat(":0:", name, NULL);
+    g_autofree char *recorded =
+        git_ask(repository, (const char *[]){"rev-parse", "--verify", staged, NULL}, NULL);
+    g_autofree char *present = git_find_commit(path, "HEAD", NULL);
+    if (!recorded || g_str_equal(recorded, base_commit) || g_strcmp0(recorded, present) == 0)
+        return TRUE;
+    return FAIL(error,
+                "the change moves the submodule %s to another commit than the one that is checked "
+                "out there. Run git submodule update --recursive; or, to measure that one, git add "
+                "it",
+                path);
+}
+
 static gboolean copy_commit(const CommitCopy *copy, const char *repository, const char *folder,
                             const char *commit, GError **error)
 {
@@ -258,12 +279,14 @@ static gboolean copy_commit(const CommitCopy *copy, const char *repository, cons
     if (!entries)
         return FALSE;
     FOR_EACH (const char, entry, entries) { /* "MODE HASH STAGE\tNAME" */
-        g_autofree char *path = g_build_filename(folder, strchr(entry, '\t') + 1, NULL);
+        const char *name = strchr(entry, '\t') + 1;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_str_has_prefix(entry, SUBMODULE_MODE)) {
             const char *hash = strchr(entry, ' ') + 1;
             g_ptr_array_add(copy->repositories, g_strdup(path));
             g_autofree char *wanted = g_strndup(hash, strcspn(hash, " "));
-            if (!copy_submodule(copy, path, wanted, error))
+            if (!refuse_stale_submodule(repository, name, wanted, error) ||
+                !copy_submodule(copy, path, wanted, error))
                 return FALSE;
             continue;
         }
@@ -296,9 +319,7 @@ GHashTable *checkout_copy_commit(const Checkout *checkout, const char *commit, c
 
 GHashTable *checkout_possibly_edited(const Checkout *checkout, const char *commit, GError **error)
 {
-    const char *diff[] = {"diff",          "-z",   "--name-only", "--no-renames",
-                          "--no-ext-diff", commit, "--",          NULL};
-    g_autoptr(GPtrArray) differing = git_list(checkout->top, diff, error);
+    g_autoptr(GPtrArray) differing = git_list_differing(checkout->top, commit, error);
     if (!differing)
         return NULL;
     GHashTable *files = string_set_new();

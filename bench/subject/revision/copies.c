@@ -5,12 +5,12 @@
 #include "../cache.h"
 #include "../tree.h"
 #include "built.h"
+#include "surroundings.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 
 #define PARENT_PREFIX "run-"
-#define ROOT_NAME "copy"
 
 static gboolean add_shared(Sides *sides, const char *typed, GError **error)
 {
@@ -33,7 +33,15 @@ static char *earlier_parent(const char *entry)
     return NULL;
 }
 
-/* The roots are of one length, and have a parent of their own for what lies beside the tree. */
+static void place(const Sides *sides, Side *side, const char *parent)
+{
+    g_free(side->parent);
+    g_free(side->root);
+    side->parent = g_strdup(parent);
+    side->root = surroundings_root_in(sides->checkout, parent);
+}
+
+/* The roots are of one length. */
 static gboolean claim(const Sides *sides, Side *side, const char *commit, GError **error)
 {
     const char *role = side == &sides->old ? "old" : "new";
@@ -46,21 +54,20 @@ static gboolean claim(const Sides *sides, Side *side, const char *commit, GError
     side->build = footprint_new();
     g_autofree char *earlier = earlier_parent(side->entry);
     if (earlier && sides->request->build) {
-        side->root = g_build_filename(earlier, ROOT_NAME, NULL);
+        place(sides, side, earlier);
         side->is_reused = built_restore(side);
         if (side->is_reused)
             return TRUE;
         tree_remove(earlier);
-        g_free(side->root);
     }
     /* A program may keep a cache under the name of its folder, so other code gets another name. */
     g_autofree char *parent =
         g_strdup_printf("%s/" PARENT_PREFIX "%08x", side->entry, g_random_int());
-    side->root = g_build_filename(parent, ROOT_NAME, NULL);
+    place(sides, side, parent);
     if (!earlier || rename(earlier, parent) != 0)
         cache_mark_resized(side->entry);
     g_autoptr(GHashTable) kept = string_set_new();
-    g_hash_table_add(kept, g_strdup(ROOT_NAME));
+    g_hash_table_add(kept, g_strdup(path_under(side->root, parent)));
     return tree_prune(parent, kept, error);
 }
 

@@ -139,6 +139,23 @@ static gboolean is_named_as_plugin(const Sides *sides, const char *name)
     return FALSE;
 }
 
+/* As it must to ask importlib.metadata whether the distribution is installed. */
+static gboolean is_asked_for_by_name(const Side *side, const char *name)
+{
+    if (!run_has_loaded(side->last_run, "importlib.metadata"))
+        return FALSE;
+    g_autofree char *quoted = g_strdup_printf("\"%s\"", name);
+    g_autoptr(GPtrArray) seen = footprint_paths(side->last_run->footprint, USE_READ);
+    FOR_EACH (const char, path, seen) {
+        if (!g_str_has_suffix(path, ".py") || !path_under(path, side->root))
+            continue;
+        g_autofree char *text = file_text(path), *folded = normalized_name(text);
+        if (strstr(g_strdelimit(folded, "'", '"'), quoted))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* No import names a plugin, so only installing a new requirement tells whether it is one. */
 static gboolean check_new_plugins(const Change *change, const GPtrArray *distributions,
                                   GError **error)
@@ -156,7 +173,8 @@ static gboolean check_new_plugins(const Change *change, const GPtrArray *distrib
         if (g_hash_table_contains(old, name) ||
             g_hash_table_contains(change->sides->project_names, name))
             continue;
-        if (!reads_entry_points && !is_named_as_plugin(change->sides, name))
+        if (!reads_entry_points && !is_named_as_plugin(change->sides, name) &&
+            !is_asked_for_by_name(&change->sides->new, name))
             continue;
         g_autofree char *recipe = recipe_for_dependency(change->sides, change->file, name);
         return FAIL(
@@ -183,11 +201,21 @@ static gboolean check_scripts(const Change *change, const Side *side, GError **e
     return TRUE;
 }
 
+/* A runner such as uv makes each script an environment, outside the copy. */
+static gboolean is_own(const Change *change, const Side *side, const Distribution *distribution)
+{
+    const Side *other = side == &change->sides->old ? &change->sides->new : &change->sides->old;
+    if (side_owns(side, distribution->metadata))
+        return TRUE;
+    return is_python_script(change->file) &&
+           !footprint_has(other->last_run->footprint, distribution->folder, USE_EXAMINED);
+}
+
 static gboolean check_side(const Change *change, const Side *side, const GPtrArray *distributions,
                            const GPtrArray *others, GError **error)
 {
     FOR_EACH (const Distribution, each, distributions) {
-        gboolean is_right = side_owns(side, each->metadata)
+        gboolean is_right = is_own(change, side, each)
                                 ? check_built(change, side, each, others, error)
                                 : check_shared(change, side, each, error);
         if (!is_right)
@@ -228,7 +256,7 @@ gboolean dependencies_check(const Sides *sides, GError **error)
     g_autoptr(GPtrArray) in_old = run_distributions(sides->old.last_run);
     g_autoptr(GPtrArray) in_new = run_distributions(sides->new.last_run);
     FOR_EACH (const char, file, sides->changed) {
-        if (!may_be_manifest(file))
+        if (is_python_script(file) ? !sides_read(sides, file) : !may_be_manifest(file))
             continue;
         g_autoptr(Manifest) old = manifest_read(&sides->old, file);
         g_autoptr(Manifest) new = manifest_read(&sides->new, file);

@@ -176,18 +176,28 @@ static void add_by_top_level(const Distribution *distribution, const Observation
     }
 }
 
-GPtrArray *distribution_loaded_files(const Distribution *distribution, const Observation *run)
+GPtrArray *distribution_files(const Distribution *distribution)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *record = metadata_text(distribution, "RECORD");
-    if (!*record)
-        add_by_top_level(distribution, run, files);
     for (char *rest = record, *line; (line = strsep(&rest, "\n"));) { /* "PATH,HASH,SIZE" */
         line[strcspn(line, ",")] = '\0';
-        g_autofree char *named = g_canonicalize_filename(line, distribution->folder);
+        g_autofree char *path = g_canonicalize_filename(line, distribution->folder);
+        if (*line && !path_under(path, distribution->metadata) && !path_is_bytecode(path))
+            g_ptr_array_add(files, g_steal_pointer(&path));
+    }
+    return files;
+}
+
+GPtrArray *distribution_loaded_files(const Distribution *distribution, const Observation *run)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    if (!has_file(distribution->metadata, "RECORD"))
+        add_by_top_level(distribution, run, files);
+    g_autoptr(GPtrArray) listed = distribution_files(distribution);
+    FOR_EACH (const char, named, listed) {
         g_autofree char *path = path_resolved(named);
-        if (!path_under(named, distribution->metadata) && !path_is_bytecode(path) &&
-            footprint_has_loaded(run->footprint, path))
+        if (footprint_has_loaded(run->footprint, path))
             g_ptr_array_add(files, g_steal_pointer(&path));
     }
     return files;
@@ -242,13 +252,31 @@ GPtrArray *likely_distributions(const char *module)
     return names;
 }
 
+static gboolean is_public_and_top_level(const char *module)
+{
+    return !strchr(module, '.') && *module != '_';
+}
+
+gboolean run_has_loaded(const Observation *run, const char *module)
+{
+    if (!run->trace)
+        return FALSE;
+    FOR_EACH (const Arrival, arrival, run->trace->arrivals)
+        if (g_str_equal(arrival->name, module))
+            return TRUE;
+    return FALSE;
+}
+
 GPtrArray *run_failed_imports(const Observation *run)
 {
     GPtrArray *names = g_ptr_array_new();
     if (!run->trace)
         return names;
     FOR_EACH (const TraceModule, module, run->trace->modules)
-        if (!module->arrival && !strchr(module->name, '.') && *module->name != '_')
+        if (!module->arrival && is_public_and_top_level(module->name))
             g_ptr_array_add(names, (char *)module->name);
+    FOR_EACH (char, name, run->trace->unfound)
+        if (is_public_and_top_level(name) && !run_has_loaded(run, name))
+            g_ptr_array_add(names, name);
     return names;
 }

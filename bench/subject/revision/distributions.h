@@ -23,6 +23,8 @@ GPtrArray *run_modules(const Observation *run);
 /* Distribution for each one in a folder that the run imported from. Unref it. */
 GPtrArray *run_distributions(const Observation *run);
 
+/* The paths that its RECORD lists, without metadata and bytecode. Unref it. */
+GPtrArray *distribution_files(const Distribution *distribution);
 /* The real paths of the distribution's files that the run loaded, without its metadata. Unref it.
  */
 GPtrArray *distribution_loaded_files(const Distribution *distribution, const Observation *run);
@@ -40,7 +42,10 @@ Owner module_owner(const ModuleFile *module, const Sides *sides);
 
 /* The normalized names that a module's distribution is likely to have. Unref it. */
 GPtrArray *likely_distributions(const char *module);
-/* The names of the top-level modules that the run tried to import in vain. Unref it. */
+/* Whether the probe saw a module of that dotted name arrive. */
+gboolean run_has_loaded(const Observation *run, const char *module);
+/* The names of the top-level modules that the run tried to import, or to find, in vain. Unref it.
+ */
 GPtrArray *run_failed_imports(const Observation *run);
 
 /* Whether the file belongs to a Python installation's standard library. */

@@ -3,6 +3,7 @@
 #include "../../launcher/launcher.h"
 #include "../../parallel.h"
 #include "../../paths.h"
+#include "../cache.h"
 #include "../tree.h"
 
 /* A split index would be written into the repository, and a sparse one would leave files out. */
@@ -59,15 +60,40 @@ char *git_ask(const char *folder, const char *const *arguments, GError **error)
     return g_string_free(output, FALSE);
 }
 
-GPtrArray *git_list(const char *folder, const char *const *arguments, GError **error)
+static GPtrArray *list_from(Launch *launch, GError **error)
 {
-    g_autoptr(GString) output = git_output(folder, arguments, error);
+    g_autoptr(GString) output = launch_for_output(launch, STREAMS_CAPTURE, error);
     if (!output)
         return NULL;
     GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
     for (gsize at = 0; at < output->len; at += strlen(output->str + at) + 1)
         g_ptr_array_add(items, g_strdup(output->str + at));
     return items;
+}
+
+GPtrArray *git_list(const char *folder, const char *const *arguments, GError **error)
+{
+    g_autoptr(Launch) launch = git_launch(folder, arguments);
+    return list_from(launch, error);
+}
+
+/* git diff rewrites the index whatever GIT_OPTIONAL_LOCKS says, and so gets a copy. */
+GPtrArray *git_list_differing(const char *top, const char *commit, GError **error)
+{
+    const char *diff[] = {"diff",          "-z",   "--name-only", "--no-renames",
+                          "--no-ext-diff", commit, "--",          NULL};
+    g_autofree char *named =
+        git_ask(top, (const char *[]){"rev-parse", "--git-path", "index", NULL}, error);
+    g_autofree char *scratch = named ? cache_scratch("git", error) : NULL;
+    if (!scratch)
+        return NULL;
+    g_autofree char *whole = g_canonicalize_filename(named, top), *index = path_resolved(whole);
+    g_autofree char *copy = g_build_filename(scratch, "index", NULL);
+    if (g_file_test(index, G_FILE_TEST_EXISTS) && !tree_copy(index, copy, error))
+        return NULL;
+    g_autoptr(Launch) launch = git_launch(top, diff);
+    launch_set(launch, "GIT_INDEX_FILE", copy);
+    return list_from(launch, error);
 }
 
 char *git_find_top(GError **error)

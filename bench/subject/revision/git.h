@@ -8,6 +8,8 @@
 char *git_ask(const char *folder, const char *const *arguments, GError **error);
 /* The same for output that is a list with a NUL after each item. Unref it. */
 GPtrArray *git_list(const char *folder, const char *const *arguments, GError **error);
+/* The tracked files of the working tree that differ from the commit's. Unref it. */
+GPtrArray *git_list_differing(const char *top, const char *commit, GError **error);
 
 /* The top of the working tree that holds the current folder. Free it. */
 char *git_find_top(GError **error);

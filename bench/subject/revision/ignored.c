@@ -75,15 +75,17 @@ static gboolean is_in_cache_folder(const Checkout *checkout, const char *file)
     return FALSE;
 }
 
-/* Whether a file of the working tree is an ignored one that a change could have altered. */
-static gboolean could_hide_change(const Sides *sides, const char *file)
+static gboolean is_withheld(const Sides *sides, const char *file)
 {
     g_autofree char *as_folder = g_strconcat(file, "/", NULL);
     if (sides_have(sides, file) || sides_share(sides, file) || path_is_bytecode(file))
         return FALSE;
-    if (path_has_folder(as_folder, ".git") || strstr(as_folder, ".egg-info/"))
-        return FALSE;
-    return !is_in_cache_folder(sides->checkout, file);
+    return !path_has_folder(as_folder, ".git") && !strstr(as_folder, ".egg-info/");
+}
+
+gboolean ignored_could_hide_change(const Sides *sides, const char *file)
+{
+    return is_withheld(sides, file) && !is_in_cache_folder(sides->checkout, file);
 }
 
 /* The paths, relative to the top, that the run missed in its side and the working tree has. */
@@ -99,18 +101,21 @@ static GPtrArray *missed_files(const Sides *sides, const Side *side)
             footprint_has_within(footprint, path, USE_WRITTEN))
             continue;
         g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
-        if (g_file_test(original, G_FILE_TEST_EXISTS) && could_hide_change(sides, file))
+        if (g_file_test(original, G_FILE_TEST_EXISTS) && is_withheld(sides, file))
             g_ptr_array_add(files, (char *)file);
     }
     return files;
 }
 
-/* Does nothing with a folder, or with any other name. */
+/* Does nothing with a folder, or with any other file than a dot-file or one in a cache folder. */
 static gboolean supply_dot_file(const Sides *sides, const char *file, gboolean *supplied,
                                 GError **error)
 {
     g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
-    if (*path_name(file) != '.' || !g_file_test(original, G_FILE_TEST_IS_REGULAR))
+    gboolean is_cached =
+        checkout_own_path(sides->checkout, original) && is_in_cache_folder(sides->checkout, file);
+    gboolean is_users = *path_name(file) == '.' || is_cached;
+    if (!is_users || !g_file_test(original, G_FILE_TEST_IS_REGULAR))
         return TRUE;
     FOR_EACH_SIDE (side, sides)
         if (!sides_lend(sides, side, file, error))
@@ -126,28 +131,6 @@ static gboolean supply_dot_files(const Sides *sides, const Side *side, gboolean 
     FOR_EACH (const char, file, files)
         if (!supply_dot_file(sides, file, supplied, error))
             return FALSE;
-    return TRUE;
-}
-
-static gboolean supply_siblings(const Sides *sides, const Side *side, gboolean *supplied,
-                                GError **error)
-{
-    g_autofree char *parent = g_path_get_dirname(side->root);
-    g_autofree char *real_parent = g_path_get_dirname(sides->checkout->top);
-    g_autoptr(GPtrArray) missing = footprint_paths(side->last_run->footprint, USE_MISSING);
-    FOR_EACH (const char, path, missing) {
-        const char *beside = path_under(path, parent);
-        if (!beside)
-            continue;
-        g_autofree char *name = g_strndup(beside, strcspn(beside, "/"));
-        g_autofree char *link = g_build_filename(parent, name, NULL);
-        g_autofree char *original = g_build_filename(real_parent, name, NULL);
-        if (g_file_test(link, G_FILE_TEST_EXISTS) || !g_file_test(original, G_FILE_TEST_EXISTS))
-            continue;
-        if (!tree_link(original, link, error))
-            return FALSE;
-        *supplied = TRUE;
-    }
     return TRUE;
 }
 
@@ -184,7 +167,7 @@ static gboolean lend_listed(const Sides *sides, const Side *side, const char *fo
         g_autofree char *path = g_build_filename(original, name, NULL);
         if (exists_in(&sides->old, file) || exists_in(&sides->new, file))
             continue;
-        if (!checkout_own_path(sides->checkout, path) || !could_hide_change(sides, file) ||
+        if (!checkout_own_path(sides->checkout, path) || !ignored_could_hide_change(sides, file) ||
             footprint_has(side->last_run->footprint, copy, USE_MISSING | USE_WRITTEN))
             continue;
         if (*name == '.') {
@@ -217,7 +200,6 @@ static gboolean supply_listed(const Sides *sides, const Side *side, gboolean *su
 gboolean ignored_supply(const Sides *sides, const Side *side, gboolean *supplied, GError **error)
 {
     return supply_dot_files(sides, side, supplied, error) &&
-           supply_siblings(sides, side, supplied, error) &&
            supply_listed(sides, side, supplied, error);
 }
 
@@ -233,7 +215,7 @@ static GHashTable *wanted_files(const Sides *sides, const Side *side)
     g_autoptr(GPtrArray) missed = missed_files(sides, side);
     FOR_EACH (const char, file, missed) {
         g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
-        if (checkout_own_path(sides->checkout, original))
+        if (checkout_own_path(sides->checkout, original) && ignored_could_hide_change(sides, file))
             g_hash_table_add(wanted, g_strdup(file));
     }
     g_autoptr(GPtrArray) read = footprint_paths(side->last_run->footprint, USE_READ);
@@ -245,7 +227,7 @@ static GHashTable *wanted_files(const Sides *sides, const Side *side)
             continue;
         if (in_side && g_hash_table_contains(sides->borrowed, in_side))
             g_hash_table_add(wanted, g_strdup(in_side));
-        else if (in_tree && could_hide_change(sides, in_tree))
+        else if (in_tree && ignored_could_hide_change(sides, in_tree))
             g_hash_table_add(wanted, g_strdup(in_tree));
     }
     return wanted;
@@ -279,7 +261,7 @@ static gboolean refuse_missed_venv(const Sides *sides, const Side *side, GError 
     g_autoptr(GPtrArray) missed = missed_files(sides, side);
     FOR_EACH (const char, file, missed) {
         g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
-        if (checkout_own_path(sides->checkout, original))
+        if (checkout_own_path(sides->checkout, original) || !ignored_could_hide_change(sides, file))
             continue;
         g_autofree char *recipe = recipe_for_own_venvs(sides);
         return FAIL(error,

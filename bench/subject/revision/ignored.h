@@ -12,10 +12,12 @@ gboolean ignored_copy_version_files(Sides *sides, GError **error);
 gboolean ignored_lend_modules(Sides *sides, GError **error);
 
 /* Gives the sides what the last run of `side` missed and no change can affect: the user's own
- * dot-files, and what lies beside the checkout. It also lends what is ignored in each folder that
- * the run listed. Sets `supplied` if there was any. */
+ * dot-files, and what other commands have put in a cache folder. It also lends what is ignored in
+ * each folder that the run listed. Sets `supplied` if there was any. */
 gboolean ignored_supply(const Sides *sides, const Side *side, gboolean *supplied, GError **error);
 
+/* Whether a file of the working tree is an ignored one that a change could have altered. */
+gboolean ignored_could_hide_change(const Sides *sides, const char *file);
 /* Refuses a side whose last run read any other, or looked for it. */
 gboolean ignored_check(const Sides *sides, const Side *side, GError **error);
 /* What the last run looked for in vain that the working tree has, for a message; or NULL. */

@@ -2,7 +2,6 @@
 
 #include "../../paths.h"
 #include "../tree.h"
-#include "distributions.h"
 #include "recipe.h"
 
 #include <sys/stat.h>
@@ -104,7 +103,7 @@ gboolean imports_redirect(const Sides *sides, Side *side)
     return added;
 }
 
-static gboolean refuse_strays(const Sides *sides, const Side *side, GError **error)
+gboolean imports_check(const Sides *sides, const Side *side, GError **error)
 {
     g_autoptr(GPtrArray) modules = run_modules(side->last_run), strays = g_ptr_array_new();
     FOR_EACH (const ModuleFile, module, modules) {
@@ -127,44 +126,8 @@ static gboolean refuse_strays(const Sides *sides, const Side *side, GError **err
                 side->label, names, recipe);
 }
 
-static gboolean loads_extension(const GPtrArray *modules, const char *tail)
+gboolean imports_have_twin(const Sides *sides, const Side *side, const ModuleFile *module)
 {
-    FOR_EACH (const ModuleFile, module, modules)
-        if (g_str_equal(module->tail, tail))
-            return TRUE;
-    return FALSE;
-}
-
-static gboolean shares_package(const ModuleFile *one, const ModuleFile *other)
-{
-    gsize length = strcspn(one->tail, "/.");
-    return length == strcspn(other->tail, "/.") && strncmp(one->tail, other->tail, length) == 0;
-}
-
-/* A package often falls back on pure Python in silence, and the change may be in what it lost. */
-static gboolean refuse_lost_extensions(const Sides *sides, const Side *side, GError **error)
-{
-    g_autoptr(GPtrArray) before = run_modules(side->first_run);
-    g_autoptr(GPtrArray) after = run_modules(side->last_run);
-    FOR_EACH (const ModuleFile, extension, before) {
-        if (!g_str_has_suffix(extension->tail, ".so") || loads_extension(after, extension->tail))
-            continue;
-        FOR_EACH (const ModuleFile, module, before) {
-            g_autofree char *folder =
-                shares_package(extension, module) ? twin_folder(sides, side, module) : NULL;
-            if (!folder)
-                continue;
-            g_autofree char *recipe = recipe_for_own_venvs(sides);
-            return FAIL(error,
-                        "the command loads %s, which is compiled from the project and which a copy "
-                        "of the sources lacks. Build it in each side:\n%s",
-                        extension->path, recipe);
-        }
-    }
-    return TRUE;
-}
-
-gboolean imports_check(const Sides *sides, const Side *side, GError **error)
-{
-    return refuse_strays(sides, side, error) && refuse_lost_extensions(sides, side, error);
+    g_autofree char *folder = twin_folder(sides, side, module);
+    return folder != NULL;
 }

@@ -2,10 +2,12 @@
  * checkout, or from an installed copy. */
 #pragma once
 
-#include "sides.h"
+#include "distributions.h"
 
 /* Puts the side's own folders for them in front of PYTHONPATH. FALSE if there was none to add. */
 gboolean imports_redirect(const Sides *sides, Side *side);
 
-/* Refuses a side that still takes one from elsewhere, or that lost a compiled module by it. */
+/* Refuses a side that still takes one from elsewhere. */
 gboolean imports_check(const Sides *sides, const Side *side, GError **error);
+/* Whether the side has the source of this module. */
+gboolean imports_have_twin(const Sides *sides, const Side *side, const ModuleFile *module);

@@ -91,7 +91,9 @@ gboolean may_be_manifest(const char *file)
         return FALSE;
     if (g_str_equal(name, "setup.py") || pins_tools(file))
         return TRUE;
-    if (*file == '.' || g_str_equal(name, "tox.ini"))
+    if (*file == '.')
+        return matches("^\\.config/.*(requirements|constraints)", file);
+    if (g_str_equal(name, "tox.ini"))
         return FALSE;
     return matches("\\.(txt|in|pip|toml|cfg|ini|ya?ml|lock|sh)$|lock\\.json$|^[^.]+$", name);
 }
@@ -111,6 +113,20 @@ static char *without_asides(const char *text)
     return replaced("^\\[build-system\\].*\\n([^\\[\\n].*\\n|\\n)*", plain, "");
 }
 
+/* A script's own requirements (PEP 723), as a pyproject.toml would state them; or NULL. Free it. */
+static char *inline_metadata(const char *text)
+{
+    g_autofree char *plain = replaced("^\\xEF\\xBB\\xBF|\\r", text, "");
+    g_autofree char *block = first_match("^# /// script\\n\\K(?:#.*\\n)*?(?=# ///$)", plain);
+    g_autofree char *toml = block ? replaced("^# ?", block, "") : NULL;
+    return toml ? g_strconcat("[project]\n", toml, NULL) : NULL;
+}
+
+gboolean is_python_script(const char *file)
+{
+    return g_str_has_suffix(file, ".py") && !g_str_equal(path_name(file), "setup.py");
+}
+
 struct Manifest {
     char *name;   /* of its file */
     char *text;   /* without asides */
@@ -123,9 +139,13 @@ Manifest *manifest_read(const Side *side, const char *file)
     g_autofree char *path = side_path(side, file), *text = file_text(path);
     Manifest *manifest = g_new(Manifest, 1);
     manifest->name = g_strdup(path_name(file));
-    manifest->text = without_asides(text);
+    g_autofree char *inline_part = inline_metadata(text);
+    if (inline_part || is_python_script(file))
+        manifest->text = without_asides(inline_part ? inline_part : "");
+    else
+        manifest->text = without_asides(text);
     manifest->folded = normalized_name(manifest->text);
-    manifest->lists_requirements = lists_requirements(file);
+    manifest->lists_requirements = inline_part || lists_requirements(file);
     return manifest;
 }
 
@@ -156,6 +176,10 @@ char *manifest_statements(const Manifest *manifest, const char *name)
         /* A package of a lock file, up to its list of files or dependencies */
         "^[ \\t-]*(name[ \\t]*[=:][ \\t]*['\"]?@['\"]?$"
         "(?:\\n[ \\t]*(?:version|source|url|vcs|rev|ref|git)\\w*[ \\t]*[=:].*)+)",
+        /* A table of Poetry's, up to the next */
+        "^(\\[[\\w.-]*dependencies\\.['\"]?@['\"]?\\](?:\\n(?!\\[).*)*)",
+        /* A wheel or an archive of sources */
+        "(?:^|[/\\s'\"])(@-\\d[\\w.+!-]*\\.(?:whl|tar\\.gz|zip))",
         /* A URL of a package or a repository */
         "^(.*(?:://|egg=)(?:\\S*/)?@(?:-\\d|\\.git|\\x40|/archive|$)\\S*)",
     };
@@ -237,6 +261,10 @@ char *manifest_entry_points(const Manifest *manifest)
     collect("^(\\[.*(?:entry.points|poetry\\.plugins).*\\](?:\\n(?!\\[).*)*)", manifest->text,
             statements);
     collect("\\b(entry_points\\s*=\\s*\\{[^}]*)", manifest->text, statements);
+    /* A setup.py may gather "NAME = MODULE:OBJECT" anywhere, in a list or in one long string. */
+    if (g_str_equal(manifest->name, "setup.py") && strstr(manifest->text, "entry_points"))
+        collect("(?:^[ \\t]+|['\"])([\\w.-]+ *= *[a-z_][\\w.]*(?: ?: ?[\\w.]+)?)(?=['\"\\n])",
+                manifest->text, statements);
     return joined(statements);
 }
 

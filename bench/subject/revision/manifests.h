@@ -14,6 +14,8 @@ GHashTable *manifests_project_names(const Sides *sides);
 /* Whether the file may declare the dependencies that users get: it is not prose, code, data or a
  * setting of CI. */
 gboolean may_be_manifest(const char *file);
+/* Whether it is Python source, which declares dependencies only inline. */
+gboolean is_python_script(const char *file);
 /* Whether the file is only for people to read. */
 gboolean is_prose(const char *file);
 

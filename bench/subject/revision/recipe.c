@@ -162,6 +162,16 @@ static char *pip_install(const Sides *sides, const char *manifest, const char *f
     return command_join((const char *[]){"sh", "-c", script, NULL});
 }
 
+/* For a script that states its requirements inline. */
+static char *uv_install(const Sides *sides, const char *file)
+{
+    g_autofree char *path = from_here(sides->checkout, file);
+    g_autofree char *install =
+        command_join((const char *[]){"uv", "pip", "install", "-r", path, NULL});
+    g_autofree char *script = g_strconcat("uv venv && ", install, NULL);
+    return command_join((const char *[]){"sh", "-c", script, NULL});
+}
+
 /* A bare name is looked for in the side's venv first. */
 static char *command_for_own_venv(const Sides *sides)
 {
@@ -181,6 +191,8 @@ static char *build_step(const Sides *sides, const char *manifest, const char *ch
     const Side *side = &sides->new;
     if (side->venv && side->last_run && !side_uses_venv(side))
         return g_strdup(sides->request->build);
+    if (manifest && is_python_script(manifest))
+        return uv_install(sides, manifest);
     const char *exact = most_exact(sides, manifest);
     g_autofree char *start = exact ? g_path_get_dirname(exact) : g_strdup(sides->checkout->here);
     g_autofree char *folder = project_folder(sides, start);

@@ -14,9 +14,13 @@
 #include "imports.h"
 #include "leaks.h"
 #include "manifests.h"
+#include "original.h"
+#include "products.h"
 #include "recipe.h"
 #include "relocate.h"
 #include "servers.h"
+#include "surroundings.h"
+#include "times.h"
 
 #include <sys/stat.h>
 
@@ -57,7 +61,8 @@ static gboolean try_out(const Sides *sides, Side *side, GError **error)
         if (trial == MOST_TRIALS)
             return TRUE;
         gboolean supplied = FALSE;
-        if (!ignored_supply(sides, side, &supplied, error))
+        if (!ignored_supply(sides, side, &supplied, error) ||
+            !surroundings_supply(sides, side, &supplied, error))
             return FALSE;
         if (!imports_redirect(sides, side) && !supplied)
             return TRUE;
@@ -139,8 +144,9 @@ static gboolean refuse_pointers(const Sides *sides, GError **error)
 static gboolean prove(const Sides *sides, GError **error)
 {
     FOR_EACH_SIDE (side, sides) {
-        if (!imports_check(sides, side, error) || !leaks_check(sides, side, error) ||
-            !ignored_check(sides, side, error) || !servers_check(sides, side, error))
+        if (!imports_check(sides, side, error) || !products_check(sides, side, error) ||
+            !leaks_check(sides, side, error) || !ignored_check(sides, side, error) ||
+            !servers_check(sides, side, error))
             return FALSE;
     }
     if (!dependencies_check(sides, error) || !compiled_check(sides, error) ||
@@ -149,7 +155,8 @@ static gboolean prove(const Sides *sides, GError **error)
     FOR_EACH_SIDE (side, sides)
         if (!refuse_failure(sides, side, error) || !refuse_unused(sides, side, error))
             return FALSE;
-    return TRUE;
+    /* The working tree itself may never have been built. */
+    return sides->request->build || original_check(sides, error);
 }
 
 static gboolean copy_and_build(Sides *sides, char **commit, GError **error)
@@ -165,6 +172,8 @@ static gboolean copy_and_build(Sides *sides, char **commit, GError **error)
     sides->project_names = manifests_project_names(sides);
     if (!ignored_copy_version_files(sides, error))
         return FALSE;
+    if (sides->request->build && !sides->old.is_reused)
+        times_level_all(sides);
     FOR_EACH_SIDE (side, sides)
         if (sides->request->build && !build_side(sides, side, error))
             return FALSE;
@@ -232,6 +241,8 @@ static gboolean prepare(Sides *sides, char **commit, GError **error)
     }
     if (!try_out_both(sides, error))
         return FALSE;
+    if (!sides->request->build)
+        times_level_consulted(sides);
     FOR_EACH_SIDE (side, sides)
         refresh_indexes(side);
     return prove(sides, error);

@@ -41,6 +41,7 @@ void sides_clear(Sides *sides)
     g_clear_pointer(&sides->shared, g_ptr_array_unref);
     FOR_EACH_SIDE (side, sides) {
         g_free(side->entry);
+        g_free(side->parent);
         g_free(side->root);
         g_free(side->venv);
         g_clear_pointer(&side->files, g_hash_table_unref);

@@ -10,6 +10,7 @@
 typedef struct {
     const char *label; /* for messages */
     char *entry;       /* of the cache, which holds the copy from run to run */
+    char *parent;      /* inside the entry; see surroundings.h */
     char *root;
     GHashTable *files;
     GPtrArray *absent;                 /* the base's submodules that could not be filled */

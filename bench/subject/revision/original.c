@@ -1,0 +1,56 @@
+#include "original.h"
+
+#include "../../paths.h"
+#include "../company.h"
+#include "git.h"
+#include "ignored.h"
+
+/* By name, since an installed module may have given way to the side's own. Unref it. */
+static GHashTable *names_used_by(const Side *side)
+{
+    GHashTable *names = string_set_new();
+    const Observation *runs[] = {side->first_run, side->last_run};
+    for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
+        g_autoptr(GPtrArray) used = footprint_paths(runs[i]->footprint, USE_READ | USE_WRITTEN);
+        FOR_EACH (const char, path, used) {
+            g_autofree char *source = path_of_source(path);
+            g_hash_table_add(names, g_strdup(path_name(source)));
+        }
+    }
+    return names;
+}
+
+static gboolean matters(const Sides *sides, const char *file)
+{
+    g_autofree char *copy = side_path(&sides->new, file);
+    if (g_str_has_prefix(path_name(file), ".git") ||
+        footprint_has_within(sides->new.first_run->footprint, copy, USE_CREATED))
+        return FALSE;
+    return sides_have(sides, file) || ignored_could_hide_change(sides, file);
+}
+
+gboolean original_check(const Sides *sides, GError **error)
+{
+    g_autoptr(Launch) launch = launch_copy(sides->request->command);
+    git_forget_hook_variables(launch);
+    launch_set(launch, "PYTHONDONTWRITEBYTECODE", "1");
+    g_autoptr(Observation) seen = observe_once(launch, BYTECODE_NEVER, guard_of_company(), error);
+    if (!seen)
+        return FALSE;
+    g_autoptr(GHashTable) used = names_used_by(&sides->new);
+    g_autoptr(GPtrArray) read = footprint_paths(seen->footprint, USE_READ);
+    FOR_EACH (const char, path, read) {
+        g_autofree char *source = path_of_source(path);
+        const char *file = path_under(source, sides->checkout->top);
+        if (!file || g_hash_table_contains(used, path_name(file)) || !matters(sides, file))
+            continue;
+        return FAIL(
+            error,
+            "the command reads %s in your checkout, but not in a copy of it, where a change "
+            "could so go unmeasured. It may depend on the checkout's path, or on a venv in "
+            "it. Add a worktree of %s, set it up as yours is, and give check the two "
+            "commands, each after env -C FOLDER",
+            file, sides->request->revision);
+    }
+    return TRUE;
+}

@@ -1,0 +1,8 @@
+/* Holds the working tree's copy against the working tree itself. */
+#pragma once
+
+#include "sides.h"
+
+/* Runs the command as the user does, but only until it would write or connect to anything. Refuses
+ * if it then reads a file of the checkout that it has no use for in the copy. */
+gboolean original_check(const Sides *sides, GError **error);

@@ -1,0 +1,107 @@
+"""`check --base`: a copy finds what the checkout finds, in it and around it, or is refused."""
+
+import os
+
+import pytest
+from projects import HUNGRY, MEMORY, commit, git, make_venv, repository, snapshot, write
+from support import SYSTEM_PYTHON
+
+
+def gate(startbench, *options, status=1, base="HEAD"):
+    before = snapshot(startbench.folder)
+    arguments = ["check", *MEMORY, "--base", base, *options, f"{SYSTEM_PYTHON} tool.py"]
+    done = startbench(*arguments, status=status)
+    assert snapshot(startbench.folder) == before
+    return done.stderr
+
+
+def grow_under(startbench, condition, files=None):
+    """A repository whose change shows only where the condition holds."""
+    tool = f"import glob, os, pathlib\nif {condition}: "
+    top = repository(startbench, {"tool.py": tool + "pass"} | (files or {}))
+    write(top, {"tool.py": tool + HUNGRY})
+    return top
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "any((folder / '.toolrc').exists() for folder in pathlib.Path.cwd().parents)",
+        "open('../../.toolrc')",
+        "glob.glob('../tool-*/plugin.toml')",
+    ],
+)
+def test_what_lies_above_the_checkout_is_found(sanitized, tmp_path, condition):
+    write(tmp_path, {".toolrc": "", "src/tool-extra/plugin.toml": ""})
+    sanitized.folder = tmp_path / "src"
+    grow_under(sanitized, condition)
+    gate(sanitized)
+
+
+def test_a_cache_folder_that_another_command_filled_is_there(sanitized):
+    top = grow_under(sanitized, "os.path.exists('.tool/db')", {".gitignore": ".tool"})
+    write(top, {".tool/db": "", ".tool/CACHEDIR.TAG": ""})
+    gate(sanitized)
+
+
+def test_code_that_runs_only_at_the_checkout_s_path_is_refused(sanitized, tmp_path):
+    tool = f"import os\nif os.getcwd() == '{tmp_path}/project': import hooks"
+    top = repository(sanitized, {"tool.py": tool, "hooks.py": ""})
+    write(top, {"hooks.py": HUNGRY})
+    assert "reads hooks.py in your checkout, but not in a copy" in gate(sanitized, status=2)
+
+
+def test_a_walk_into_the_venv_is_refused(sanitized):
+    top = repository(sanitized, {"tool.py": "", ".gitignore": ".venv"})
+    write(make_venv(top / ".venv"), {"library.py": ""})
+    walk = "import pathlib\nfor path in pathlib.Path().rglob('*.py'): path.read_text()"
+    write(top, {"tool.py": walk})
+    assert "library.py in your checkout" in gate(sanitized, status=2)
+
+
+STALE = f"import os\nif os.path.getmtime('a.table') < os.path.getmtime('z.source'): {HUNGRY}"
+
+
+@pytest.mark.parametrize("options", [[], ["--build", "true"]])
+@pytest.mark.parametrize("table_s", [1e9, 1.1e9])
+def test_both_sides_agree_on_which_file_is_older(sanitized, options, table_s):
+    top = repository(sanitized, {"tool.py": STALE, "a.table": "", "z.source": ""})
+    os.utime(top / "a.table", (table_s, table_s))
+    os.utime(top / "z.source", (1.05e9, 1.05e9))
+    gate(sanitized, *options, status=0)
+    if table_s > 1.05e9:
+        write(top, {"z.source": "edited"})
+        gate(sanitized, *options, status=1)
+
+
+def test_a_submodule_that_was_not_updated_is_refused(sanitized, tmp_path):
+    library = tmp_path / "library"
+    library.mkdir()
+    git(library, "init", "-q")
+    commit(library, {"part.py": ""})
+    top = repository(sanitized, {"tool.py": "import lib.part"})
+    git(top, "-c", "protocol.file.allow=always", "submodule", "-q", "add", str(library), "lib")
+    commit(top, {})
+    commit(top / "lib", {"part.py": HUNGRY})
+    commit(top, {})
+    git(top / "lib", "checkout", "-q", "HEAD~1")
+    assert "git submodule update" in gate(sanitized, base="HEAD~1", status=2)
+    git(top, "submodule", "-q", "update", "--recursive")
+    gate(sanitized, base="HEAD~1")
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        f"#!/bin/sh\nPYTHONDONTWRITEBYTECODE=1 exec {SYSTEM_PYTHON} -c 'import big'",
+        f"#!{SYSTEM_PYTHON} -B\nimport big",
+    ],
+)
+def test_a_change_that_turns_bytecode_off_is_measured(startbench, wrapper):
+    old = wrapper.replace("PYTHONDONTWRITEBYTECODE=1", "").replace(" -B", "")
+    big = "".join(f"def f{n}(a): return a + {n}\n" for n in range(8000))
+    top = repository(startbench, {"run": old, "big.py": big})
+    write(top, {"run": wrapper})
+    startbench("check", *MEMORY, "--base", "HEAD", "./run", status=1)
+    commit(top, {})
+    startbench("check", *MEMORY, "--base", "HEAD", "./run", status=0)
