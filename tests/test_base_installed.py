@@ -63,7 +63,10 @@ MANIFESTS = [
     ("pyproject.toml", '[tool.poetry.dependencies]\nsome-lib = "^{0}"\nunused = "^{1}"\n'),
     (".config/requirements.in", "some-lib=={0}\nunused=={1}\n"),
     ("requirements.txt", "./wheels/some_lib-{0}-py3-none-any.whl\nunused=={1}\n"),
-    ("pyproject.toml", POETRY_TABLE.format("some-lib", "{0}") + POETRY_TABLE.format("unused", "{1}")),
+    (
+        "pyproject.toml",
+        POETRY_TABLE.format("some-lib", "{0}") + POETRY_TABLE.format("unused", "{1}"),
+    ),
     ("setup.py", "setup(install_requires=['unused=={1}', 'some-lib=={0}'])\n"),
     ("setup.cfg", "[options]\ninstall_requires =\n    some-lib=={0}\n    unused=={1}\n"),
     ("environment.yml", "dependencies:\n  - some-lib={0}\n  - unused={1}\n"),

@@ -119,7 +119,9 @@ def test_settings_that_may_be_a_stale_list_are_refused(sanitized, tmp_path):
 def test_a_stale_list_cannot_hide_among_many_files(startbench, tmp_path, needed, status):
     write_plugins(tmp_path, "~/.tool/known")
     for main in tmp_path.glob("?/main.py"):
-        opening = f"import os\nfor n in range({needed}): open(os.path.expanduser(f'~/.data/{{n}}'))\n"
+        opening = (
+            f"import os\nfor n in range({needed}): open(os.path.expanduser(f'~/.data/{{n}}'))\n"
+        )
         main.write_text(opening + main.read_text())
     write(tmp_path / "home", {f".data/{n}": "" for n in range(needed)} | {".tool/known": ""})
     assert ("too many files" in check(startbench, tmp_path, status)) == (status == 2)

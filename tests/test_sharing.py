@@ -59,6 +59,11 @@ def test_options_that_rule_sharing_out(startbench, options):
     assert options[0] != "--rounds" or len(result["arms"][0]["samples"]["wall_ns"]) == 7
 
 
+def test_a_short_start_that_scatters_is_shared(startbench):
+    text = "import os, time; time.sleep(os.urandom(1)[0] * 4e-5)"
+    assert any(has_shared(gate(startbench, text)) for _ in range(4))
+
+
 HARMLESS = {
     "any free port": "import socket; socket.socket().bind(('127.0.0.1', 0))",
     "a temporary file": "import tempfile; tempfile.NamedTemporaryFile().close()",

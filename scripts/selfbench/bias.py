@@ -26,6 +26,11 @@ CHANGES = {
     "work in a child": (CHILD.format(""), CHILD.format("import json")),
     "more children": (CHILD.format(""), CHILD.format("") + "; subprocess.run('true')" * 8),
 }
+# Whole programs.
+SHORT_STARTS = {
+    "imports, on an empty start": ["", "import operator, struct, types"],
+    "a loop, on an empty start": ["", "for _ in range(50_000): pass"],
+}
 
 
 def _ratios(base: list[int], new: list[int]) -> list[float]:
@@ -51,10 +56,11 @@ def _row(kind: str, commands: list[str]) -> Row:
 
 def measure(scratch: Path) -> Iterator[Row]:
     python = subjects.conda_python("3.13")
-    for kind, sides in CHANGES.items():
+    programs = {kind: [PROGRAM.format(work) for work in sides] for kind, sides in CHANGES.items()}
+    for kind, texts in (programs | SHORT_STARTS).items():
         commands = []
-        for name, work in zip(("old", "new"), sides, strict=True):
+        for name, text in zip(("old", "new"), texts, strict=True):
             script = scratch / f"{name}.py"
-            script.write_text(PROGRAM.format(work))
+            script.write_text(text)
             commands.append(shlex.join([str(python), "-I", str(script)]))
         yield _row(kind, commands)

@@ -34,14 +34,23 @@ def _headline() -> str:
     return pages.table([heading, "[against hyperfine](docs/performance.md)"], cells)
 
 
+def _hosts(parts_by_host: dict[str, list[str]]) -> str:
+    if len(parts_by_host) == 1:
+        return f"They were measured on {next(iter(parts_by_host))}."
+    cells = [[host, ", ".join(f"`{p}`" for p in parts)] for host, parts in parts_by_host.items()]
+    return "\n" + pages.table(["measured on", "parts"], cells) + "\n"
+
+
 def texts() -> dict[Path, str]:
     path = ROOT / "docs" / "performance.md"
     page = path.read_text()
+    parts_by_host: dict[str, list[str]] = {}
     for part in PARTS:
         file = CITED / "selfbench" / f"{part}.json"
         if file.exists():
             stored = json.loads(file.read_text())
             page = pages.with_block(page, part, table(stored["rows"]))
-            page = pages.with_block(page, "host", f"They were measured on {stored['host']}.")
+            parts_by_host.setdefault(stored["host"], []).append(part)
+    page = pages.with_block(page, "host", _hosts(parts_by_host))
     readme = ROOT / "README.md"
     return {path: page, readme: pages.with_block(readme.read_text(), "headline", _headline())}
