@@ -38,17 +38,28 @@ def test_what_lies_above_the_checkout_is_found(sanitized, tmp_path, condition):
     gate(sanitized)
 
 
-def test_a_cache_folder_that_another_command_filled_is_there(sanitized):
-    top = grow_under(sanitized, "os.path.exists('.tool/db')", {".gitignore": ".tool"})
+@pytest.mark.parametrize("condition", ["os.path.exists('.tool/db')", "glob.glob('.tool/d*')"])
+def test_a_cache_folder_that_another_command_filled_is_there(sanitized, condition):
+    top = grow_under(sanitized, condition, {".gitignore": ".tool"})
     write(top, {".tool/db": "", ".tool/CACHEDIR.TAG": ""})
     gate(sanitized)
 
 
-def test_code_that_runs_only_at_the_checkout_s_path_is_refused(sanitized, tmp_path):
-    tool = f"import os\nif os.getcwd() == '{tmp_path}/project': import hooks"
-    top = repository(sanitized, {"tool.py": tool, "hooks.py": ""})
-    write(top, {"hooks.py": HUNGRY})
-    assert "reads hooks.py in your checkout, but not in a copy" in gate(sanitized, status=2)
+@pytest.mark.parametrize("hooks", ["hooks.py", "hooks/__init__.py"])
+def test_code_that_runs_only_at_the_checkout_s_path_is_refused(sanitized, tmp_path, hooks):
+    tool = f"import json, os\nopen('{tmp_path}/log', 'a')\n"
+    tool += f"if os.getcwd() == '{tmp_path}/project': import hooks"
+    top = repository(sanitized, {"tool.py": tool, hooks: ""})
+    write(top, {hooks: HUNGRY})
+    assert f"reads {hooks} in your checkout, but not in a copy" in gate(sanitized, status=2)
+
+
+@pytest.mark.parametrize("call", ["chmod('data', 0o600)", "utime('data', (0, 0))"])
+def test_the_checkout_s_modes_and_times_stay(sanitized, call):
+    top = repository(sanitized, {"tool.py": f"import os\nos.{call}", "data": ""})
+    before = (top / "data").stat().st_ctime_ns
+    gate(sanitized, status=0)
+    assert (top / "data").stat().st_ctime_ns == before
 
 
 def test_a_walk_into_the_venv_is_refused(sanitized):
@@ -72,6 +83,12 @@ def test_both_sides_agree_on_which_file_is_older(sanitized, options, table_s):
     if table_s > 1.05e9:
         write(top, {"z.source": "edited"})
         gate(sanitized, *options, status=1)
+
+
+def test_a_table_that_was_made_anew_is_not_stale_in_the_base(sanitized):
+    top = repository(sanitized, {"tool.py": STALE, "a.table": "", "z.source": ""})
+    write(top, {"a.table": "new", "tool.py": f"{STALE}\n{HUNGRY}"})
+    gate(sanitized)
 
 
 def test_a_submodule_that_was_not_updated_is_refused(sanitized, tmp_path):

@@ -77,7 +77,7 @@ def test_settings_may_be_a_link_into_a_folder_of_dot_files(sanitized, tmp_path, 
 
 
 @pytest.mark.parametrize("place", [".cache/tool/pages", ".notes/index.json"])
-@pytest.mark.parametrize("default", ["None", "'[]'"])
+@pytest.mark.parametrize("default", ["None", "'[]'", "'empty'"])
 def test_what_no_start_could_make_again_stays_the_user_s(sanitized, tmp_path, place, default):
     text = f"""import os, pathlib
 data = pathlib.Path(os.path.expanduser("~/{place}"))
@@ -86,7 +86,27 @@ if not data.exists() and {default}:
     data.write_text({default})
 if data.exists() and "entry" in data.read_text(): """
     write(tmp_path, {"a/main.py": text + "pass", "b/main.py": text + HUNGRY})
-    write(tmp_path / "home", {place: '["entry"]'})
+    write(tmp_path / "home", {place: "entry"})
+    check(sanitized, tmp_path, status=1)
+
+
+CACHE = "import os, pathlib\ncache = pathlib.Path(os.path.expanduser('~/.cache/tool'))\n"
+CACHE += "cache.mkdir(parents=True, exist_ok=True)\n"
+
+
+@pytest.mark.parametrize("index", ["", "much more"])
+def test_input_stays_beside_what_a_start_makes(sanitized, tmp_path, index):
+    text = CACHE + "if not (cache / 'index').exists(): (cache / 'index').write_text({!r})\n"
+    text += "(cache / 'index').read_text()\nfor page in cache.glob('*.md'): page.read_text(); {}"
+    write(tmp_path, {"a/main.py": text.format("", ""), "b/main.py": text.format(index, HUNGRY)})
+    write(tmp_path / "home/.cache/tool", {"index": "", "page.md": ""})
+    check(sanitized, tmp_path, status=1)
+
+
+def test_a_cache_that_is_no_longer_saved(sanitized, tmp_path):
+    text = CACHE + f"try: (cache / 'memo').read_text()\nexcept OSError: {HUNGRY}; "
+    write(tmp_path, {"a/main.py": text + "(cache / 'memo').write_text('1')", "b/main.py": text})
+    write(tmp_path, {"home/.cache/tool/memo": "grown through use"})
     check(sanitized, tmp_path, status=1)
 
 

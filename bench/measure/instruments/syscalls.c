@@ -25,6 +25,7 @@ typedef enum {
     EXECUTES,
     EXAMINES,
     OVERWRITES, /* what the path leads to */
+    ALTERS,     /* the mode or the times of a name */
     ADDS,       /* a name, unless that exists */
     REMOVES,    /* a name */
     CONNECTS,   /* a socket's address stands in place of the path, and its length follows */
@@ -64,6 +65,8 @@ static const Call calls[] = {
     {"flock", LOCKS, NO_FOLDER, 0},      {"fcntl", LOCKS, NO_FOLDER, 0},
     {"semget", CLAIMS, NO_FOLDER, 0},    {"shmget", CLAIMS, NO_FOLDER, 0},
     {"msgget", CLAIMS, NO_FOLDER, 0},    {"mq_open", CLAIMS, NO_FOLDER, 0},
+    {"chmod", ALTERS, NO_FOLDER, 0},     {"fchmodat", ALTERS, 0, 1},
+    {"utimensat", ALTERS, 0, 1},
 };
 
 static void add_rules(scmp_filter_ctx filter, guint row, Syscalls which)
@@ -199,9 +202,11 @@ static Access change_entry(const char *path, Effect effect)
     g_autofree char *folder = g_path_get_dirname(found.path);
     struct stat status;
     gboolean exists = lstat(found.path, &status) == 0;
-    gboolean is_futile = exists ? effect == ADDS : effect == REMOVES;
+    gboolean is_futile = exists ? effect == ADDS : effect == REMOVES || effect == ALTERS;
     if (is_futile || access(folder, W_OK) != 0)
         found.use = exists ? USE_EXAMINED : USE_MISSING;
+    else if (effect == ALTERS)
+        found.use = USE_WRITTEN;
     else
         found.use = USE_WRITTEN | (exists ? USE_REPLACED : USE_CREATED);
     return found;
@@ -265,7 +270,8 @@ static Access read_access(GPid task, const Call *call, const uint64_t *arguments
     guint64 flags = arguments[call->path + 1];
     if (effect == OPENS_HOW)
         read_memory(task, flags, &flags, sizeof flags);
-    gboolean changes_entry = effect == ADDS || effect == REMOVES || effect == RENAMES;
+    gboolean changes_entry =
+        effect == ALTERS || effect == ADDS || effect == REMOVES || effect == RENAMES;
     Access found = changes_entry ? change_entry(path, effect) : follow(path, effect, flags);
     /* A program that lists the processes may be looking for a copy of itself. */
     if (g_str_equal(found.path, "/proc") && (found.use & USE_LISTED))

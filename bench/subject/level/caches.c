@@ -1,8 +1,8 @@
 #include "caches.h"
 
 #include "../../paths.h"
-#include "../cache.h"
 #include "../tree.h"
+#include "mirror.h"
 #include "shared_caches.h"
 #include "trial.h"
 
@@ -10,53 +10,65 @@ enum {
     MOST_TRIALS = 20
 };
 
-/* Whether the trial, having looked for the file or made none at all, made nothing like it. A name
- * that it never asked for may hold a hash of the home folder. */
-static gboolean has_lost(const Footprint *trial, const char *path)
+/* What the subjects made of a file that they lacked. */
+typedef enum {
+    MADE_BY_NONE,
+    MADE_ALIKE,
+    MADE_OF_ONE_SIZE, /* as if only a time or a path inside set them apart */
+    MADE_OTHERWISE,
+} Making;
+
+static Making compare_made(const char *one, const char *other)
 {
-    const char *made = footprint_find_named(trial, path_name(path), USE_CREATED);
-    if (made)
-        return file_holds_more(path, made);
-    g_autoptr(GPtrArray) created = footprint_paths(trial, USE_CREATED);
-    FOR_EACH (const char, each, created)
-        if (cache_holds_scratch(each) && g_file_test(each, G_FILE_TEST_IS_REGULAR))
-            return footprint_find_named(trial, path_name(path), USE_MISSING) != NULL;
-    return TRUE;
+    if (!one || !other)
+        return one || other ? MADE_OTHERWISE : MADE_BY_NONE;
+    if (files_are_equal(one, other))
+        return MADE_ALIKE;
+    return file_holds_more(one, other) || file_holds_more(other, one) ? MADE_OTHERWISE
+                                                                      : MADE_OF_ONE_SIZE;
 }
 
-/* Whether the subjects made much more or less of it than each other, so that it follows their code.
- */
-static gboolean follows_code(const GPtrArray *trials, const char *path)
+static const char *made_in(const Observation *trial, const char *path)
 {
-    const char *first = NULL;
+    return footprint_find_named(trial->footprint, path_name(path), USE_CREATED);
+}
+
+/* What another command or the user has put there, and what the change has no say in. A start
+ * without it would not be the usual one. `trials` has a run for each subject. */
+static gboolean is_input(const GPtrArray *trials, const char *path)
+{
+    const char *first = made_in(trials->pdata[0], path);
+    Making making = MADE_BY_NONE;
     FOR_EACH (const Observation, trial, trials) {
-        const char *made = footprint_find_named(trial->footprint, path_name(path), USE_CREATED);
-        if (first && made && (file_holds_more(first, made) || file_holds_more(made, first)))
-            return TRUE;
-        first = first ? first : made;
+        Making beside_first = compare_made(first, made_in(trial, path));
+        making = MAX(making, beside_first);
     }
-    return FALSE;
+    return making == MADE_OF_ONE_SIZE ? file_holds_more(path, first) : making != MADE_OTHERWISE;
 }
 
-/* What another command or the user has put there is input, and a start without it is not the usual
- * one. `trials` has a run for each subject. */
-static gboolean hold_input(const GPtrArray *caches, const GPtrArray *subjects,
-                           const GPtrArray *trials)
+/* Sorts the files that the subjects read in the caches. Returns the input, whose paths belong to
+ * them, and sets `has_more` if there is any other. Unref it. */
+static GPtrArray *input_in(const GPtrArray *caches, const GPtrArray *subjects,
+                           const GPtrArray *trials, gboolean *has_more)
 {
-    const Subject *first = subjects->pdata[0];
-    g_autoptr(GPtrArray) read = footprint_paths(first->seen->footprint, USE_READ);
-    FOR_EACH (const char, path, read) {
-        gboolean is_lost_to_all = path_under_any(path, caches) && !path_is_bytecode(path);
-        FOR_EACH (const Observation, trial, trials)
-            is_lost_to_all = is_lost_to_all && has_lost(trial->footprint, path);
-        if (is_lost_to_all && !follows_code(trials, path))
-            return TRUE;
+    GPtrArray *input = g_ptr_array_new();
+    FOR_EACH (const Subject, subject, subjects) {
+        g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
+        FOR_EACH (char, path, read) {
+            if (!path_under_any(path, caches) || path_is_bytecode(path))
+                continue;
+            if (is_input(trials, path))
+                g_ptr_array_add(input, path);
+            else
+                *has_more = TRUE;
+        }
     }
-    return FALSE;
+    return input;
 }
 
-static gboolean renew_together(GPtrArray *subjects, const GPtrArray *caches, gboolean *renewed,
-                               GError **error)
+/* Sets `work_without` unless a subject fails for want of them. */
+static gboolean renew_together(GPtrArray *subjects, const GPtrArray *caches, gboolean *work_without,
+                               gboolean *renewed, GError **error)
 {
     g_autoptr(GPtrArray) working = g_ptr_array_new();
     g_autoptr(GPtrArray) launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_free);
@@ -74,8 +86,14 @@ static gboolean renew_together(GPtrArray *subjects, const GPtrArray *caches, gbo
         g_ptr_array_add(launches, g_steal_pointer(&launch));
         g_ptr_array_add(trials, g_steal_pointer(&trial));
     }
-    if (!working->len || hold_input(caches, working, trials))
+    *work_without = TRUE;
+    gboolean follows_code = FALSE;
+    g_autoptr(GPtrArray) input = input_in(caches, working, trials, &follows_code);
+    if (!follows_code)
         return TRUE;
+    FOR_EACH (const Launch, launch, launches)
+        if (!mirror_restore(launch, input, error))
+            return FALSE;
     subjects_take_launches(working, launches);
     *renewed = TRUE;
     return TRUE;
@@ -85,15 +103,16 @@ gboolean caches_renew(GPtrArray *subjects, gboolean *renewed, GError **error)
 {
     g_autoptr(GHashTable) shared = shared_caches(subjects);
     g_autoptr(GPtrArray) caches = string_set_sorted(shared);
-    if (!renew_together(subjects, caches, renewed, error))
+    gboolean work_without = FALSE;
+    if (!renew_together(subjects, caches, &work_without, renewed, error))
         return FALSE;
-    if (*renewed || caches->len == 1)
+    if (work_without || caches->len == 1)
         return TRUE;
     /* One of them may hold what the program cannot make for itself. */
     for (guint i = 0; i < MIN(caches->len, MOST_TRIALS); i++) {
         g_autoptr(GPtrArray) one = g_ptr_array_new();
         g_ptr_array_add(one, caches->pdata[i]);
-        if (!renew_together(subjects, one, renewed, error))
+        if (!renew_together(subjects, one, &work_without, renewed, error))
             return FALSE;
     }
     return TRUE;

@@ -95,6 +95,17 @@ gboolean level_subjects(GPtrArray *subjects, Levelling levelling, Result *result
     return TRUE;
 }
 
+gboolean subjects_have_written(const GPtrArray *subjects)
+{
+    FOR_EACH (const Subject, subject, subjects) {
+        g_autoptr(GPtrArray) written = footprint_paths(subject->history, USE_WRITTEN);
+        FOR_EACH (const char, path, written)
+            if (!path_is_bytecode(path))
+                return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean subjects_keep_caches(const GPtrArray *subjects)
 {
     FOR_EACH (const Subject, subject, subjects) {

@@ -14,6 +14,8 @@ typedef enum {
  * fails, or that cannot be measured, is set aside. It is an error if they cannot be kept apart. */
 gboolean level_subjects(GPtrArray *subjects, Levelling levelling, Result *result, GError **error);
 
+/* Whether a watched run of one of them wrote anything but bytecode. */
+gboolean subjects_have_written(const GPtrArray *subjects);
 /* Whether one of them reads a file that one of its watched runs wrote. */
 gboolean subjects_keep_caches(const GPtrArray *subjects);
 /* Whether one of them starts a thread or a process, and so must keep all of its cores. */

@@ -207,7 +207,7 @@ static gboolean is_own(const Change *change, const Side *side, const Distributio
     const Side *other = side == &change->sides->old ? &change->sides->new : &change->sides->old;
     if (side_owns(side, distribution->metadata))
         return TRUE;
-    return is_python_script(change->file) &&
+    return manifest_is_inline(change->new) &&
            !footprint_has(other->last_run->footprint, distribution->folder, USE_EXAMINED);
 }
 

@@ -63,16 +63,17 @@ gboolean ignored_lend_modules(Sides *sides, GError **error)
     return TRUE;
 }
 
-static gboolean is_in_cache_folder(const Checkout *checkout, const char *file)
+/* The dot-folder with a CACHEDIR.TAG that is, or holds, the file; or NULL. Free it. */
+static char *cache_folder_of(const Checkout *checkout, const char *file)
 {
     g_autofree char *folder = g_strdup(file);
     for (char *end = folder + strlen(folder); end; end = strrchr(folder, '/')) {
         *end = '\0';
         g_autofree char *tag = g_build_filename(checkout->top, folder, "CACHEDIR.TAG", NULL);
         if (*path_name(folder) == '.' && g_file_test(tag, G_FILE_TEST_EXISTS))
-            return TRUE;
+            return g_steal_pointer(&folder);
     }
-    return FALSE;
+    return NULL;
 }
 
 static gboolean is_withheld(const Sides *sides, const char *file)
@@ -85,7 +86,8 @@ static gboolean is_withheld(const Sides *sides, const char *file)
 
 gboolean ignored_could_hide_change(const Sides *sides, const char *file)
 {
-    return is_withheld(sides, file) && !is_in_cache_folder(sides->checkout, file);
+    g_autofree char *cache = cache_folder_of(sides->checkout, file);
+    return !cache && is_withheld(sides, file);
 }
 
 /* The paths, relative to the top, that the run missed in its side and the working tree has. */
@@ -107,18 +109,18 @@ static GPtrArray *missed_files(const Sides *sides, const Side *side)
     return files;
 }
 
-/* Does nothing with a folder, or with any other file than a dot-file or one in a cache folder. */
+/* Supplies a dot-file, or the whole of a cache folder that neither side has made for itself. */
 static gboolean supply_dot_file(const Sides *sides, const char *file, gboolean *supplied,
                                 GError **error)
 {
     g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
-    gboolean is_cached =
-        checkout_own_path(sides->checkout, original) && is_in_cache_folder(sides->checkout, file);
-    gboolean is_users = *path_name(file) == '.' || is_cached;
-    if (!is_users || !g_file_test(original, G_FILE_TEST_IS_REGULAR))
+    g_autofree char *cache = cache_folder_of(sides->checkout, file);
+    gboolean is_cached = cache && checkout_own_path(sides->checkout, original) &&
+                         !exists_in(&sides->old, cache) && !exists_in(&sides->new, cache);
+    if (!is_cached && (*path_name(file) != '.' || !g_file_test(original, G_FILE_TEST_IS_REGULAR)))
         return TRUE;
     FOR_EACH_SIDE (side, sides)
-        if (!sides_lend(sides, side, file, error))
+        if (!sides_lend(sides, side, is_cached ? cache : file, error))
             return FALSE;
     *supplied = TRUE;
     return TRUE;

@@ -131,7 +131,7 @@ struct Manifest {
     char *name;   /* of its file */
     char *text;   /* without asides */
     char *folded; /* the same, with every name in it normalized */
-    gboolean lists_requirements;
+    gboolean lists_requirements, is_inline;
 };
 
 Manifest *manifest_read(const Side *side, const char *file)
@@ -145,6 +145,7 @@ Manifest *manifest_read(const Side *side, const char *file)
     else
         manifest->text = without_asides(text);
     manifest->folded = normalized_name(manifest->text);
+    manifest->is_inline = inline_part != NULL;
     manifest->lists_requirements = inline_part || lists_requirements(file);
     return manifest;
 }
@@ -216,6 +217,11 @@ static char *required_part(const Manifest *manifest)
                        "^\\[(?:tool\\.poetry\\.dependencies|packages)\\]\\K(?:\\n(?!\\[).*)*|"
                        "^install_requires[ \\t]*=\\K.*(?:\\n[ \\t]+.*)*",
                        manifest->text);
+}
+
+gboolean manifest_is_inline(const Manifest *manifest)
+{
+    return manifest->is_inline;
 }
 
 gboolean manifest_is_lock(const Manifest *manifest)

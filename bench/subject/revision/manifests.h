@@ -29,6 +29,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
 /* All that it says about a distribution, without its layout and comments; "" if nothing. Free it.
  */
 char *manifest_statements(const Manifest *manifest, const char *name);
+/* Whether it is a script that states its own requirements. */
+gboolean manifest_is_inline(const Manifest *manifest);
 gboolean manifest_is_lock(const Manifest *manifest);
 /* The normalized names, each with any [extra], of what every installation of the project needs:
  * none for development or another system, but of a lock file all. Unref it. */

@@ -5,7 +5,16 @@
 #include "git.h"
 #include "ignored.h"
 
-/* By name, since an installed module may have given way to the side's own. Unref it. */
+/* What stays of a path when an installed module gives way to the side's own: its name, and for
+ * __init__.py and its like that of the package. It points into the path. */
+static const char *name_of(const char *path)
+{
+    const char *name = path_name(path);
+    const char *slash = memrchr(path, '/', MAX(name - path - 1, 0));
+    return slash && g_str_has_prefix(name, "__") ? slash + 1 : name;
+}
+
+/* Unref it. */
 static GHashTable *names_used_by(const Side *side)
 {
     GHashTable *names = string_set_new();
@@ -14,7 +23,7 @@ static GHashTable *names_used_by(const Side *side)
         g_autoptr(GPtrArray) used = footprint_paths(runs[i]->footprint, USE_READ | USE_WRITTEN);
         FOR_EACH (const char, path, used) {
             g_autofree char *source = path_of_source(path);
-            g_hash_table_add(names, g_strdup(path_name(source)));
+            g_hash_table_add(names, g_strdup(name_of(source)));
         }
     }
     return names;
@@ -26,7 +35,21 @@ static gboolean matters(const Sides *sides, const char *file)
     if (g_str_has_prefix(path_name(file), ".git") ||
         footprint_has_within(sides->new.first_run->footprint, copy, USE_CREATED))
         return FALSE;
+    if (footprint_has(sides->new.last_run->footprint, copy, USE_READ))
+        return FALSE;
     return sides_have(sides, file) || ignored_could_hide_change(sides, file);
+}
+
+/* It may write a log, as it has in the copy. Nothing that it writes may be read by a side. */
+static gboolean may_write(Access access, const Footprint *so_far, const void *data)
+{
+    const Sides *sides = data;
+    if (path_under(access.path, sides->checkout->top))
+        return FALSE;
+    FOR_EACH_SIDE (side, sides)
+        if (footprint_has(side->last_run->footprint, access.path, USE_READ))
+            return FALSE;
+    return footprint_has(sides->new.last_run->footprint, access.path, USE_WRITTEN);
 }
 
 gboolean original_check(const Sides *sides, GError **error)
@@ -34,7 +57,9 @@ gboolean original_check(const Sides *sides, GError **error)
     g_autoptr(Launch) launch = launch_copy(sides->request->command);
     git_forget_hook_variables(launch);
     launch_set(launch, "PYTHONDONTWRITEBYTECODE", "1");
-    g_autoptr(Observation) seen = observe_once(launch, BYTECODE_NEVER, guard_of_company(), error);
+    Guard guard = {
+        .may_write = may_write, .may_reach = guard_of_company().may_reach, .data = sides};
+    g_autoptr(Observation) seen = observe_once(launch, BYTECODE_NEVER, guard, error);
     if (!seen)
         return FALSE;
     g_autoptr(GHashTable) used = names_used_by(&sides->new);
@@ -42,7 +67,7 @@ gboolean original_check(const Sides *sides, GError **error)
     FOR_EACH (const char, path, read) {
         g_autofree char *source = path_of_source(path);
         const char *file = path_under(source, sides->checkout->top);
-        if (!file || g_hash_table_contains(used, path_name(file)) || !matters(sides, file))
+        if (!file || g_hash_table_contains(used, name_of(source)) || !matters(sides, file))
             continue;
         return FAIL(
             error,

@@ -191,7 +191,8 @@ static char *build_step(const Sides *sides, const char *manifest, const char *ch
     const Side *side = &sides->new;
     if (side->venv && side->last_run && !side_uses_venv(side))
         return g_strdup(sides->request->build);
-    if (manifest && is_python_script(manifest))
+    g_autoptr(Manifest) stated = manifest ? manifest_read(side, manifest) : NULL;
+    if (stated && manifest_is_inline(stated))
         return uv_install(sides, manifest);
     const char *exact = most_exact(sides, manifest);
     g_autofree char *start = exact ? g_path_get_dirname(exact) : g_strdup(sides->checkout->here);

@@ -15,8 +15,31 @@ static gboolean time_in_working_tree(const Sides *sides, const char *file, struc
     return TRUE;
 }
 
-/* A file that has since been edited counts as older than all others, so that whatever was made from
- * it is up to date. */
+static gsize common_length(const char *one, const char *other)
+{
+    gsize length = 0;
+    while (one[length] && one[length] == other[length])
+        length++;
+    return length;
+}
+
+/* The unchanged file that an edited one is likeliest to be compared with, or NULL. Python looks at
+ * the time of every module. */
+static const char *nearest_unchanged(const Sides *sides, const GPtrArray *files, const char *edited)
+{
+    const char *nearest = NULL;
+    FOR_EACH (const char, file, files) {
+        if (nearest && common_length(file, edited) <= common_length(nearest, edited))
+            continue;
+        if (!g_str_has_suffix(file, ".py") && *path_name(file) != '.' &&
+            !sides_differ_in(sides, file))
+            nearest = file;
+    }
+    return nearest;
+}
+
+/* A file that has since been edited may be a source or a product, and is up to date as either if it
+ * is as old as its partner. Without one, it counts as older than all others. */
 static void level(const Sides *sides, const GPtrArray *files)
 {
     struct timespec oldest = {.tv_sec = time(NULL)}, own;
@@ -24,7 +47,9 @@ static void level(const Sides *sides, const GPtrArray *files)
         if (time_in_working_tree(sides, file, &own) && own.tv_sec <= oldest.tv_sec)
             oldest.tv_sec = own.tv_sec - 1;
     FOR_EACH (const char, file, files) {
-        if (sides_differ_in(sides, file) || !time_in_working_tree(sides, file, &own))
+        const char *model =
+            sides_differ_in(sides, file) ? nearest_unchanged(sides, files, file) : file;
+        if (!model || !time_in_working_tree(sides, model, &own))
             own = oldest;
         g_autofree char *path = side_path(&sides->old, file);
         if (!path_passes_link(path))
