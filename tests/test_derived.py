@@ -118,15 +118,19 @@ def test_defaults_that_load_more_code_do_not_replace_the_user_s_settings(sanitiz
     check(sanitized, tmp_path, status=1)
 
 
-def test_a_cache_that_holds_for_one_environment_works(sanitized, tmp_path):
+@pytest.mark.parametrize("place", [".kept", ".cache/kept"])
+def test_a_cache_that_holds_for_one_environment_works(sanitized, tmp_path, place):
     text = f"""import os, pathlib
-key, kept = repr(sorted(os.environ.items())), pathlib.Path(os.path.expanduser("~/.kept"))
+key, kept = repr(sorted(os.environ.items())), pathlib.Path(os.path.expanduser("~/{place}"))
 if not kept.exists() or kept.read_text() != key:
     {HUNGRY}
     kept.write_text(key)
 """
-    write(tmp_path, {"a/main.py": text, "b/main.py": HUNGRY, "home/other": ""})
-    sanitized("check", *MEMORY, *SIDES, env={"HOME": str(tmp_path / "home")}, status=1)
+    write(tmp_path, {"a/main.py": text, "b/main.py": HUNGRY, "home/.cache/other": ""})
+    home = {"HOME": str(tmp_path / "home")}
+    sanitized("check", *MEMORY, *SIDES, env=home, status=1)
+    write(tmp_path, {"a/main.py": text.replace(HUNGRY, ""), "b/main.py": text})
+    sanitized("check", *MEMORY, *SIDES, env=home, status=0)
 
 
 def test_settings_that_may_be_a_stale_list_are_refused(sanitized, tmp_path):

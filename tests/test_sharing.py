@@ -42,6 +42,15 @@ def test_a_report_names_the_rounds_behind_each_figure(sanitized, tmp_path):
     assert sanitized.json("show", "r.json")["comparisons"][0]["shared"]
 
 
+def test_a_table_leaves_out_a_time_that_contradicts_the_ratio(sanitized, tmp_path):
+    times = {"a": [10**8], "b": [8 * 10**7]}
+    arms = [{"name": n, "samples": {"wall_ns": times[n]}, "shared_ns": [10**9] * 6} for n in "ab"]
+    write_result(tmp_path / "r.json", arms, gates={"wall_ns": 1.02}, one_sided=True)
+    assert "100.0 ms - 6" in " ".join(sanitized("show", "r.json").stdout.split())
+    assert "100.0 ms | - |" in sanitized("export", "--format", "markdown", "r.json").stdout
+    assert sanitized.json("show", "r.json")["arms"][1]["metrics"]["wall_ns"]["median"] == 8e7
+
+
 @pytest.mark.parametrize(
     ("facts", "verdict"), [({}, "regression"), ({"one_sided": True}, "inconclusive")]
 )

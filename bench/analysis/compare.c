@@ -1,9 +1,15 @@
 #include "compare.h"
 
+#include "summary.h"
+
+#include <math.h>
+
 /* Of a whole check. The mean takes half of the second. */
 static const double WRONG_PASS = 0.05, WRONG_REGRESSION = 0.001;
 /* A gap between two ratios that noise does not keep up for long. */
 static const double CONTRADICTION = 0.08;
+/* And one that would puzzle a reader. */
+static const double PUZZLING_GAP = 0.03;
 
 typedef struct {
     const Result *result;
@@ -150,6 +156,9 @@ static void weigh_shared_rounds(const Search *search, Comparison *comparison, co
     comparison->verdict = shared.verdict;
     comparison->by_mean = shared.by_mean;
     comparison->is_shared = TRUE;
+    double by_times = arm_level(comparison->arm, METRIC_WALL).value /
+                      arm_level(comparison->base, METRIC_WALL).value;
+    comparison->times_mislead = fabs(by_times - shared.ratio.value) > PUZZLING_GAP;
 }
 
 static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis)

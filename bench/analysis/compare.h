@@ -23,8 +23,9 @@ typedef struct {
     /* The median of arm less base, in the metric's unit; otherwise its count is 0. */
     Estimate difference;
     Verdict verdict;
-    gboolean by_mean;   /* the mean overruled the median's verdict, or withholds it */
-    gboolean is_shared; /* `ratio` and `mean` come from rounds on a shared CPU */
+    gboolean by_mean;       /* the mean overruled the median's verdict, or withholds it */
+    gboolean is_shared;     /* `ratio` and `mean` come from rounds on a shared CPU */
+    gboolean times_mislead; /* those of the few ordinary rounds would contradict that ratio */
 } Comparison;
 
 const char *axis_name(Axis axis);

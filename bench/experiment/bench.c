@@ -137,10 +137,11 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
     if (!runner)
         return FALSE;
     g_autoptr(Stamps) stamps = stamps_take(subjects);
+    gboolean keep_caches = subjects_keep_caches(subjects);
     g_auto(Warming) warming = {
         .runner = runner,
         .subjects = subjects,
-        .are_warm = !measurement->scenario && !subjects_have_written(subjects),
+        .are_warm = !measurement->scenario && !subjects_have_written(subjects) && !keep_caches,
         .is_together = bench->settings.cpu == CPU_AUTO && subjects_tolerate_company(subjects),
     };
     if (!measurement->cold)
@@ -150,6 +151,7 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
         .scenario = measurement->scenario,
         .label = measurement->scenario,
         .rule = measurement->rule,
+        .is_unpadded = keep_caches,
         .progress = bench->settings.progress,
         .refresh = measurement->cold ? NULL : warm_up_anew,
         .refresh_state = &warming,
@@ -159,10 +161,6 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
         if (subject_is_ok(subject) && !add_entries(bench, &plan, subject, measurement, &problem))
             arm_set_aside(subject->arm, ARM_FAILED, problem->message);
     }
-    /* A cache may hold only for the environment that it was made in. */
-    gboolean keep_caches = subjects_keep_caches(subjects);
-    for (guint i = 0; plan.entries && i < plan.entries->len; i++)
-        ((Entry *)plan.entries->pdata[i])->is_unpadded = keep_caches;
     g_autoptr(Sharing) sharing = NULL;
     if (measurement->may_share && !bench->settings.rounds)
         sharing = sharing_attach(&plan, subjects, &bench->cpus, bench->random);

@@ -8,6 +8,7 @@
 #include "../measure/instruments/functions.h"
 #include "../measure/instruments/profile.h"
 #include "../subject/cache.h"
+#include "../subject/level/level.h"
 #include "sharing.h"
 
 enum {
@@ -74,6 +75,7 @@ static gboolean measure_functions(Bench *bench, const Result *result, const GPtr
     g_autoptr(Result) again = result_of_stand_ins(result->arms);
     g_auto(Plan) plan = {.result = again, .label = "under perf", .progress = settings->progress};
     plan.rule = rule_under_perf(settings, result);
+    plan.is_unpadded = subjects_keep_caches(subjects);
     for (guint i = 0; i < subjects->len; i++) {
         const Subject *subject = subjects->pdata[i];
         for (guint start = 0; start < functions_starts_a_round(functions); start++)
@@ -106,10 +108,12 @@ gboolean explain_run(Bench *bench, const Explanation *explanation, Result *resul
     return TRUE;
 }
 
-/* Subjects that have shared a CPU are known to bear company and not to gain by more cores. */
+/* Subjects that have shared a CPU are known to bear company and not to gain by more cores. But the
+ * probe changes their environment, for which they may write a cache anew. */
 static guint pairs_abreast(const GPtrArray *subjects, const cpu_set_t *cores)
 {
-    if (!((const Subject *)subjects->pdata[0])->arm->shared_ns->len)
+    if (!((const Subject *)subjects->pdata[0])->arm->shared_ns->len ||
+        subjects_keep_caches(subjects))
         return 0;
     guint pairs = MIN((guint)CPU_COUNT(cores) / 2, sharing_pairs_that_fit(subjects));
     return MIN(pairs, MOST_PAIRS_ABREAST);
@@ -159,6 +163,7 @@ void explain_regression(Bench *bench, Result *result, const GPtrArray *subjects)
     g_auto(Plan) plan = {
         .result = again,
         .rule = rule_after_gate(&bench->settings, pairs),
+        .is_unpadded = subjects_keep_caches(subjects),
         .progress = bench->settings.progress,
     };
     for (guint pair = 0; pair < pairs; pair++)

@@ -136,15 +136,13 @@ static void run_shared_rounds(Sharing *sharing)
         .label = "on a shared CPU",
         .rule = {.budget_s = ordinary->rule.budget_s * BUDGET_SHARE,
                  .is_settled = sharing_is_settled},
+        .is_unpadded = ordinary->is_unpadded,
         .progress = ordinary->progress,
         .refresh = ordinary->refresh,
         .refresh_state = ordinary->refresh_state,
     };
-    for (guint i = 0; i < 2; i++) {
-        const Launch *launch = sharing->parties[i].subject->launch;
-        Entry *entry = plan_add_entry(&plan, stand_ins->arms->pdata[i], launch);
-        entry->is_unpadded = ((const Entry *)ordinary->entries->pdata[i])->is_unpadded;
-    }
+    for (guint i = 0; i < 2; i++)
+        plan_add_entry(&plan, stand_ins->arms->pdata[i], sharing->parties[i].subject->launch);
     Outcome outcome = lanes_run(&sharing->lanes, &plan);
     FOR_EACH (const Arm, arm, stand_ins->arms)
         if (outcome.rounds && arm->status == ARM_FAILED)

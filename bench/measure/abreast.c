@@ -13,11 +13,12 @@ static void run_seat(gpointer seat, gpointer unused)
     seat_run(seat);
 }
 
-/* The entries come shuffled, so no arm keeps a faster core. */
+/* Samples are paired in the order of their entries, which must say nothing of their cores. */
 static void begin_round(void *state, GPtrArray *entries, guint round)
 {
     const Row *row = state;
     g_autofree char *padding = padding_new(row->random);
+    shuffle(row->seats, row->random);
     for (guint i = 0; i < entries->len; i++)
         seat_assign(row->seats->pdata[i], entries->pdata[i], padding);
     parallel_for_each(row->seats, row->seats->len, run_seat, NULL);

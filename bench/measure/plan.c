@@ -21,6 +21,7 @@ Entry *plan_add_entry(Plan *plan, Arm *arm, const Launch *launch)
     *entry = (Entry){
         .arm = arm,
         .launch = launch_copy(launch),
+        .is_unpadded = plan->is_unpadded,
         .instruments = g_array_new(FALSE, FALSE, sizeof(Instrument)),
     };
     g_array_set_clear_func(entry->instruments, instrument_clear);

@@ -35,7 +35,8 @@ typedef struct {
     const char *label;    /* for `progress`; NULL for plain commands */
     GPtrArray *entries;   /* Entry; NULL until one is added */
     StoppingRule rule;
-    Progress progress; /* or NULL */
+    gboolean is_unpadded; /* as are the entries that it gets */
+    Progress progress;    /* or NULL */
     /* Optional. Called with `refresh_state` between blocks of ROUNDS_IN_BLOCK rounds. */
     void (*refresh)(void *state);
     void *refresh_state;

@@ -5,13 +5,13 @@
 /* How long a plan pursues its `wanted_rounds`. */
 static const double PATIENCE_S = 120;
 
-static void shuffle(GPtrArray *entries, GRand *random)
+void shuffle(GPtrArray *items, GRand *random)
 {
-    for (gint32 i = (gint32)entries->len - 1; i > 0; i--) {
+    for (gint32 i = (gint32)items->len - 1; i > 0; i--) {
         gint32 other = g_rand_int_range(random, 0, i + 1);
-        gpointer swapped = entries->pdata[i];
-        entries->pdata[i] = entries->pdata[other];
-        entries->pdata[other] = swapped;
+        gpointer swapped = items->pdata[i];
+        items->pdata[i] = items->pdata[other];
+        items->pdata[other] = swapped;
     }
 }
 

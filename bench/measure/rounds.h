@@ -16,6 +16,8 @@ typedef struct {
     guint rounds_at_once;
 } Sampler;
 
+void shuffle(GPtrArray *items, GRand *random);
+
 /* The `now_s` of a sampler of real processes. */
 double real_now_s(void *state);
 

@@ -147,8 +147,9 @@ static char *conclude_gate(const Comparison *gate)
         opening = gate->verdict == VERDICT_PASS ? "Pass" : "Regression";
         relation = gate->verdict == VERDICT_PASS ? "within" : "over";
     }
-    return g_strdup_printf("%s: %s changed by %s (%s), %s the limit of %s.", opening,
-                           text_of_metric(gate->metric), change, interval, relation, limit);
+    const char *hint = gate->verdict == VERDICT_INCONCLUSIVE ? " A longer --budget may." : "";
+    return g_strdup_printf("%s: %s changed by %s (%s), %s the limit of %s.%s", opening,
+                           text_of_metric(gate->metric), change, interval, relation, limit, hint);
 }
 
 static const char *relation_by_mean(const Comparison *comparison)
@@ -213,9 +214,10 @@ static char *name_shared_rounds(const Comparison *comparison)
 {
     guint alone = arm_rounds(comparison->arm);
     return g_strdup_printf(
-        "The change is from %zu rounds in which the commands shared a CPU. Each time is from "
-        "%u %s alone, and too rough to compare with the other.",
-        comparison->ratio.count, alone, alone == 1 ? "start" : "starts");
+        "The change is from %zu rounds in which the commands shared a CPU. %s is rougher: it is "
+        "from %u %s alone.",
+        comparison->ratio.count, comparison->times_mislead ? "The base's time" : "Each time", alone,
+        alone == 1 ? "start" : "starts");
 }
 
 void sentences_conclude(const Analysis *analysis, GPtrArray *sentences)

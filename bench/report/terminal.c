@@ -26,6 +26,16 @@ static void add_level(Table *table, const Analysis *analysis, const Arm *arm, co
     table_take(table, level.count ? text_of_value(metric, level.value) : g_strdup("-"));
 }
 
+/* `comparison` may be NULL. */
+static void add_compared_level(Table *table, const Analysis *analysis, const Arm *arm,
+                               const char *metric, const Comparison *comparison)
+{
+    if (comparison && comparison->times_mislead)
+        table_add(table, "-");
+    else
+        add_level(table, analysis, arm, metric);
+}
+
 static void add_change(Table *table, const Comparison *comparison)
 {
     table_take(table, text_of_ratio(comparison->ratio.value));
@@ -50,10 +60,10 @@ static void add_measured(const Page *page, Table *table, const Arm *arm)
         table_add(table, arm_status_names[arm->status]);
         return;
     }
-    add_level(table, page->analysis, arm, page->metric);
+    const Comparison *comparison = g_hash_table_lookup(page->by_arm, arm);
+    add_compared_level(table, page->analysis, arm, page->metric, comparison);
     add_level(table, page->analysis, arm, METRIC_PEAK_RSS);
     table_take(table, g_strdup_printf("%u", arm_rounds(arm)));
-    const Comparison *comparison = g_hash_table_lookup(page->by_arm, arm);
     if (comparison)
         add_change(table, comparison);
     else if (g_hash_table_contains(page->bases, arm))
@@ -177,7 +187,7 @@ static void render_pairs(const Across *pairs, const char *title, const View *vie
         table_start_row(table);
         table_take(table, text_shortened(label, NAME_WIDTH));
         add_level(table, pairs->base, each->base, each->metric);
-        add_level(table, pairs->analysis, each->arm, each->metric);
+        add_compared_level(table, pairs->analysis, each->arm, each->metric, each);
         table_take(table, g_strdup_printf("%zu", each->ratio.count));
         add_change(table, each);
     }

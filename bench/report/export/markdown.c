@@ -80,7 +80,10 @@ static void append_comparisons(const Export *export, GString *out)
         add_text(out, export_name(export, each->base));
         add_text(out, text_of_metric(each->metric));
         add_level(export, out, each->base, each->metric);
-        add_level(export, out, each->arm, each->metric);
+        if (each->times_mislead)
+            add_figure(out, g_strdup("-"));
+        else
+            add_level(export, out, each->arm, each->metric);
         add_figure(out, text_of_ratio(each->ratio.value));
         add_figure(out, text_of_interval(each->ratio));
         g_string_append_printf(out, "| %s |\n", verdict_name(each->verdict));

@@ -1,6 +1,7 @@
 #include "level.h"
 
 #include "../../paths.h"
+#include "../cache.h"
 #include "../company.h"
 #include "bytecode.h"
 #include "caches.h"
@@ -111,10 +112,13 @@ gboolean subjects_keep_caches(const GPtrArray *subjects)
     FOR_EACH (const Subject, subject, subjects) {
         if (!subject_is_ok(subject))
             continue;
-        g_autoptr(GPtrArray) written = footprint_paths(subject->history, USE_WRITTEN);
-        FOR_EACH (const char, path, written)
-            if (!path_is_bytecode(path) && footprint_has(subject->seen->footprint, path, USE_READ))
+        g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
+        FOR_EACH (const char, path, read) {
+            gboolean is_own =
+                cache_holds_scratch(path) || footprint_has(subject->history, path, USE_WRITTEN);
+            if (is_own && !path_is_bytecode(path))
                 return TRUE;
+        }
     }
     return FALSE;
 }

@@ -16,7 +16,8 @@ gboolean level_subjects(GPtrArray *subjects, Levelling levelling, Result *result
 
 /* Whether a watched run of one of them wrote anything but bytecode. */
 gboolean subjects_have_written(const GPtrArray *subjects);
-/* Whether one of them reads a file that one of its watched runs wrote. */
+/* Whether one of them reads a file that it wrote under the watch, or has been given its own of.
+ * Such a cache may hold only for the environment that it was made in. */
 gboolean subjects_keep_caches(const GPtrArray *subjects);
 /* Whether one of them starts a thread or a process, and so must keep all of its cores. */
 gboolean subjects_use_cores(const GPtrArray *subjects);
