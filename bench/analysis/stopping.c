@@ -1,5 +1,7 @@
 #include "stopping.h"
 
+#include "summary.h"
+
 /* Beyond these, ordinary rounds are soon decided, and give the size without a margin. */
 static const double LARGE_FOR_GATE = 0.25, LARGE_FOR_CHANGE = 0.08;
 
@@ -8,6 +10,7 @@ enum {
     STARTS_TO_PASS = 14,
     /* A pass looks for slow starts for at least this long, if that is sooner. */
     LOOKING_NS = 500000000,
+    ROUNDS_FOR_SHORT_TIMES = 20,
 };
 
 /* An arm with nothing to be compared with is sampled until its own median is as precise. */
@@ -30,6 +33,10 @@ static gboolean change_is_settled(const Comparison *comparison)
         return FALSE;
     if (!comparison->is_shared)
         return change_is_precise(comparison->ratio);
+    /* The margin of shared rounds would blur a change that a few more seconds can size. */
+    if (arm_level(comparison->base, METRIC_WALL).value < SHORT_START_NS)
+        return arm_rounds(comparison->arm) >= ROUNDS_FOR_SHORT_TIMES &&
+               change_is_precise(comparison->ratio);
     return arm_rounds(comparison->arm) >= ROUNDS_FOR_COMPARED_TIMES &&
            shared_change_is_precise(comparison_shared_rounds(comparison));
 }

@@ -7,7 +7,9 @@
 enum {
     /* The ordinary rounds that a comparison takes for its times, where shared ones give its ratio.
      */
-    ROUNDS_FOR_COMPARED_TIMES = 5
+    ROUNDS_FOR_COMPARED_TIMES = 5,
+    /* Below this, ordinary rounds are cheap. */
+    SHORT_START_NS = 25000000,
 };
 
 gboolean comparisons_are_settled(const Result *result, const char *scenario);

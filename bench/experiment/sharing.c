@@ -13,10 +13,10 @@ static const double MOST_UNCOUNTED = 0.03, MOST_UNCOUNTED_GAP = 0.005;
 static const double BUDGET_SHARE = 0.8;
 /* One command that takes so many times as long as the other needs no finer measure. */
 static const double PLAINLY_DIFFERENT = 2;
-/* The host's speed changes less within a shorter start, so sharing lessens only some hosts' noise.
+/* The host's speed changes less within a short start, so sharing lessens only some hosts' noise.
  * It makes up for its margin where the ratios of a few ordinary rounds span more than this, divided
  * by the root of the count of lanes. */
-static const double SHORT_START_NS = 25e6, NOISY_SPAN = 0.09;
+static const double NOISY_SPAN = 0.09;
 static const double MOST_MEMORY_BYTES = 2e9;
 
 enum {
@@ -108,13 +108,11 @@ guint sharing_pairs_that_fit(const GPtrArray *subjects)
     return (guint)MIN(MOST_LANES, MOST_MEMORY_BYTES / bytes);
 }
 
-/* Ordinary rounds of a short start are cheap, so `compare` keeps to them for the sake of its times.
- */
 static gboolean gains_by_sharing(const Sharing *sharing, guint rounds_done)
 {
     if (level_of(&sharing->parties[0], METRIC_WALL) >= SHORT_START_NS)
         return TRUE;
-    if (!named_list_length(sharing->plan->result->gates) || rounds_done < MOST_ATTEMPTS)
+    if (rounds_done < MOST_ATTEMPTS)
         return FALSE;
     const Series *base = arm_series(sharing->parties[0].subject->arm, METRIC_WALL);
     const Series *other = arm_series(sharing->parties[1].subject->arm, METRIC_WALL);
