@@ -43,7 +43,8 @@ def _unchanged(
 def _unchanged_empty_start(scratch: Path, python: Original) -> Iterator[Row]:
     repository = scratch / "empty-project"
     repository.mkdir()
-    (repository / "empty.py").touch()
+    for folder in (scratch, repository):
+        (folder / "empty.py").touch()
     subjects.commit_then_edit(repository, "empty.py")
     yield from _unchanged("an empty start", python, ["-I", "empty.py"], repository, EMPTY_GATES)
 
