@@ -1,7 +1,7 @@
 #include "shared.h"
 
 /* A shared round shows between these shares of a change. */
-static const double LEAST_SHOWN = 0.66, MOST_SHOWN = 1.15;
+static const double LEAST_SHOWN = 0.66, MOST_SHOWN = 1.8;
 
 enum {
     ROUNDS_TO_CALL_LARGE = 3,

@@ -13,7 +13,7 @@ from .rows import Row
 # The two kinds of rounds take turns, so that both meet the same machine.
 TURNS, ORDINARY_ROUNDS = scaled(10), 12
 # The margin in bench/analysis/shared.c.
-LEAST_SHOWN, MOST_SHOWN = 0.66, 1.15
+LEAST_SHOWN, MOST_SHOWN = 0.66, 1.8
 PROGRAM = "import argparse, asyncio, dataclasses, gc, json, logging, subprocess, time\n{}\n"
 CHILD = "import sys; subprocess.run([sys.executable, '-Ic', {!r}])"
 # What the base and the new side do after those imports.
@@ -21,7 +21,7 @@ CHANGES = {
     "imports": ("", "import csv, decimal, email.message, fractions"),
     "a loop": ("", "for _ in range(250_000): pass"),
     "a sleep": ("", "time.sleep(0.006)"),
-    "garbage collection": ("", "for _ in range(3): gc.collect()"),
+    "garbage collection": ("", "for _ in range(6): gc.collect()"),
     "memory-bound work": ("", "data = bytearray(8_000_000); data.reverse()"),
     "work in a child": (CHILD.format(""), CHILD.format("import json")),
     "more children": (CHILD.format(""), CHILD.format("") + "; subprocess.run('true')" * 8),

@@ -83,7 +83,7 @@ static double share_of(Verdict verdict, const World *world, guint trials)
 
 static void wrong_regressions_are_under_one_in_a_thousand(void)
 {
-    const World worlds[] = {{LIMIT, 0, 30}, {LIMIT, 1.15, 30}};
+    const World worlds[] = {{LIMIT, 0, 30}, {LIMIT, 1.8, 30}};
     for (gsize i = 0; i < G_N_ELEMENTS(worlds); i++)
         g_assert_cmpfloat(share_of(VERDICT_REGRESSION, &worlds[i], 5000), <=, 0.001);
 }
@@ -148,8 +148,8 @@ static void shared_rounds_leave_what_is_near_the_limit(void)
 {
     g_assert_cmpint(after_shared_rounds(1.013, 1), ==, VERDICT_PASS);
     g_assert_cmpint(after_shared_rounds(1.014, 1), ==, VERDICT_INCONCLUSIVE);
-    g_assert_cmpint(after_shared_rounds(1.022, 1), ==, VERDICT_INCONCLUSIVE);
-    g_assert_cmpint(after_shared_rounds(1.024, 1), ==, VERDICT_REGRESSION);
+    g_assert_cmpint(after_shared_rounds(1.035, 1), ==, VERDICT_INCONCLUSIVE);
+    g_assert_cmpint(after_shared_rounds(1.037, 1), ==, VERDICT_REGRESSION);
 }
 
 static void a_slow_start_in_an_ordinary_round_withholds_a_shared_pass(void)
