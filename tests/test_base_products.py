@@ -63,6 +63,7 @@ def test_entry_points_in_any_form_of_setup_py(sanitized, gate, packages, setup):
 USES = {
     "messages.mo": "import os\ntry: open(os.path.dirname(__file__) + '/messages.mo')\n",
     "_table.py": "try: from . import _table\n",
+    "conversions.py": "try: from . import conversions\n",
 }
 
 

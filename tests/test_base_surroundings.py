@@ -45,10 +45,11 @@ def test_a_cache_folder_that_another_command_filled_is_there(sanitized, conditio
     gate(sanitized)
 
 
-@pytest.mark.parametrize("hooks", ["hooks.py", "hooks/__init__.py"])
+@pytest.mark.parametrize("hooks", ["hooks.py", "hooks/__init__.py", "hooks/tool.py"])
 def test_code_that_runs_only_at_the_checkout_s_path_is_refused(sanitized, tmp_path, hooks):
     tool = f"import json, os\nopen('{tmp_path}/log', 'a')\n"
     tool += f"if os.getcwd() == '{tmp_path}/project': import hooks"
+    tool += ".tool" if hooks == "hooks/tool.py" else ""
     top = repository(sanitized, {"tool.py": tool, hooks: ""})
     write(top, {hooks: HUNGRY})
     assert f"reads {hooks} in your checkout, but not in a copy" in gate(sanitized, status=2)

@@ -52,7 +52,7 @@ static void describe_file(const Checkout *checkout, const char *file, GString *i
 static void describe_extras(const Sides *sides, GString *inputs)
 {
     FOR_EACH (const char, file, sides->checkout->modules)
-        if (strstr(path_name(file), "version"))
+        if (is_named_for_version(file))
             describe_file(sides->checkout, file, inputs);
     FOR_EACH (const char, shared, sides->shared) {
         g_autofree char *path = g_build_filename(sides->checkout->top, shared, NULL);

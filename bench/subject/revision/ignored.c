@@ -22,7 +22,7 @@ static gboolean exists_in(const Side *side, const char *file)
 /* It calls nothing, loops over nothing and imports only types, so no version of it can be slow. */
 static gboolean only_states_version(const Checkout *checkout, const char *file)
 {
-    if (!strstr(path_name(file), "version") || !g_str_has_suffix(file, ".py"))
+    if (!is_named_for_version(file) || !g_str_has_suffix(file, ".py"))
         return FALSE;
     g_autofree char *path = g_build_filename(checkout->top, file, NULL), *text = file_text(path);
     static const char work[] = "(?:#.*|\"\"\"[\\s\\S]*?\"\"\"|'.*?'|\".*?\"|from "

@@ -35,7 +35,8 @@ static gboolean matters(const Sides *sides, const char *file)
     if (g_str_has_prefix(path_name(file), ".git") ||
         footprint_has_within(sides->new.first_run->footprint, copy, USE_CREATED))
         return FALSE;
-    if (footprint_has(sides->new.last_run->footprint, copy, USE_READ))
+    if (footprint_has(sides->new.last_run->footprint, copy, USE_READ) ||
+        footprint_has(sides->new.first_run->footprint, copy, USE_READ))
         return FALSE;
     return sides_have(sides, file) || ignored_could_hide_change(sides, file);
 }
@@ -67,7 +68,9 @@ gboolean original_check(const Sides *sides, GError **error)
     FOR_EACH (const char, path, read) {
         g_autofree char *source = path_of_source(path);
         const char *file = path_under(source, sides->checkout->top);
-        if (!file || g_hash_table_contains(used, name_of(source)) || !matters(sides, file))
+        if (!file || !matters(sides, file))
+            continue;
+        if (!sides_differ_in(sides, file) && g_hash_table_contains(used, name_of(source)))
             continue;
         return FAIL(
             error,

@@ -33,7 +33,7 @@ static gboolean is_lost(const Sides *sides, const Side *side, const GPtrArray *a
     if (g_str_has_suffix(tail, ".so"))
         return !has_module(after, tail);
     const char *name = path_name(tail);
-    if (sides_named(sides, name)->len || strcasestr(name, "version"))
+    if (sides_named(sides, name)->len || is_named_for_version(name))
         return FALSE;
     if (g_str_has_suffix(tail, ".py"))
         return has_missed_module(side->last_run, tail);

@@ -90,6 +90,12 @@ const GPtrArray *sides_named(const Sides *sides, const char *name)
     return files ? files : &none;
 }
 
+gboolean is_named_for_version(const char *file)
+{
+    return g_regex_match_simple("(?<![a-z])version(?![a-z])", path_name(file),
+                                G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 gboolean is_sample_material(const char *file)
 {
     static const char *const folders[] = {"test",     "tests",   "doc",   "docs", "examples",

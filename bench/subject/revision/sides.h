@@ -57,6 +57,8 @@ gboolean sides_share(const Sides *sides, const char *file);
 gboolean sides_read(const Sides *sides, const char *file);
 /* The files of this name, shortest path first; perhaps none. They belong to `sides`. */
 const GPtrArray *sides_named(const Sides *sides, const char *name);
+/* As _version.py and VERSION are, and conversions.py is not. */
+gboolean is_named_for_version(const char *file);
 /* Whether the file lies among tests, docs or examples, where any name may be someone else's. */
 gboolean is_sample_material(const char *file);
 
