@@ -46,16 +46,13 @@ static StoppingRule rule_under_probe(const Result *result)
 
 static StoppingRule rule_under_perf(const Settings *settings, const Result *result)
 {
-    StoppingRule rule = {
+    gboolean is_brief = result->arms->len == 1 && !settings->rounds;
+    double usual_s = is_brief ? BUDGET_FOR_ONE_COMMAND_S : BUDGET_S;
+    return (StoppingRule){
         .most_rounds = settings->rounds ? settings->rounds : ROUNDS_UNDER_PERF,
-        .budget_s = settings->budget_s > 0 ? settings->budget_s : BUDGET_S,
-        .least_rounds = LEAST_ROUNDS_UNDER_PERF,
+        .budget_s = settings->budget_s > 0 ? settings->budget_s : usual_s,
+        .least_rounds = is_brief ? least_rounds_for_verdict(result) : LEAST_ROUNDS_UNDER_PERF,
     };
-    if (result->arms->len == 1 && !settings->rounds) {
-        rule.budget_s = MIN(rule.budget_s, BUDGET_FOR_ONE_COMMAND_S);
-        rule.least_rounds = least_rounds_for_verdict(result);
-    }
-    return rule;
 }
 
 static gboolean measure_functions(Bench *bench, const Result *result, const GPtrArray *subjects,

@@ -192,9 +192,9 @@ GPtrArray *distribution_files(const Distribution *distribution)
 GPtrArray *distribution_loaded_files(const Distribution *distribution, const Observation *run)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
-    if (!has_file(distribution->metadata, "RECORD"))
-        add_by_top_level(distribution, run, files);
     g_autoptr(GPtrArray) listed = distribution_files(distribution);
+    if (!listed->len)
+        add_by_top_level(distribution, run, files);
     FOR_EACH (const char, named, listed) {
         g_autofree char *path = path_resolved(named);
         if (footprint_has_loaded(run->footprint, path))

@@ -48,7 +48,12 @@ static char *lost_beside(const Sides *sides, const Side *side, const ModuleFile 
     FOR_EACH (const char, path, read) {
         g_autofree char *source = path_of_source(path);
         const char *tail = path_under(source, module->root);
-        if (tail && share_package(tail, module->tail) && is_lost(sides, side, after, tail))
+        if (!tail || !share_package(tail, module->tail))
+            continue;
+        /* What git ignores in the working tree itself is ignored.h's matter. */
+        if (checkout_own_path(sides->checkout, source) && !path_is_library(source))
+            continue;
+        if (is_lost(sides, side, after, tail))
             return g_steal_pointer(&source);
     }
     return NULL;
@@ -70,8 +75,7 @@ static gboolean check_redirected(const Sides *sides, const Side *side, GError **
         if (!imports_have_twin(sides, side, module) || !add_package(packages, module))
             continue;
         g_autofree char *lost = lost_beside(sides, side, module);
-        /* What git ignores in the working tree itself is ignored.h's matter. */
-        if (!lost || (checkout_own_path(sides->checkout, lost) && !path_is_library(lost)))
+        if (!lost)
             continue;
         g_autofree char *recipe = recipe_for_own_venvs(sides);
         return FAIL(error,
