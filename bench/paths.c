@@ -81,8 +81,9 @@ gboolean path_in_environment(const char *path, const char *const *parts)
 gboolean path_is_bytecode(const char *path)
 {
     const char *name = path_name(path);
-    return g_str_has_suffix(name, ".pyc") || strstr(name, ".pyc.") ||
-           g_str_equal(name, "__pycache__");
+    if (!g_str_has_suffix(name, ".pyc") && !strstr(name, ".pyc."))
+        return g_str_equal(name, "__pycache__");
+    return strstr(name, ".cpython-") || path_has_folder(path, "__pycache__");
 }
 
 gboolean path_is_library(const char *path)

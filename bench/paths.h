@@ -21,7 +21,7 @@ gboolean path_passes_link(const char *path);
 gboolean path_is_environment(const char *folder);
 /* Whether it is, or is inside, an entry of such a folder that has one of these names. */
 gboolean path_in_environment(const char *path, const char *const *parts);
-/* Whether it is a .pyc, Python's draft of one, or the folder for them. */
+/* Whether it is a .pyc in Python's own cache, its draft, or the folder for them. */
 gboolean path_is_bytecode(const char *path);
 /* Whether it is named as a shared library or an extension module is. */
 gboolean path_is_library(const char *path);

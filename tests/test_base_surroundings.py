@@ -92,6 +92,18 @@ def test_a_table_that_was_made_anew_is_not_stale_in_the_base(sanitized):
     gate(sanitized)
 
 
+def test_a_generated_module_that_an_edit_made_stale_is_fresh_in_the_base(sanitized):
+    tool = (
+        "from os.path import getmtime\nopen('g.ini')\n"
+        f"if getmtime('g.txt') > getmtime('table.py'): {HUNGRY}\nelse: import table"
+    )
+    top = repository(sanitized, {"tool.py": tool, "g.txt": "", "table.py": "", "g.ini": ""})
+    for age, name in enumerate(["g.ini", "table.py", "g.txt"]):
+        os.utime(top / name, (1e9 - age, 1e9 - age))
+    write(top, {"g.txt": "edited"})
+    gate(sanitized)
+
+
 def test_a_submodule_that_was_not_updated_is_refused(sanitized, tmp_path):
     library = tmp_path / "library"
     library.mkdir()

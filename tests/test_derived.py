@@ -43,11 +43,24 @@ def write_plugins(tmp_path, place):
 
 @pytest.mark.parametrize("stale", ["plug_old", ""])
 @pytest.mark.parametrize(
-    "place", [".local/share/tool/plugins.json", ".toolrc", "lib/tool/known", ".t/r.py"]
+    "place", [".local/share/tool/plugins.json", ".toolrc", "lib/tool/known", ".t/r.py", ".cache/t/r.pyc"]
 )
 def test_a_stale_list_of_plugins_is_made_anew(sanitized, tmp_path, place, stale):
     write_plugins(tmp_path, f"~/{place}")
     write(tmp_path / "home", {place: stale})
+    check(sanitized, tmp_path, status=1)
+
+
+def test_a_table_with_its_time_in_it_is_made_anew(sanitized, tmp_path):
+    program = """import os, time
+path = os.path.expanduser("~/.tool/table")
+if not os.path.exists(path):
+    open(path, "w").write(f"{time.time():.9f} SLOTS")
+data = b"x" * int(open(path).read().split()[1])
+"""
+    for side, slots in (("a", "00000050"), ("b", "50000000")):
+        write(tmp_path / side, {"main.py": program.replace("SLOTS", slots)})
+    write(tmp_path, {"home/.tool/table": "1700000000.000000000 00000050"})
     check(sanitized, tmp_path, status=1)
 
 

@@ -20,7 +20,10 @@ enum {
 typedef struct {
     const Lanes *lanes;
     GPtrArray *seats; /* two for each lane in turn */
-    guint misfits;    /* samples with an uncounted excess */
+    const Arm *first;
+    /* How many more of its samples than of its rival's had an uncounted excess. What the host
+     * steals hits both alike. */
+    int misfits;
 } Seating;
 
 typedef struct {
@@ -146,7 +149,9 @@ static gboolean take(void *state, Entry *entry, guint round, GError **error)
     if (!seat_succeeded(seat, error))
         return FALSE;
     gint64 excess_ns = uncounted_excess_ns(seating->lanes->clock, &seat->reply, &rival->reply);
-    if (excess_ns && ++seating->misfits >= MISFITS_TO_GIVE_UP)
+    if (excess_ns)
+        seating->misfits += entry->arm == seating->first ? 1 : -1;
+    if (abs(seating->misfits) >= MISFITS_TO_GIVE_UP)
         return FAIL(error, "did what its clock does not count");
     gint64 ns = shared_time_ns(seating->lanes, &seat->reply, &rival->reply) + excess_ns;
     arm_add_value(entry->arm, METRIC_WALL, MAX(ns, 1));
@@ -163,7 +168,7 @@ Outcome lanes_run(const Lanes *lanes, Plan *plan)
     }
     if (!seats->len)
         return (Outcome){.stopped = STOP_FAILURE};
-    Seating seating = {.lanes = lanes, .seats = seats};
+    Seating seating = {.lanes = lanes, .seats = seats, .first = plan->result->arms->pdata[0]};
     Sampler sampler = {
         .state = &seating,
         .begin_round = begin_round,
@@ -172,5 +177,7 @@ Outcome lanes_run(const Lanes *lanes, Plan *plan)
         .rounds_at_once = seats->len / 2,
     };
     Outcome outcome = rounds_run(plan, &sampler, lanes->random);
-    return seating.misfits >= MISFITS_TO_GIVE_UP ? (Outcome){.stopped = STOP_FAILURE} : outcome;
+    if (abs(seating.misfits) >= MISFITS_TO_GIVE_UP)
+        return (Outcome){.stopped = STOP_FAILURE};
+    return outcome;
 }

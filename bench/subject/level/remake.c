@@ -103,10 +103,12 @@ static gboolean settle_file(GPtrArray *subjects, const Derived *file, gboolean *
     if (!remaking.made_differ)
         return TRUE;
     gboolean is_one_sides = remaking.like_the_users && remaking.like_the_users < working->len;
-    if (!is_one_sides && !remaking.gained)
-        return TRUE;
     /* The user's may be settings or data that turn on the very code that changed. */
-    if (!is_one_sides && (remaking.lost || remaking.short_of_the_users == working->len))
+    gboolean holds_more =
+        !is_one_sides && (remaking.lost || remaking.short_of_the_users == working->len);
+    if (holds_more && !remaking.gained)
+        return TRUE;
+    if (holds_more)
         return FAIL(error,
                     "the commands share %s, which each would make in its own way if it were "
                     "missing. If it is a cache, remove it. If it holds settings, give each command "

@@ -38,6 +38,31 @@ static const char *nearest_unchanged(const Sides *sides, const GPtrArray *files,
     return nearest;
 }
 
+static gboolean has_run(const Observation *run, const char *path)
+{
+    if (!run->trace || footprint_has(run->footprint, path, USE_READ))
+        return TRUE;
+    FOR_EACH (const Arrival, arrival, run->trace->arrivals)
+        if (g_str_equal(path_name(arrival->file), path_name(path)))
+            return TRUE;
+    return FALSE;
+}
+
+/* A module that the working tree's side looked at and did not load is a product that it found
+ * stale, such as a parser's table. NULL if there is none. */
+static const char *stale_module(const Sides *sides, const GPtrArray *files)
+{
+    const Observation *run = sides->new.last_run;
+    FOR_EACH (const char, file, files) {
+        if (!run || !g_str_has_suffix(file, ".py") || sides_differ_in(sides, file))
+            continue;
+        g_autofree char *path = side_path(&sides->new, file);
+        if (footprint_has(run->footprint, path, USE_EXAMINED) && !has_run(run, path))
+            return file;
+    }
+    return NULL;
+}
+
 /* A file that has since been edited may be a source or a product, and is up to date as either if it
  * is as old as its partner. Without one, it counts as older than all others. */
 static void level(const Sides *sides, const GPtrArray *files)
@@ -46,9 +71,11 @@ static void level(const Sides *sides, const GPtrArray *files)
     FOR_EACH (const char, file, files)
         if (time_in_working_tree(sides, file, &own) && own.tv_sec <= oldest.tv_sec)
             oldest.tv_sec = own.tv_sec - 1;
+    const char *stale = stale_module(sides, files);
     FOR_EACH (const char, file, files) {
-        const char *model =
-            sides_differ_in(sides, file) ? nearest_unchanged(sides, files, file) : file;
+        const char *model = file;
+        if (sides_differ_in(sides, file))
+            model = stale ? stale : nearest_unchanged(sides, files, file);
         if (!model || !time_in_working_tree(sides, model, &own))
             own = oldest;
         g_autofree char *path = side_path(&sides->old, file);
