@@ -69,6 +69,8 @@ MANIFESTS = [
     ),
     ("setup.py", "setup(install_requires=['unused=={1}', 'some-lib=={0}'])\n"),
     ("setup.cfg", "[options]\ninstall_requires =\n    some-lib=={0}\n    unused=={1}\n"),
+    ("setup.py", "V = '{0}'\nsetup(install_requires=['unused=={1}', f'some-lib=={{V}}'])\n"),
+    ("pyproject.toml", '[tool.uv.sources.some-lib]\ntag = "{0}"\n[tool.uv.sources.x]\ntag = "{1}"\n'),
     ("environment.yml", "dependencies:\n  - some-lib={0}\n  - unused={1}\n"),
     ("uv.lock", PACKAGE.format("some-lib", "{0}") + PACKAGE.format("unused", "{1}")),
     ("Pipfile.lock", JSON_PACKAGE.format("some-lib", "{0}") + JSON_PACKAGE.format("unused", "{1}")),
@@ -363,3 +365,40 @@ def test_what_counts_as_a_change_of_python(project, name, old, new, status):
     commit(project.top, {"tool.py": ""})
     project.change(name, old, new)
     assert ("the version of Python" in project.gate(TOOL, status=status)) == (status == 2)
+
+
+@pytest.mark.parametrize(("requirement", "status"), [("some-lib==1.0", 2), ("some-lib>=1.0", 0)])
+def test_a_bump_of_what_pins_a_loaded_dependency_is_refused(project, requirement, status):
+    install(project.packages, "meta", {}, {"METADATA": f"Requires-Dist: {requirement}\n"})
+    project.change("requirements.txt", "meta==0.9", "meta==1.0")
+    project.gate(TOOL, status=status)
+
+
+def test_a_pin_in_a_module_that_setup_imports_counts(project):
+    commit(project.top, {"setup.py": "from pins import PINS\n"})
+    project.change("pins.py", "PINS = ['some-lib==0.9']", "PINS = ['some-lib==1.0']")
+    assert "pins.py changes the dependency some-lib" in project.gate(TOOL, status=2)
+
+
+def test_a_new_wheel_of_a_loaded_dependency_is_refused(project):
+    commit(project.top, {"wheels/some_lib-0.9-py3-none-any.whl": ""})
+    (project.top / "wheels/some_lib-0.9-py3-none-any.whl").unlink()
+    write(project.top, {"wheels/some_lib-1.0-py3-none-any.whl": ""})
+    assert "changes the dependency some-lib" in project.gate(TOOL, status=2)
+
+
+def test_entry_points_in_a_file_of_their_own_count(project):
+    dynamic = "[tool.setuptools.dynamic]\nentry-points = {file = 'plugins.ini'}\n"
+    scan = "import importlib.metadata as m; m.entry_points(group='g')"
+    commit(project.top, {"pyproject.toml": f"[project]\nname = 'tool'\n{dynamic}", "tool.py": scan})
+    install(project.packages, "tool", {}, {"entry_points.txt": "[g]\na = a\n"})
+    project.change("plugins.ini", "[g]\na = a\n", "[g]\na = a\nb = b\n")
+    assert "plugins.ini changes the entry points" in project.gate(TOOL, status=2)
+
+
+def test_a_new_file_for_an_installed_folder_that_is_listed_is_refused(project):
+    tool = "import glob, sys\nfor file in glob.glob(sys.prefix + '/etc/conf.d/*'): open(file)"
+    commit(project.top, {"tool.py": tool, "conf.d/a": "settings"})
+    write(project.venv, {"etc/conf.d/a": "settings"})
+    write(project.top, {"conf.d/b": "more"})
+    assert "installed copy of conf.d/a" in project.gate(TOOL, status=2)

@@ -64,6 +64,20 @@ data = b"x" * int(open(path).read().split()[1])
     check(sanitized, tmp_path, status=1)
 
 
+@pytest.mark.parametrize("more", ["", " keep=9"])
+def test_settings_with_a_time_in_them_stay_the_user_s(sanitized, tmp_path, more):
+    program = """import os, time
+path = os.path.expanduser("~/.tool/settings")
+if not os.path.exists(path):
+    open(path, "w").write(f"made={time.time()} history=offMORE")
+if "history=on" in open(path).read():
+    """
+    write(tmp_path / "a", {"main.py": program.replace("MORE", "") + "pass"})
+    write(tmp_path / "b", {"main.py": program.replace("MORE", more) + HUNGRY})
+    write(tmp_path, {"home/.tool/settings": "made=1700000000.1234567 history=on"})
+    check(sanitized, tmp_path, status=1)
+
+
 def test_one_that_no_variable_moves_is_refused(sanitized, tmp_path):
     write_plugins(tmp_path, "plugins.json")
     write(tmp_path, {"plugins.json": "plug_old"})

@@ -55,7 +55,7 @@ static GPtrArray *input_in(const GPtrArray *caches, const GPtrArray *subjects,
     FOR_EACH (const Subject, subject, subjects) {
         g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
         FOR_EACH (char, path, read) {
-            if (!path_under_any(path, caches) || path_is_bytecode(path))
+            if (!path_under_any(path, caches) || is_bytecode_of_a_module(path))
                 continue;
             if (is_input(trials, path))
                 g_ptr_array_add(input, path);

@@ -10,7 +10,7 @@
 typedef struct {
     GPtrArray *launches;      /* of each subject that is ok */
     gboolean gained, lost;    /* one of them loaded more code, or less, than with the user's file */
-    guint like_the_users;     /* how many made the very file that the user has */
+    guint like_the_users;     /* how many made the file that the user has */
     guint short_of_the_users; /* and how many a much shorter one */
     char *first_made;
     gboolean made_differ; /* from each other */
@@ -36,15 +36,38 @@ static gboolean has_more_code(const Footprint *one, const Footprint *other, cons
     return FALSE;
 }
 
+/* Free it. */
+static char *text_without_stamps(const char *path)
+{
+    static const char stamp[] =
+        "\\d{9,}(\\.\\d+)?|\\d{4}-\\d\\d-\\d\\d|\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?";
+    g_autoptr(GRegex) regex = g_regex_new(stamp, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GBytes) content = file_bytes(path);
+    gsize size = 0;
+    const char *text = content ? g_bytes_get_data(content, &size) : NULL;
+    if (!size || memchr(text, 0, size))
+        return NULL;
+    return g_regex_replace_literal(regex, text, (gssize)size, 0, "", 0, NULL);
+}
+
+/* Equal, or texts that differ only in the times and dates in them. */
+static gboolean files_are_alike(const char *one, const char *other)
+{
+    if (files_are_equal(one, other))
+        return TRUE;
+    g_autofree char *ours = text_without_stamps(one), *theirs = text_without_stamps(other);
+    return ours && g_strcmp0(ours, theirs) == 0;
+}
+
 static void compare_made(Remaking *remaking, const char *made, const char *users)
 {
-    if (files_are_equal(made, users))
+    if (files_are_alike(made, users))
         remaking->like_the_users++;
     if (file_holds_more(users, made))
         remaking->short_of_the_users++;
     if (!remaking->first_made)
         remaking->first_made = g_strdup(made);
-    else if (!files_are_equal(made, remaking->first_made))
+    else if (!files_are_alike(made, remaking->first_made))
         remaking->made_differ = TRUE;
 }
 
@@ -103,12 +126,10 @@ static gboolean settle_file(GPtrArray *subjects, const Derived *file, gboolean *
     if (!remaking.made_differ)
         return TRUE;
     gboolean is_one_sides = remaking.like_the_users && remaking.like_the_users < working->len;
-    /* The user's may be settings or data that turn on the very code that changed. */
-    gboolean holds_more =
-        !is_one_sides && (remaking.lost || remaking.short_of_the_users == working->len);
-    if (holds_more && !remaking.gained)
+    if (!is_one_sides && !remaking.gained)
         return TRUE;
-    if (holds_more)
+    /* The user's may be settings or data that turn on the very code that changed. */
+    if (!is_one_sides && (remaking.lost || remaking.short_of_the_users == working->len))
         return FAIL(error,
                     "the commands share %s, which each would make in its own way if it were "
                     "missing. If it is a cache, remove it. If it holds settings, give each command "

@@ -83,9 +83,17 @@ static gboolean is_small(const char *path, Size *size)
     return TRUE;
 }
 
+gboolean is_bytecode_of_a_module(const char *path)
+{
+    if (!path_is_bytecode(path))
+        return FALSE;
+    g_autofree char *source = path_of_source(path);
+    return g_str_equal(source, path) || g_file_test(source, G_FILE_TEST_EXISTS);
+}
+
 gboolean may_be_shared_cache(const GPtrArray *subjects, const Subject *subject, const char *path)
 {
-    if (!footprint_has_loaded(subject->seen->footprint, path) || path_is_bytecode(path) ||
+    if (!footprint_has_loaded(subject->seen->footprint, path) || is_bytecode_of_a_module(path) ||
         is_installed(path) || cache_holds(path))
         return FALSE;
     FOR_EACH (const Subject, other, subjects)

@@ -14,3 +14,5 @@ GHashTable *shared_caches(const GPtrArray *subjects);
 /* Fails if, after all that can be moved has been, rivals still share one in the working folder or
  * in the temporary folder. */
 gboolean shared_caches_check(const GPtrArray *subjects, GError **error);
+/* As opposed to code that a program compiles and caches itself, which has no source beside it. */
+gboolean is_bytecode_of_a_module(const char *path);

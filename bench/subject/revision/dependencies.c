@@ -63,9 +63,22 @@ static gboolean check_entry_points(const Change *change, const Side *side,
                                  : refuse(change, "the entry points of", project->name, error);
 }
 
+/* As ansible does with ansible-core: a change to the one is a change to the other. */
+static gboolean pins_a_loaded_one(const Distribution *distribution, const GPtrArray *installed,
+                                  const Side *side)
+{
+    g_autofree char *file = g_build_filename(distribution->metadata, "METADATA", NULL);
+    g_autoptr(GHashTable) pinned = metadata_exact_pins(file);
+    FOR_EACH (const Distribution, each, installed)
+        if (g_hash_table_contains(pinned, each->name) && is_loaded(each, side))
+            return TRUE;
+    return FALSE;
+}
+
 /* Both sides take it from one installation. */
 static gboolean check_shared(const Change *change, const Side *side,
-                             const Distribution *distribution, GError **error)
+                             const Distribution *distribution, const GPtrArray *installed,
+                             GError **error)
 {
     if (distribution_is_the_projects(distribution, change->sides))
         return check_entry_points(change, side, distribution, error);
@@ -73,7 +86,9 @@ static gboolean check_shared(const Change *change, const Side *side,
     Difference difference = compare_statements(change, distribution->name);
     if (difference == STATED_ALIKE || difference == stated_by_alone(change, side))
         return TRUE;
-    if (!is_loaded(distribution, side))
+    gboolean moves_another =
+        difference == STATED_OTHERWISE && pins_a_loaded_one(distribution, installed, side);
+    if (!moves_another && !is_loaded(distribution, side))
         return TRUE;
     return refuse(change, "the dependency", distribution->name, error);
 }
@@ -217,7 +232,7 @@ static gboolean check_side(const Change *change, const Side *side, const GPtrArr
     FOR_EACH (const Distribution, each, distributions) {
         gboolean is_right = is_own(change, side, each)
                                 ? check_built(change, side, each, others, error)
-                                : check_shared(change, side, each, error);
+                                : check_shared(change, side, each, distributions, error);
         if (!is_right)
             return FALSE;
     }
@@ -256,10 +271,11 @@ gboolean dependencies_check(const Sides *sides, GError **error)
     g_autoptr(GPtrArray) in_old = run_distributions(sides->old.last_run);
     g_autoptr(GPtrArray) in_new = run_distributions(sides->new.last_run);
     FOR_EACH (const char, file, sides->changed) {
-        if (is_python_script(file) ? !sides_read(sides, file) : !may_be_manifest(file))
+        Role role = manifest_role(sides, file);
+        if (role == ROLE_NONE)
             continue;
-        g_autoptr(Manifest) old = manifest_read(&sides->old, file);
-        g_autoptr(Manifest) new = manifest_read(&sides->new, file);
+        g_autoptr(Manifest) old = manifest_read_as(&sides->old, file, role);
+        g_autoptr(Manifest) new = manifest_read_as(&sides->new, file, role);
         Change change = {.sides = sides, .file = file, .old = old, .new = new};
         if (!check_python(&change, error) || !check_new_plugins(&change, in_new, error) ||
             !check_side(&change, &sides->old, in_old, in_new, error) ||

@@ -95,9 +95,42 @@ static const char *original_of(const Sides *sides, const Side *side, const char 
     return NULL;
 }
 
+static gboolean gained_or_lost_a_file(const Sides *sides, const char *folder)
+{
+    FOR_EACH (const char, file, sides->changed) {
+        g_autofree char *its_folder = g_path_get_dirname(file);
+        if (g_str_equal(its_folder, folder) && g_hash_table_contains(sides->old.files, file) !=
+                                                   g_hash_table_contains(sides->new.files, file))
+            return !sides_read(sides, file);
+    }
+    return FALSE;
+}
+
+/* The same, for a file in a folder such as conf.d, which the command lists and the change adds to.
+ */
+static const char *original_in_changed_folder(const Sides *sides, const Side *side,
+                                              const char *path)
+{
+    g_autofree char *installed = g_path_get_dirname(path);
+    if (g_str_has_suffix(path, ".py") ||
+        !footprint_has(side->last_run->footprint, installed, USE_LISTED))
+        return NULL;
+    FOR_EACH (const char, file, sides_named(sides, path_name(path))) {
+        g_autofree char *folder = g_path_get_dirname(file);
+        if (g_str_equal(path_name(folder), path_name(installed)) &&
+            gained_or_lost_a_file(sides, folder) && is_copy_of(sides, file, path))
+            return file;
+    }
+    return NULL;
+}
+
 static gboolean refuse_copy(const Sides *sides, const Side *side, const char *path, GError **error)
 {
-    const char *file = is_standard_library(path) ? NULL : original_of(sides, side, path);
+    if (is_standard_library(path))
+        return TRUE;
+    const char *file = original_of(sides, side, path);
+    if (!file)
+        file = original_in_changed_folder(sides, side, path);
     if (!file)
         return TRUE;
     g_autofree char *recipe = recipe_for_own_venvs(sides);

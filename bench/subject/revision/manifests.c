@@ -150,6 +150,84 @@ Manifest *manifest_read(const Side *side, const char *file)
     return manifest;
 }
 
+/* Whether a manifest in the file's folder matches the pattern, in which @ stands for `name`. */
+static gboolean neighbour_says(const Sides *sides, const char *file, const char *manifest,
+                               const char *pattern, const char *name)
+{
+    g_autofree char *own = side_path(&sides->new, file), *folder = g_path_get_dirname(own);
+    g_autofree char *path = g_build_filename(folder, manifest, NULL), *text = file_text(path);
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *whole = replaced("@", pattern, escaped);
+    return matches(whole, text);
+}
+
+Role manifest_role(const Sides *sides, const char *file)
+{
+    static const char takes_entry_points[] = "entry.points\\b.*\\bfile\\b.*\\b@\\b";
+    const char *name = path_name(file);
+    if (is_python_script(file)) {
+        g_autofree char *module = g_strndup(name, strlen(name) - strlen(".py"));
+        if (neighbour_says(sides, file, "setup.py", "^\\s*(from|import) @\\b", module))
+            return ROLE_PART_OF_SETUP;
+        return sides_read(sides, file) ? ROLE_MANIFEST : ROLE_NONE;
+    }
+    if (matches("-\\d.*\\.(whl|tar\\.gz)$", name))
+        return is_sample_material(file) ? ROLE_NONE : ROLE_ARCHIVE;
+    if (!may_be_manifest(file))
+        return ROLE_NONE;
+    if (neighbour_says(sides, file, "pyproject.toml", takes_entry_points, name) ||
+        neighbour_says(sides, file, "setup.cfg", takes_entry_points, name))
+        return ROLE_ENTRY_POINTS;
+    return ROLE_MANIFEST;
+}
+
+/* Appends what NAME = "VALUE" in the same text gives for {NAME}. */
+static gboolean expand_constant(const GMatchInfo *match, GString *out, gpointer unused)
+{
+    g_autofree char *name = g_match_info_fetch(match, 1), *whole = g_match_info_fetch(match, 0);
+    g_autofree char *pattern = g_strdup_printf("^%s[ \\t]*=[ \\t]*['\"]\\K[^'\"\\n]*", name);
+    g_autofree char *value = first_match(pattern, g_match_info_get_string(match));
+    g_string_append(out, value ? value : whole);
+    return FALSE;
+}
+
+/* As a manifest would state what the file does, or NULL if it is one. Free it. */
+static char *restated(const char *path, Role role)
+{
+    if (role == ROLE_ARCHIVE)
+        return g_strdup(g_file_test(path, G_FILE_TEST_EXISTS) ? path_name(path) : "");
+    g_autofree char *whole = file_text(path), *text = without_asides(whole);
+    if (role == ROLE_ENTRY_POINTS)
+        return replaced("^\\[", text, "[entry-points.");
+    if (role != ROLE_PART_OF_SETUP && !g_str_equal(path_name(path), "setup.py"))
+        return NULL;
+    g_autoptr(GRegex) field = g_regex_new("\\{(\\w+)\\}", FLAGS, 0, NULL);
+    return g_regex_replace_eval(field, text, -1, 0, 0, expand_constant, NULL, NULL);
+}
+
+Manifest *manifest_read_as(const Side *side, const char *file, Role role)
+{
+    g_autofree char *path = side_path(side, file);
+    char *text = restated(path, role);
+    if (!text)
+        return manifest_read(side, file);
+    Manifest manifest = {
+        .name = g_strdup(path_name(file)),
+        .text = text,
+        .folded = normalized_name(text),
+        .lists_requirements = role == ROLE_MANIFEST,
+    };
+    return g_memdup2(&manifest, sizeof manifest);
+}
+
+GHashTable *metadata_exact_pins(const char *path)
+{
+    g_autofree char *text = file_text(path);
+    g_autoptr(GHashTable) spelled = string_set_new();
+    collect("^Requires-Dist: *([\\w.-]+)[^=<>;\\n]*[=~]=(?!.*\\bextra\\b)", text, spelled);
+    return normalized_names(spelled);
+}
+
 void manifest_free(Manifest *manifest)
 {
     g_free(manifest->name);
@@ -177,8 +255,8 @@ char *manifest_statements(const Manifest *manifest, const char *name)
         /* A package of a lock file, up to its list of files or dependencies */
         "^[ \\t-]*(name[ \\t]*[=:][ \\t]*['\"]?@['\"]?$"
         "(?:\\n[ \\t]*(?:version|source|url|vcs|rev|ref|git)\\w*[ \\t]*[=:].*)+)",
-        /* A table of Poetry's, up to the next */
-        "^(\\[[\\w.-]*dependencies\\.['\"]?@['\"]?\\](?:\\n(?!\\[).*)*)",
+        /* A table of Poetry's or uv's, up to the next */
+        "^(\\[[\\w.-]*(?:dependencies|sources)\\.['\"]?@['\"]?\\](?:\\n(?!\\[).*)*)",
         /* A wheel or an archive of sources */
         "(?:^|[/\\s'\"])(@-\\d[\\w.+!-]*\\.(?:whl|tar\\.gz|zip))",
         /* A URL of a package or a repository */

@@ -23,6 +23,18 @@ typedef struct Manifest Manifest;
 
 /* An empty one if the side lacks the file. */
 Manifest *manifest_read(const Side *side, const char *file);
+
+/* In what way a changed file may declare something. */
+typedef enum {
+    ROLE_NONE,
+    ROLE_MANIFEST,
+    ROLE_PART_OF_SETUP, /* a module that the setup.py beside it imports */
+    ROLE_ENTRY_POINTS,  /* the file from which the manifest beside it takes them */
+    ROLE_ARCHIVE,       /* a wheel or an archive of sources, whose name says all */
+} Role;
+
+Role manifest_role(const Sides *sides, const char *file);
+Manifest *manifest_read_as(const Side *side, const char *file, Role role);
 void manifest_free(Manifest *manifest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
 
@@ -46,5 +58,8 @@ char *manifest_python(const Manifest *manifest);
 /* The first extra that asks for a distribution which the project does not otherwise need, or NULL.
  * Free it. */
 char *manifest_extra_for(const Manifest *manifest, const char *name);
+/* The normalized names of what an installed distribution's METADATA always needs at one version.
+ * Unref it. */
+GHashTable *metadata_exact_pins(const char *path);
 /* FALSE only if it pins the distribution to another version. */
 gboolean manifest_allows(const Manifest *manifest, const char *name, const char *version);

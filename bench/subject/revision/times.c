@@ -1,9 +1,21 @@
 #include "times.h"
 
 #include "../../paths.h"
+#include "guard.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
+
+/* The age of the base's version of a file that has since been edited. */
+typedef enum {
+    AGE_OF_NEAREST, /* up to date as a source or as a product, if that file is its partner */
+    AGE_OF_OLDEST,  /* up to date as the source of any file */
+    AGES,
+} Age;
+
+enum {
+    RUNS_FOR_EACH_AGE = 2
+};
 
 static gboolean time_in_working_tree(const Sides *sides, const char *file, struct timespec *time)
 {
@@ -38,44 +50,16 @@ static const char *nearest_unchanged(const Sides *sides, const GPtrArray *files,
     return nearest;
 }
 
-static gboolean has_run(const Observation *run, const char *path)
-{
-    if (!run->trace || footprint_has(run->footprint, path, USE_READ))
-        return TRUE;
-    FOR_EACH (const Arrival, arrival, run->trace->arrivals)
-        if (g_str_equal(path_name(arrival->file), path_name(path)))
-            return TRUE;
-    return FALSE;
-}
-
-/* A module that the working tree's side looked at and did not load is a product that it found
- * stale, such as a parser's table. NULL if there is none. */
-static const char *stale_module(const Sides *sides, const GPtrArray *files)
-{
-    const Observation *run = sides->new.last_run;
-    FOR_EACH (const char, file, files) {
-        if (!run || !g_str_has_suffix(file, ".py") || sides_differ_in(sides, file))
-            continue;
-        g_autofree char *path = side_path(&sides->new, file);
-        if (footprint_has(run->footprint, path, USE_EXAMINED) && !has_run(run, path))
-            return file;
-    }
-    return NULL;
-}
-
-/* A file that has since been edited may be a source or a product, and is up to date as either if it
- * is as old as its partner. Without one, it counts as older than all others. */
-static void level(const Sides *sides, const GPtrArray *files)
+static void level(const Sides *sides, const GPtrArray *files, Age age)
 {
     struct timespec oldest = {.tv_sec = time(NULL)}, own;
     FOR_EACH (const char, file, files)
         if (time_in_working_tree(sides, file, &own) && own.tv_sec <= oldest.tv_sec)
             oldest.tv_sec = own.tv_sec - 1;
-    const char *stale = stale_module(sides, files);
     FOR_EACH (const char, file, files) {
         const char *model = file;
         if (sides_differ_in(sides, file))
-            model = stale ? stale : nearest_unchanged(sides, files, file);
+            model = age == AGE_OF_NEAREST ? nearest_unchanged(sides, files, file) : NULL;
         if (!model || !time_in_working_tree(sides, model, &own))
             own = oldest;
         g_autofree char *path = side_path(&sides->old, file);
@@ -87,7 +71,43 @@ static void level(const Sides *sides, const GPtrArray *files)
 void times_level_all(const Sides *sides)
 {
     g_autoptr(GPtrArray) files = string_set_sorted(sides->old.files);
-    level(sides, files);
+    level(sides, files, AGE_OF_NEAREST);
+}
+
+/* Python looks at the time of every module. */
+static gboolean may_compare_an_edited_file(const Sides *sides)
+{
+    FOR_EACH (const char, file, sides->changed) {
+        g_autofree char *path = side_path(&sides->old, file);
+        if (!g_str_has_suffix(file, ".py") &&
+            footprint_has(sides->old.last_run->footprint, path, USE_EXAMINED))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gint64 run_base_us(const Sides *sides)
+{
+    g_autoptr(Launch) launch = launch_copy(sides->old.launch);
+    launch_set(launch, "PYTHONDONTWRITEBYTECODE", "1");
+    Confinement confinement = {.sides = sides, .side = &sides->old};
+    gint64 start_us = g_get_monotonic_time();
+    g_autoptr(Observation) seen =
+        observe_once(launch, BYTECODE_NEVER, guard_for(&confinement), NULL);
+    return seen && !seen->failure ? g_get_monotonic_time() - start_us : G_MAXINT64;
+}
+
+/* The base is up to date at the age at which it does less. If neither matters, either will do. */
+static Age age_that_is_up_to_date(const Sides *sides, const GPtrArray *files)
+{
+    gint64 least_us[AGES] = {G_MAXINT64, G_MAXINT64};
+    for (int run = 0; run < AGES * RUNS_FOR_EACH_AGE; run++) {
+        Age age = run % AGES;
+        level(sides, files, age);
+        gint64 us = run_base_us(sides);
+        least_us[age] = MIN(least_us[age], us);
+    }
+    return least_us[AGE_OF_OLDEST] < least_us[AGE_OF_NEAREST] ? AGE_OF_OLDEST : AGE_OF_NEAREST;
 }
 
 void times_level_consulted(const Sides *sides)
@@ -101,5 +121,6 @@ void times_level_consulted(const Sides *sides)
                 g_ptr_array_add(files, (char *)file);
         }
     }
-    level(sides, files);
+    gboolean is_in_doubt = may_compare_an_edited_file(sides);
+    level(sides, files, is_in_doubt ? age_that_is_up_to_date(sides, files) : AGE_OF_NEAREST);
 }
