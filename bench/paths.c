@@ -86,6 +86,31 @@ gboolean path_is_bytecode(const char *path)
     return strstr(name, ".cpython-") || path_has_folder(path, "__pycache__");
 }
 
+gsize path_site_length(const char *path)
+{
+    const char *site = g_strrstr(path, "/site-packages/");
+    if (!site)
+        site = g_strrstr(path, "/dist-packages/");
+    return site ? site - path + strlen("/site-packages") : 0;
+}
+
+gboolean is_standard_library(const char *path)
+{
+    if (path_site_length(path))
+        return FALSE;
+    g_autofree char *folder = g_strdup(path);
+    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
+        *slash = '\0';
+        const char *name = path_name(folder);
+        if (!g_str_has_prefix(name, "python") && !g_str_equal(name, "Lib"))
+            continue;
+        g_autofree char *landmark = g_build_filename(folder, "os.py", NULL);
+        if (g_file_test(landmark, G_FILE_TEST_EXISTS))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean path_is_library(const char *path)
 {
     const char *suffix = g_strrstr(path_name(path), ".so");

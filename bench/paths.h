@@ -23,6 +23,10 @@ gboolean path_is_environment(const char *folder);
 gboolean path_in_environment(const char *path, const char *const *parts);
 /* Whether it is a .pyc in Python's own cache, its draft, or the folder for them. */
 gboolean path_is_bytecode(const char *path);
+/* The length of the path up to its last site-packages or dist-packages, or 0. */
+gsize path_site_length(const char *path);
+/* Whether the file belongs to a Python installation's standard library. */
+gboolean is_standard_library(const char *path);
 /* Whether it is named as a shared library or an extension module is. */
 gboolean path_is_library(const char *path);
 /* The .py that a .pyc in __pycache__ was made from, and any other path as it is. Free it. */

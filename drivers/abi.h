@@ -50,6 +50,7 @@ enum {
 PYTHON_API void *_PyRuntime[];
 PYTHON_API struct _inittab *PyImport_Inittab;
 PYTHON_API const struct _frozen *_PyImport_FrozenBootstrap;
+PYTHON_API PyObject _Py_NoneStruct;
 
 PYTHON_API const char *Py_GetVersion(void);
 PYTHON_API PyObject *Py_BuildValue(const char *format, ...);
@@ -58,31 +59,46 @@ PYTHON_API void Py_IncRef(PyObject *object);
 PYTHON_API PyObject *PyBool_FromLong(long value);
 PYTHON_API char *PyBytes_AsString(PyObject *bytes);
 PYTHON_API ssize_t PyBytes_Size(PyObject *bytes);
+PYTHON_API PyObject *PyCapsule_New(void *pointer, const char *name, void (*destructor)(PyObject *));
 PYTHON_API PyObject *PyCFunction_NewEx(PyMethodDef *def, PyObject *self, PyObject *module);
+PYTHON_API int PyCode_Addr2Line(PyObject *code, int offset);
 PYTHON_API PyObject *PyDict_GetItemString(PyObject *dict, const char *key);
 PYTHON_API int PyDict_Next(PyObject *dict, ssize_t *position, PyObject **key, PyObject **value);
+PYTHON_API int PyDict_SetItemString(PyObject *dict, const char *key, PyObject *value);
 PYTHON_API void PyErr_Clear(void);
+PYTHON_API int PyErr_SetInterruptEx(int signal);
 PYTHON_API PyObject *PyEval_GetBuiltins(void);
 PYTHON_API PyObject *PyEval_GetFrame(void);
 PYTHON_API PyObject *PyEval_GetLocals(void);
+PYTHON_API PyObject *PyFrame_GetBack(PyObject *frame);
+PYTHON_API PyObject *PyFrame_GetCode(PyObject *frame);
+PYTHON_API int PyFrame_GetLasti(PyObject *frame); /* NULL on 3.10 */
+PYTHON_API int PyFrame_GetLineNumber(PyObject *frame);
 PYTHON_API PyObject *PyImport_GetModuleDict(void);
 PYTHON_API PyObject *PyInstanceMethod_New(PyObject *function);
+PYTHON_API void *PyInterpreterState_Get(void);
+PYTHON_API PyObject *PyInterpreterState_GetDict(void *interpreter);
 PYTHON_API long PyLong_AsLong(PyObject *number);
 PYTHON_API PyObject *PyMapping_GetItemString(PyObject *mapping, const char *key);
 PYTHON_API void PyMem_GetAllocator(int domain, PyMemAllocatorEx *allocator);
 PYTHON_API void PyMem_SetAllocator(int domain, PyMemAllocatorEx *allocator);
 PYTHON_API PyObject *PyModule_GetDict(PyObject *module);
+PYTHON_API PyObject *PyModule_New(const char *name);
 PYTHON_API PyObject *PyObject_Call(PyObject *callable, PyObject *args, PyObject *keywords);
 PYTHON_API PyObject *PyObject_CallMethod(PyObject *object, const char *name, const char *format,
                                          ...);
+PYTHON_API PyObject *PyObject_GetAttr(PyObject *object, PyObject *name);
 PYTHON_API PyObject *PyObject_GetAttrString(PyObject *object, const char *name);
 PYTHON_API int PyObject_HasAttrString(PyObject *object, const char *name);
 PYTHON_API int PyObject_SetAttrString(PyObject *object, const char *name, PyObject *value);
+PYTHON_API ssize_t PyObject_Size(PyObject *object);
 PYTHON_API PyObject *PyObject_Type(PyObject *object);
 PYTHON_API int PySys_AddAuditHook(int (*hook)(const char *, PyObject *, void *), void *data);
 PYTHON_API PyObject *PySys_GetObject(const char *name);
 PYTHON_API int PySys_SetObject(const char *name, PyObject *value);
+PYTHON_API PyObject *PyThreadState_GetDict(void);
 PYTHON_API PyObject *PyTuple_GetItem(PyObject *tuple, ssize_t index);
-PYTHON_API const char *PyUnicode_AsUTF8(PyObject *text);
 PYTHON_API PyObject *PyUnicode_AsEncodedString(PyObject *text, const char *encoding,
                                                const char *errors);
+PYTHON_API const char *PyUnicode_AsUTF8(PyObject *text);
+PYTHON_API PyObject *PyUnicode_InternFromString(const char *text);

@@ -66,15 +66,22 @@ static PyObject *call_finalization(PyObject *self, PyObject *args, PyObject *key
     return Py_BuildValue("");
 }
 
-/* atexit keeps its handlers in the interpreter, so a private copy of the module will do, and
- * sys.modules stays as the program would have it. Handlers run last in, first out. */
+PyObject *private_builtin_module(const char *name)
+{
+    PyObject *imp = loaded_module("_imp");
+    PyObject *spec =
+        PyObject_CallMethod(loaded_module("_frozen_importlib"), "ModuleSpec", "sz", name, NULL);
+    PyObject *module = spec ? PyObject_CallMethod(imp, "create_builtin", "N", spec) : NULL;
+    PyObject *done = module ? PyObject_CallMethod(imp, "exec_builtin", "O", module) : NULL;
+    Py_DecRef(done ? done : module);
+    return done ? module : NULL;
+}
+
+/* Handlers run last in, first out. */
 int hook_finalization(void (*callback)(void))
 {
     finalization_callback = callback;
-    PyObject *spec =
-        PyObject_CallMethod(loaded_module("_frozen_importlib"), "ModuleSpec", "sz", "atexit", NULL);
-    PyObject *module =
-        spec ? PyObject_CallMethod(loaded_module("_imp"), "create_builtin", "N", spec) : NULL;
+    PyObject *module = private_builtin_module("atexit");
     PyObject *done = module ? PyObject_CallMethod(module, "register", "N",
                                                   new_function("mark", call_finalization, NULL))
                             : NULL;

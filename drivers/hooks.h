@@ -19,5 +19,9 @@ ModuleInit hook_imp_init(ModuleInit replacement);
 /* Has `callback` run once the program's threads and its own atexit handlers have ended. */
 int hook_finalization(void (*callback)(void));
 
+/* A new copy of a built-in module that keeps its state in the interpreter, such as atexit or gc.
+ * sys.modules stays as the program would have it. NULL with an exception set. */
+PyObject *private_builtin_module(const char *name);
+
 /* sys.modules[name], borrowed, or NULL with no exception set. */
 PyObject *loaded_module(const char *name);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from dataclasses import dataclass
@@ -51,6 +52,12 @@ def missing(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def require_perf(folder):
+    record = ["perf", "record", "--event=cpu-clock", "--no-buildid-cache", "true"]
+    if not shutil.which("perf") or subprocess.run(record, cwd=folder).returncode:
+        missing("perf cannot record here")
 
 
 def arms_by(result, key="strategy"):

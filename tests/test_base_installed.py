@@ -367,7 +367,7 @@ def test_what_counts_as_a_change_of_python(project, name, old, new, status):
     assert ("the version of Python" in project.gate(TOOL, status=status)) == (status == 2)
 
 
-@pytest.mark.parametrize(("requirement", "status"), [("some-lib==1.0", 2), ("some-lib>=1.0", 0)])
+@pytest.mark.parametrize(("requirement", "status"), [("some-lib==1.0", 2), ("some-lib~=1.0", 0)])
 def test_a_bump_of_what_pins_a_loaded_dependency_is_refused(project, requirement, status):
     install(project.packages, "meta", {}, {"METADATA": f"Requires-Dist: {requirement}\n"})
     project.change("requirements.txt", "meta==0.9", "meta==1.0")
@@ -385,6 +385,12 @@ def test_a_new_wheel_of_a_loaded_dependency_is_refused(project):
     (project.top / "wheels/some_lib-0.9-py3-none-any.whl").unlink()
     write(project.top, {"wheels/some_lib-1.0-py3-none-any.whl": ""})
     assert "changes the dependency some-lib" in project.gate(TOOL, status=2)
+
+
+def test_a_wheel_for_one_more_platform_is_no_change(project):
+    commit(project.top, {"wheels/some_lib-1.0-cp311-abi3-linux_x86_64.whl": ""})
+    write(project.top, {"wheels/some_lib-1.0-cp311-abi3-win_amd64.whl": ""})
+    project.gate(TOOL, status=0)
 
 
 def test_entry_points_in_a_file_of_their_own_count(project):

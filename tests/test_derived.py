@@ -1,5 +1,6 @@
 """Files that a program makes for itself, under any name: caches are made anew, settings kept."""
 
+import os
 import socket
 
 import pytest
@@ -61,6 +62,7 @@ data = b"x" * int(open(path).read().split()[1])
     for side, slots in (("a", "00000050"), ("b", "50000000")):
         write(tmp_path / side, {"main.py": program.replace("SLOTS", slots)})
     write(tmp_path, {"home/.tool/table": "1700000000.000000000 00000050"})
+    os.utime(tmp_path / "home/.tool/table", (1.7e9, 1.7e9))
     check(sanitized, tmp_path, status=1)
 
 
@@ -75,6 +77,19 @@ if "history=on" in open(path).read():
     write(tmp_path / "a", {"main.py": program.replace("MORE", "") + "pass"})
     write(tmp_path / "b", {"main.py": program.replace("MORE", more) + HUNGRY})
     write(tmp_path, {"home/.tool/settings": "made=1700000000.1234567 history=on"})
+    check(sanitized, tmp_path, status=1)
+
+
+def test_a_date_that_is_no_stamp_counts(sanitized, tmp_path):
+    program = f"""import os
+path = os.path.expanduser("~/.tool/since")
+if not os.path.exists(path):
+    open(path, "w").write("DATE")
+if open(path).read() < "2000": {HUNGRY}
+"""
+    for side, date in (("a", "2020-01-01"), ("b", "1970-01-01")):
+        write(tmp_path / side, {"main.py": program.replace("DATE", date)})
+    write(tmp_path, {"home/.tool/since": "2020-01-01"})
     check(sanitized, tmp_path, status=1)
 
 

@@ -2,11 +2,10 @@
 
 import json
 import random
-import shutil
 import subprocess
 
 import pytest
-from support import SYSTEM_PYTHON, missing, write_result
+from support import SYSTEM_PYTHON, require_perf, write_result
 
 PHASES = ["exec", "core", "bootstrap", "paths", "encodings", "site", "program", "finalize", "exit"]
 PROGRAM = {
@@ -92,10 +91,8 @@ def test_the_trace_is_one_real_sample_whose_events_nest(sanitized, command):
 
 
 def test_c_functions_are_grouped(sanitized, python, tmp_path):
-    record = ["perf", "record", "--event=cpu-clock", "--no-buildid-cache", "true"]
-    if not shutil.which("perf") or subprocess.run(record, cwd=tmp_path).returncode:
-        missing("perf cannot record here")
-    answer = sanitized.json("why", "--rounds", 4, f"{python('3.13').executable} -I -c pass")
+    require_perf(tmp_path)
+    answer = sanitized.json("why", "--functions", "--rounds", 4, f"{python('3.13').executable} -I -c pass")
     groups = {group["name"] for group in answer["why"]["functions"]}
     assert {"unmarshalling", "interning", "garbage collection", "dynamic linker"} <= groups
 

@@ -1,185 +1,134 @@
 #include "why.h"
 
-#include "../stats/bound.h"
 #include "../stats/verdict.h"
-#include "modules.h"
+#include "stopping.h"
 
 #include <math.h>
 
-const char *const part_kind_names[PART_KINDS] = {"phase", "module", "function"};
-
-/* Below this, a difference can come from where two like programs happen to lie in memory. */
-static const double SMALLEST_CAUSE_NS = 10000;
-/* Enough for the intervals of thousands of modules to share one error rate. */
-static const gsize LEAST_ROUNDS = 40;
-/* A gate takes fewer. With more, a small file could cost parts x rounds to analyse. */
-static const gsize MOST_ROUNDS_FOR_GROWTH = 100;
-
-/* Stands in for the second side where there is one arm. */
-static const Profile NO_PROFILE;
+/* Of one command's start: a line that takes less is left with its module. */
+static const double LEAST_LINE_SHARE = 0.01;
 
 static const Profile *profile_of(const Why *why, int side)
 {
-    return side < why->sides ? why->arm[side]->profile : &NO_PROFILE;
+    static const Profile none;
+    return side < why->sides ? why->arm[side]->profile : &none;
 }
 
-static gsize length_of(const GArray *times)
+static const Account *account_of(const Why *why, int side)
 {
-    return times ? times->len : 0;
+    static const Account none;
+    return side < why->sides ? why->account[side] : &none;
 }
 
-static double *values_of(const GArray *times, double scale, gsize count)
-{
-    double *values = g_new0(double, count);
-    for (gsize i = 0; i < MIN(count, length_of(times)); i++)
-        values[i] = scale * (double)times_at(times, i);
-    return values;
-}
-
-static void estimate(Part *part, int sides, gsize count, double scale, double alpha)
-{
-    /* Filling short lists up would take parts x rounds, however small the file. */
-    gsize longest = MAX(length_of(part->times[0]), length_of(part->times[1]));
-    gsize stored = CLAMP(longest, 1, count);
-    g_autofree double *base = values_of(part->times[0], scale, stored);
-    g_autofree double *other = values_of(part->times[1], scale, stored);
-    g_autofree double *amounts = g_new(double, stored);
-    for (gsize i = 0; i < stored; i++)
-        amounts[i] = sides == 2 ? other[i] - base[i] : base[i];
-    part->amount = estimate_padded_median(amounts, stored, count, alpha);
-    part->ns[0] = estimate_padded_median(base, stored, count, alpha).value;
-    part->ns[1] = estimate_padded_median(other, stored, count, alpha).value;
-    part->significant = sides == 1 || ((part->amount.low > 0 || part->amount.high < 0) &&
-                                       fabs(part->amount.value) >= SMALLEST_CAUSE_NS);
-}
-
-static double *differences_of(const Part *part, gsize count)
-{
-    double *differences = values_of(part->times[1], 1, count);
-    for (gsize i = 0; i < MIN(count, length_of(part->times[0])); i++)
-        differences[i] -= (double)times_at(part->times[0], i);
-    return differences;
-}
-
-typedef struct {
-    Part *part;
-    double size_ns;
-} Suspect;
-
-static int most_changed_first(gconstpointer a, gconstpointer b)
-{
-    double left = ((const Suspect *)a)->size_ns, right = ((const Suspect *)b)->size_ns;
-    return (left < right) - (left > right);
-}
-
-/* After a failed gate the question is only what grew. Where a part has not changed, the size of its
- * differences says nothing of their sign, so the parts that differ most may have most of the error
- * rate: the r-th gets 1 / r(r + 1) of it. */
-static void test_for_growth(const GPtrArray *parts, gsize count)
-{
-    g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
-    FOR_EACH (Part, part, parts) {
-        g_autofree double *sizes = differences_of(part, count);
-        for (gsize i = 0; i < count; i++)
-            sizes[i] = fabs(sizes[i]);
-        Suspect suspect = {.part = part, .size_ns = select_rank(sizes, count, count / 2)};
-        g_array_append_val(suspects, suspect);
-    }
-    g_array_sort(suspects, most_changed_first);
-    for (guint r = 1; r <= suspects->len; r++) {
-        Part *part = g_array_index(suspects, Suspect, r - 1).part;
-        g_autofree double *differences = differences_of(part, count);
-        gsize rank = bound_rank(BET_BOLDLY, count, DEFAULT_ALPHA / r / (r + 1));
-        part->amount = estimate_between_ranks(differences, count, rank, rank);
-        part->significant = part->amount.low > 0 && part->amount.value >= SMALLEST_CAUSE_NS;
-    }
-}
-
-static Part total_part(const Why *why, const GArray *first, const GArray *second, gsize count)
-{
-    Part part = {.name = "", .times = {first, second}};
-    estimate(&part, why->sides, count, 1, DEFAULT_ALPHA);
-    return part;
-}
-
-static int largest_first(gconstpointer a, gconstpointer b)
-{
-    double left = fabs((*(Part *const *)a)->amount.value);
-    double right = fabs((*(Part *const *)b)->amount.value);
-    return (left < right) - (left > right);
-}
-
-static void add_part(GPtrArray *parts, const ProfilePart *first, const ProfilePart *second)
-{
-    Part *part = g_new(Part, 1);
-    *part = (Part){
-        .name = first ? first->name : second->name,
-        .times = {first ? first->ns : NULL, second ? second->ns : NULL},
-        .entry = {first, second},
-    };
-    g_ptr_array_add(parts, part);
-}
-
-static void add_parts(GPtrArray *parts, const NamedList *first, const NamedList *second)
-{
-    FOR_EACH (const ProfilePart, entry, first->items)
-        add_part(parts, entry, named_list_find(second, entry->name));
-    if (!second)
-        return;
-    FOR_EACH (const ProfilePart, entry, second->items)
-        if (!named_list_find(first, entry->name))
-            add_part(parts, NULL, entry);
-}
-
-static const NamedList *parts_of(const Profile *profile, PartKind kind)
+static const NamedList *entries_of(const Profile *profile, PartKind kind)
 {
     if (kind == PART_PHASE)
         return profile->phases;
-    if (kind == PART_MODULE)
-        return profile->modules;
-    return profile->groups;
+    return kind == PART_MODULE ? profile->modules : profile->groups;
 }
 
-static void break_down(Why *why, PartKind kind, gsize count, double scale)
+static gboolean has_sites(const Why *why)
+{
+    return named_list_length(why->arm[0]->profile->sites) > 0;
+}
+
+/* The answer has half of the error rate, and the kinds share the rest. A search for growth is to
+ * explain a verdict that stands already, and there each has all of it. */
+static Test test_for(const Why *why, PartKind kind, gsize rounds)
+{
+    Test test = {.sides = why->sides, .rounds = rounds, .scale = 1, .alpha = DEFAULT_ALPHA};
+    test.seeks_growth = why->seeks_growth;
+    if (why->seeks_growth)
+        return test;
+    if (!has_sites(why))
+        test.alpha /= PART_KINDS - PART_PHASE;
+    else
+        test.alpha /= kind == PART_KINDS ? 2 : 2 * PART_KINDS;
+    return test;
+}
+
+static void break_down(Why *why, PartKind kind, const Test *test)
 {
     Breakdown *by = &why->by[kind];
-    *by = (Breakdown){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new(),
-                      why->whole.amount.value};
-    if (count)
-        add_parts(by->parts, parts_of(profile_of(why, 0), kind),
-                  parts_of(profile_of(why, 1), kind));
-    /* Any part could be named as the cause of a difference, so all of them share one error rate
-     * (Bonferroni). */
-    guint claims = why->sides == 2 ? PART_KINDS * by->parts->len : 1;
-    FOR_EACH (Part, part, by->parts) {
-        estimate(part, why->sides, count, scale, DEFAULT_ALPHA / claims);
-        by->remainder_ns -= part->amount.value;
-    }
-    if (why->seeks_growth && kind != PART_FUNCTION && count <= MOST_ROUNDS_FOR_GROWTH)
-        test_for_growth(by->parts, count);
-    FOR_EACH (Part, part, by->parts)
-        if (part->significant)
-            g_ptr_array_add(by->ranked, part);
-    g_ptr_array_sort(by->ranked, largest_first);
+    if (kind < PART_PHASE)
+        breakdown_add_shares(by, kind, account_of(why, 0)->shares, account_of(why, 1)->shares);
+    else
+        breakdown_add_entries(by, kind, entries_of(profile_of(why, 0), kind),
+                              entries_of(profile_of(why, 1), kind));
+    breakdown_estimate(by, test, why->whole.amount.value);
 }
 
 static void break_down_functions(Why *why)
 {
     const GArray *first = why->arm[0]->profile->sampled_ns;
     const GArray *second = profile_of(why, 1)->sampled_ns;
-    gsize count = second ? MIN(first->len, second->len) : first->len;
-    if (count) {
-        Part sampled = total_part(why, first, second, count);
-        double plain_ns = why->whole.ns[0] + why->whole.ns[1];
-        why->function_scale = plain_ns / MAX(sampled.ns[0] + sampled.ns[1], 1);
+    gsize rounds = second ? MIN(first->len, second->len) : first->len;
+    if (!rounds)
+        return;
+    Part sampled = part_of_times(first, second, why->sides, rounds);
+    double plain_ns = why->whole.ns[0] + why->whole.ns[1];
+    Test test = test_for(why, PART_FUNCTION, rounds);
+    test.scale = why->function_scale = plain_ns / MAX(sampled.ns[0] + sampled.ns[1], 1);
+    break_down(why, PART_FUNCTION, &test);
+}
+
+/* It says more about a phase, and names no causes of its own. */
+static void break_down_exit(Why *why, gsize rounds)
+{
+    why->exit = breakdown_new();
+    breakdown_add_shares(&why->exit, PART_KINDS, account_of(why, 0)->exit,
+                         account_of(why, 1)->exit);
+    Test test = test_for(why, PART_PHASE, rounds);
+    breakdown_estimate(&why->exit, &test, 0);
+    breakdown_rank(&why->exit);
+}
+
+static const char *key_of(const Part *part)
+{
+    const Share *share = part->share[0] ? part->share[0] : part->share[1];
+    return share && part->kind < PART_PHASE ? share->key : part->name;
+}
+
+/* What the answer names is a cause in the list of its kind too. */
+static void confirm_kinds(Why *why)
+{
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Part, part, why->answer.parts)
+        if (part->significant)
+            g_hash_table_insert(named, (char *)key_of(part), part);
+    for (PartKind kind = 0; kind < PART_KINDS; kind++) {
+        FOR_EACH (Part, part, why->by[kind].parts) {
+            const Part *cause = g_hash_table_lookup(named, key_of(part));
+            if (cause && cause->kind == kind && cause->amount.value * part->amount.value > 0)
+                part->significant = TRUE;
+        }
     }
-    break_down(why, PART_FUNCTION, count, why->function_scale);
+}
+
+static void find_answer(Why *why, gsize rounds)
+{
+    double least_line_ns = why->sides == 1 ? LEAST_LINE_SHARE * why->whole.ns[0] : 0;
+    g_autoptr(GHashTable) matters = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Part, line, why->by[PART_LINE].parts)
+        if (line->significant && fabs(line->amount.value) >= least_line_ns)
+            g_hash_table_add(matters, (char *)key_of(line));
+    FOR_EACH (const Part, distribution, why->by[PART_DISTRIBUTION].parts)
+        if (distribution->significant)
+            g_hash_table_add(matters, (char *)key_of(distribution));
+    for (int side = 0; side < why->sides; side++)
+        account_answer(why->account[side], matters);
+    breakdown_add_shares(&why->answer, PART_KINDS, account_of(why, 0)->answer,
+                         account_of(why, 1)->answer);
+    Test test = test_for(why, PART_KINDS, rounds);
+    breakdown_estimate(&why->answer, &test, why->whole.amount.value);
+    if (has_sites(why))
+        confirm_kinds(why);
 }
 
 static Estimate probe_cost(const Arm *arm, gsize count)
 {
-    g_autofree double *plain = values_of(arm->profile->plain_ns, 1, count);
-    g_autofree double *ratios = values_of(arm->profile->probed_ns, 1, count);
+    g_autofree double *plain = times_as_doubles(arm->profile->plain_ns, 1, count);
+    g_autofree double *ratios = times_as_doubles(arm->profile->probed_ns, 1, count);
     for (gsize i = 0; i < count; i++)
         ratios[i] /= MAX(plain[i], 1);
     return estimate_median(ratios, count, DEFAULT_ALPHA);
@@ -188,7 +137,7 @@ static Estimate probe_cost(const Arm *arm, gsize count)
 /* A gate has its totals already, and takes no more rounds without the probe. */
 static const GArray *totals_of(const Profile *profile)
 {
-    return length_of(profile->plain_ns) ? profile->plain_ns : profile->probed_ns;
+    return profile->plain_ns && profile->plain_ns->len ? profile->plain_ns : profile->probed_ns;
 }
 
 /* Sets the arms and the whole, and returns the count of rounds that all of them finished. */
@@ -207,8 +156,8 @@ static gsize begin(Why *why, const Result *result)
         count = MIN(count, arm->profile->probed_ns->len);
     }
     if (count)
-        why->whole =
-            total_part(why, totals_of(profile_of(why, 0)), totals_of(profile_of(why, 1)), count);
+        why->whole = part_of_times(totals_of(profile_of(why, 0)), totals_of(profile_of(why, 1)),
+                                   why->sides, count);
     why->seeks_growth = result->one_sided && why->sides == 2;
     return count;
 }
@@ -216,111 +165,83 @@ static gsize begin(Why *why, const Result *result)
 Why *why_new(const Result *result)
 {
     Why why = {0};
-    gsize count = begin(&why, result);
-    if (!count || why.whole.ns[0] <= 0)
+    gsize rounds = begin(&why, result);
+    if (!rounds || why.whole.ns[0] <= 0)
         return NULL;
-    for (int side = 0; side < why.sides; side++)
+    for (int side = 0; side < why.sides; side++) {
+        const Profile *other = why.sides == 2 ? why.arm[1 - side]->profile : NULL;
+        why.account[side] = account_new(why.arm[side]->profile, other, side == 1);
         if (why.arm[side]->profile->plain_ns->len)
-            why.probe_cost[side] = probe_cost(why.arm[side], count);
-    break_down(&why, PART_PHASE, count, 1);
-    break_down(&why, PART_MODULE, count, 1);
-    why.outside_modules = total_part(&why, profile_of(&why, 0)->outside_modules_ns,
-                                     profile_of(&why, 1)->outside_modules_ns, count);
-    why.by[PART_MODULE].remainder_ns -= why.outside_modules.amount.value;
+            why.probe_cost[side] = probe_cost(why.arm[side], rounds);
+    }
+    why.answer = breakdown_new();
+    for (PartKind kind = 0; kind < PART_KINDS; kind++) {
+        why.by[kind] = breakdown_new();
+        Test test = test_for(&why, kind, rounds);
+        if (kind != PART_FUNCTION)
+            break_down(&why, kind, &test);
+    }
     break_down_functions(&why);
+    break_down_exit(&why, rounds);
+    why.outside_modules = part_of_times(account_of(&why, 0)->outside_ns,
+                                        account_of(&why, 1)->outside_ns, why.sides, rounds);
+    why.by[PART_MODULE].remainder_ns -= why.outside_modules.amount.value;
+    find_answer(&why, rounds);
+    breakdown_rank(&why.answer);
+    for (PartKind kind = 0; kind < PART_KINDS; kind++)
+        breakdown_rank(&why.by[kind]);
     return g_memdup2(&why, sizeof why);
 }
 
 void why_free(Why *why)
 {
-    for (PartKind kind = 0; kind < PART_KINDS; kind++) {
-        g_ptr_array_unref(why->by[kind].ranked);
-        g_ptr_array_unref(why->by[kind].parts);
-    }
+    for (PartKind kind = 0; kind < PART_KINDS; kind++)
+        breakdown_clear(&why->by[kind]);
+    breakdown_clear(&why->answer);
+    breakdown_clear(&why->exit);
+    for (int side = 0; side < why->sides; side++)
+        account_free(why->account[side]);
     g_free(why);
 }
 
-static gboolean parts_agree(const Result *result, double tolerance_ns)
+gboolean why_has_enough_rounds(const Why *why)
 {
-    g_autoptr(Why) why = why_new(result);
-    return why && fabs(why->by[PART_PHASE].remainder_ns) <= tolerance_ns &&
-           fabs(why->by[PART_MODULE].remainder_ns) <= tolerance_ns;
+    FOR_EACH (const Part, part, why->answer.parts)
+        if (estimate_is_bounded(part->amount))
+            return TRUE;
+    return FALSE;
 }
 
-gboolean why_is_settled(const Result *result, const char *scenario)
+gboolean why_is_precise(const Result *result, const char *scenario)
 {
     Why why = {0};
-    if (begin(&why, result) < LEAST_ROUNDS)
+    if (begin(&why, result) < ROUNDS_FOR_EVEN_SHARES)
         return FALSE;
     Estimate amount = why.whole.amount;
     double half_width = (amount.high - amount.low) / 2;
     if (why.sides == 1 || !why.whole.significant)
         return half_width <= PRECISION * why.whole.ns[0] / why.sides;
-    /* The whole and the parts come from different samples, and agree once both have enough. What
-     * is left when the whole is known to a fiftieth is not noise, and more rounds would not help.
-     */
-    double size = fabs(amount.value);
-    return half_width <= size / 50 || (half_width <= size / 3 && parts_agree(result, size / 10));
+    return half_width <= fabs(amount.value) / 10;
 }
 
-gboolean why_has_found_module(const Result *result, const char *scenario)
+gboolean why_is_settled(const Result *result, const char *scenario)
+{
+    Why why = {0};
+    gsize rounds = begin(&why, result);
+    if (MAX(why.whole.ns[0], why.whole.ns[1]) < SHORT_START_NS)
+        return why_is_precise(result, scenario);
+    return rounds >= (why.sides == 1 ? ROUNDS_FOR_ONE_COMMAND : ROUNDS_FOR_TWO_COMMANDS);
+}
+
+/* A small cause, such as one new module, is certain sooner than a large one that is noisy. */
+gboolean why_has_found_cause(const Result *result, const char *scenario)
 {
     g_autoptr(Why) why = why_new(result);
-    return why && why->by[PART_MODULE].ranked->len;
-}
-
-double why_step_ns(const Part *module, int side, const char *name)
-{
-    const ProfilePart *entry = module->entry[side];
-    const ProfilePart *step = entry ? named_list_find(entry->steps, name) : NULL;
-    if (!step)
-        return -1;
-    Part part = {.name = name, .times = {step->ns}};
-    estimate(&part, 1, module->amount.count, 1, DEFAULT_ALPHA);
-    return part.ns[0];
-}
-
-const char *why_module_parent(const Part *module, int side)
-{
-    return module->entry[side] ? module->entry[side]->parent : NULL;
-}
-
-const char *why_module_arrival(const Why *why, const Part *module, int side)
-{
-    if (!module->entry[side])
-        return NULL;
-    if (g_str_equal(module->name, "__main__"))
-        return "main";
-    const Arm *arm = why->arm[side];
-    if (!arm->modules)
-        return "unknown";
-    const char *arrival = module_arrival(arm, module->name);
-    return arrival ? arrival : "failed";
-}
-
-static double function_ns(const ProfilePart *group, const char *name)
-{
-    const ProfileFunction *function = group ? named_list_find(group->functions, name) : NULL;
-    return function ? (double)function->mean_ns : 0;
-}
-
-const char *why_leading_function(const Why *why, const Part *group, double *ns)
-{
-    double direction = group->amount.value < 0 ? -1 : 1;
-    gboolean grew = why->sides == 2 && direction > 0;
-    const ProfilePart *larger = grew ? group->entry[1] : group->entry[0];
-    *ns = 0;
-    if (!larger || !larger->functions)
-        return NULL;
-    const char *leader = NULL;
-    FOR_EACH (const ProfileFunction, function, larger->functions->items) {
-        double base = function_ns(group->entry[0], function->name);
-        double other = function_ns(group->entry[1], function->name);
-        double amount = why->function_scale * (why->sides == 2 ? other - base : base);
-        if (amount * direction > *ns * direction) {
-            *ns = amount;
-            leader = function->name;
-        }
-    }
-    return leader;
+    if (!why || !why->answer.ranked->len)
+        return FALSE;
+    const Part *first = why->answer.ranked->pdata[0];
+    FOR_EACH (const Part, part, why->answer.parts)
+        if (part->amount.value > first->amount.value)
+            return FALSE;
+    return TRUE;
 }

@@ -4,12 +4,8 @@
 
 static gboolean check_operands(const Options *options, GError **error)
 {
-    if (options->base && options->operands[1])
-        return FAIL(error, "with --base, give one command: it runs on both sides");
     if (!options->base && !options->operands[1])
         return FAIL(error, "give the base command and the new one, or --base REVISION");
-    if (!options->base && (options->build || options->shared))
-        return FAIL(error, "--%s goes with --base", options->build ? "build" : "share");
     return TRUE;
 }
 
@@ -17,12 +13,11 @@ static ExitStatus check(const Options *options, GError **error)
 {
     g_auto(Measuring) measuring = measuring_new(&verb_check, options);
     measuring.saves = options->output != NULL;
-    if (!check_operands(options, error) || !gates_from_options(options, measuring.result, error))
+    Commands commands;
+    if (!check_operands(options, error) || !measuring_commands(&measuring, &commands, error) ||
+        !gates_from_options(options, measuring.result, error))
         return EXIT_ERROR;
     gates_add_events(measuring.result, measuring.events);
-    Commands commands = commands_from_options(options);
-    g_auto(GStrv) invocation = options_retyped(&verb_check, options, "build");
-    commands.invocation = (const char **)invocation;
     if (!measuring_begin(&measuring, error) ||
         !gate_run(measuring.bench, &commands, measuring.result, error) ||
         measuring_finish(&measuring) != EXIT_DONE)

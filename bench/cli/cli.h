@@ -22,7 +22,8 @@ enum {
     DASHBOARD = 1 << 6,
     DOCTOR = 1 << 7,
     WHY = 1 << 8,
-    MEASURING = RUN | COMPARE | CHECK | WHY,
+    COMMANDS = COMPARE | CHECK | WHY,
+    MEASURING = RUN | COMMANDS,
     ALL_VERBS = ~0,
 };
 
@@ -33,7 +34,7 @@ typedef struct {
     GStrv pythons, strategies, events, labels, names, gates, shared, contrasts;
     char *linkage, *output, *rounds, *budget, *timeout, *cpu, *seed, *by, *metric;
     char *format, *title, *max, *base, *build, *expect_exit, *input, *confidence;
-    gboolean json, all, no_functions, cold, phases, clear, tty, help;
+    gboolean json, all, functions, no_functions, cold, phases, clear, tty, help;
 } Options;
 
 typedef struct {

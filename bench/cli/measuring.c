@@ -14,6 +14,7 @@ Measuring measuring_new(const Verb *verb, const Options *options)
 {
     Measuring measuring = {
         .options = options, .result = result_new(), .events = g_ptr_array_new(), .saves = TRUE};
+    measuring.invocation = options_retyped(verb, options, "build");
     measuring.result->verb = g_strdup(verb->name);
     for (char **event = options->events; event && *event; event++)
         g_ptr_array_add(measuring.events, *event);
@@ -24,6 +25,7 @@ void measuring_clear(Measuring *measuring)
 {
     g_clear_pointer(&measuring->bench, bench_free);
     g_ptr_array_unref(measuring->events);
+    g_strfreev(measuring->invocation);
     result_free(measuring->result);
 }
 
@@ -118,13 +120,20 @@ ExitStatus measuring_finish(Measuring *measuring)
     return measured && !problem && !result_has_failure(result) ? EXIT_DONE : EXIT_ERROR;
 }
 
-Commands commands_from_options(const Options *options)
+gboolean measuring_commands(const Measuring *measuring, Commands *commands, GError **error)
 {
-    return (Commands){
+    const Options *options = measuring->options;
+    if (options->base && options->operands[1])
+        return FAIL(error, "with --base, give one command: it runs on both sides");
+    if (!options->base && (options->build || options->shared))
+        return FAIL(error, "--%s goes with --base", options->build ? "build" : "share");
+    *commands = (Commands){
         .texts = (const char **)options->operands,
         .names = (const char **)options->names,
         .base = options->base,
         .build = options->build,
         .shared = (const char **)options->shared,
+        .invocation = (const char **)measuring->invocation,
     };
+    return TRUE;
 }

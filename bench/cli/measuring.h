@@ -9,6 +9,7 @@ typedef struct {
     Result *result;    /* for the experiment to fill */
     GPtrArray *events; /* those of -e; a verb may add more before measuring_begin */
     gboolean saves;    /* TRUE unless a verb says otherwise */
+    GStrv invocation;  /* as Commands has it */
     View view;
     Bench *bench; /* made by measuring_begin */
 } Measuring;
@@ -22,5 +23,5 @@ gboolean measuring_begin(Measuring *measuring, GError **error);
 /* Saves and prints the result. EXIT_ERROR if an arm failed or nothing was measured. */
 ExitStatus measuring_finish(Measuring *measuring);
 
-/* It points into `options`. */
-Commands commands_from_options(const Options *options);
+/* It points into `measuring`. */
+gboolean measuring_commands(const Measuring *measuring, Commands *commands, GError **error);

@@ -86,9 +86,18 @@ static gboolean claim(const char *draft, const char *path)
            (errno == EINVAL && link(draft, path) == 0);
 }
 
+/* A folder that the user made may be meant for git. */
+static void make_folder(const char *folder)
+{
+    if (g_file_test(folder, G_FILE_TEST_EXISTS) || g_mkdir_with_parents(folder, 0777) != 0)
+        return;
+    g_autofree char *ignore = g_build_filename(folder, ".gitignore", NULL);
+    g_file_set_contents(ignore, "*\n", -1, NULL);
+}
+
 static char *write_new(const char *folder, const char *verb, const char *text, GError **error)
 {
-    g_mkdir_with_parents(folder, 0777);
+    make_folder(folder);
     g_autofree char *draft = g_strdup_printf("%s/.startbench-%08x", folder, g_random_int());
     if (!g_file_set_contents(draft, text, -1, error))
         return NULL;

@@ -4,11 +4,11 @@
 static ExitStatus why(const Options *options, GError **error)
 {
     g_auto(Measuring) measuring = measuring_new(&verb_why, options);
-    Explanation explanation = {
-        .commands = commands_from_options(options),
-        .skips_functions = options->no_functions,
-    };
-    if (!measuring_begin(&measuring, error) ||
+    Explanation explanation = {0};
+    if (options->functions || options->no_functions)
+        explanation.functions = flag_of(!options->no_functions);
+    if (!measuring_commands(&measuring, &explanation.commands, error) ||
+        !measuring_begin(&measuring, error) ||
         !explain_run(measuring.bench, &explanation, measuring.result, error))
         return EXIT_ERROR;
     return measuring_finish(&measuring);
@@ -19,10 +19,12 @@ const Verb verb_why = {
     .bit = WHY,
     .operands = "'COMMAND' ['COMMAND']",
     .summary = "Say where the time goes, or where a difference comes from",
-    .description = "Breaks the start of an unmodified Python command down by phase, by module "
-                   "and, where perf is installed, by C function. With two commands it ranks the "
-                   "causes of their difference. Totals come from samples without the probe.",
-    .examples = {"startbench why 'python3 -c \"import json\"'",
+    .description =
+        "Names the imports, activities and lines that an unmodified Python command spends "
+        "its start on. With two commands, or with --base, it names the causes of the "
+        "difference. Totals come from starts that are not profiled.",
+    .examples = {"startbench why 'python3 -m mytool --help'",
+                 "startbench why --base origin/main 'python3 -m mytool --help'",
                  "startbench why 'old/bin/tool --version' 'new/bin/tool --version'"},
     .min_operands = 1,
     .max_operands = 2,

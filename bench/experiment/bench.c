@@ -8,6 +8,7 @@
 #include "../subject/company.h"
 #include "../subject/level/level.h"
 #include "../subject/level/pages.h"
+#include "../subject/origins.h"
 #include "../subject/stamps.h"
 #include "advantage.h"
 #include "sharing.h"
@@ -57,7 +58,7 @@ Runner *bench_runner(Bench *bench, const GPtrArray *subjects, GError **error)
     return runner_new(cpu, bench->random, error);
 }
 
-static gboolean add_entries(Bench *bench, Plan *plan, const Subject *subject,
+static gboolean add_entries(Bench *bench, Plan *plan, Subject *subject,
                             const Measurement *measurement, GError **error)
 {
     Entry *entry = plan_add_entry(plan, subject->arm, subject->launch);
@@ -69,7 +70,8 @@ static gboolean add_entries(Bench *bench, Plan *plan, const Subject *subject,
     entry_add_instrument(entry, instrument_counters(bench->counters));
     if (!measurement->probed)
         return TRUE;
-    return profile_attach(entry, plan_add_entry(plan, subject->arm, subject->launch), error);
+    Entry *probed = plan_add_entry(plan, subject->arm, subject->launch);
+    return profile_attach(entry, probed, origins_of(subject), error);
 }
 
 static void describe(const Bench *bench, Result *result, const GPtrArray *subjects)
@@ -156,7 +158,7 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
         .refresh = measurement->cold ? NULL : warm_up_anew,
         .refresh_state = &warming,
     };
-    FOR_EACH (const Subject, subject, subjects) {
+    FOR_EACH (Subject, subject, subjects) {
         g_autoptr(GError) problem = NULL;
         if (subject_is_ok(subject) && !add_entries(bench, &plan, subject, measurement, &problem))
             arm_set_aside(subject->arm, ARM_FAILED, problem->message);

@@ -8,10 +8,13 @@
 #include "../subject/pitfalls.h"
 #include "../subject/prepare.h"
 #include "../subject/uncompiled.h"
+#include "pth_cost.h"
 
 #include <math.h>
 
 static const double TRIAL_S = 3;
+/* A .pth file that costs less is not worth removing. */
+static const double LEAST_PTH_NS = 500000;
 /* A NUL goes before each entry, which sets them apart from what a .pth file may print. */
 static const char PRINT_PATH[] =
     "import os, sys; os.write(1, b''.join(b'\\0' + os.fsencode(p) for p in sys.path) + b'\\0')";
@@ -183,23 +186,25 @@ static void examine_strategies(const Chart *chart, const Interpreter *python)
     approve(chart, "strategies", FINDING(FINDING_DRIVERS, linkage_names[linkage_choose(alone)]));
 }
 
-static void examine_pth_files(const Chart *chart, const Trace *trace)
+static void examine_pth_file(const Chart *chart, const PthCost *cost)
 {
-    guint before = chart->diagnoses->len;
-    FOR_EACH (const TracePhase, phase, trace->phases) {
-        if (!phase_is_pth(phase->name))
-            continue;
-        g_autoptr(GPtrArray) imports = g_ptr_array_new();
-        FOR_EACH (const Arrival, arrival, trace->arrivals)
-            if (g_strcmp0(arrival->pth, phase->name) == 0)
-                g_ptr_array_add(imports, (gpointer)arrival->name);
-        g_autofree char *names = name_some(imports, 5);
-        if (imports->len)
-            remark(chart, ".pth file", FINDING(FINDING_PTH_FILE_IMPORTS, phase->name, names));
-        else
-            remark(chart, ".pth file", FINDING(FINDING_PTH_FILE, phase->name));
-    }
-    if (chart->diagnoses->len == before)
+    g_autofree char *net = g_strdup_printf("%.1f", (cost->own_ns + cost->imports_ns) / 1e6);
+    g_autofree char *own = g_strdup_printf("%.1f", cost->own_ns / 1e6);
+    g_autofree char *names = name_some(cost->imports, 5);
+    if (cost->own_ns + cost->imports_ns < LEAST_PTH_NS)
+        approve(chart, ".pth file", FINDING(FINDING_CHEAP_PTH_FILE, cost->file, net));
+    else if (cost->imports->len)
+        remark(chart, ".pth file", FINDING(FINDING_PTH_FILE_IMPORTS, cost->file, names, net, own));
+    else
+        remark(chart, ".pth file", FINDING(FINDING_PTH_FILE, cost->file, net));
+}
+
+static void examine_pth_files(const Chart *chart, const Launch *launch)
+{
+    g_autoptr(GPtrArray) costs = pth_costs_measure(launch);
+    FOR_EACH (const PthCost, cost, costs)
+        examine_pth_file(chart, cost);
+    if (!costs->len)
         approve(chart, ".pth file", FINDING(FINDING_NONE));
 }
 
@@ -223,28 +228,23 @@ static void examine_bytecode(const Chart *chart, const Interpreter *python, cons
         remark(chart, "bytecode", FINDING(FINDING_BYTECODE_FORBIDDEN));
 }
 
-/* Under the probe alone, so that it works where programs cannot be watched. */
+/* Without the watch, so that it works where programs cannot be watched. */
 static gboolean examine_start(const Chart *chart, const Interpreter *python,
                               const Conditions *conditions, GError **error)
 {
-    g_autoptr(Probe) probe = probe_new_detailed(BYTECODE_NEVER, error);
-    g_autoptr(Launcher) launcher = probe ? launcher_new(STREAMS_OBSERVE, error) : NULL;
+    g_autoptr(Launcher) launcher = launcher_new(STREAMS_OBSERVE, error);
     if (!launcher)
         return FALSE;
     g_autoptr(Launch) launch =
         launch_new((const char *[]){python->executable, "-B", "-c", PRINT_PATH, NULL});
     launch_set_conditions(launch, conditions);
     launch_set_directory(launch, "/");
-    probe_attach(probe, launch);
-    LaunchReply reply;
     g_autoptr(GError) failure = NULL;
-    if (!launcher_run(launcher, launch, &reply, &failure)) {
+    if (!launcher_run(launcher, launch, &(LaunchReply){0}, &failure)) {
         remark(chart, "start", FINDING(FINDING_START_FAILS, failure->message, python->executable));
         return TRUE;
     }
-    g_autoptr(Trace) trace = probe_collect(probe, &reply, NULL);
-    if (trace)
-        examine_pth_files(chart, trace);
+    examine_pth_files(chart, launch);
     g_autoptr(GString) printed = launcher_output(launcher);
     examine_bytecode(chart, python, printed);
     return TRUE;

@@ -1,6 +1,7 @@
 #include "explain.h"
 
 #include "../analysis/compare.h"
+#include "../analysis/stopping.h"
 #include "../analysis/summary.h"
 #include "../analysis/why.h"
 #include "../launcher/interrupt.h"
@@ -9,6 +10,7 @@
 #include "../measure/instruments/profile.h"
 #include "../subject/cache.h"
 #include "../subject/level/level.h"
+#include "../subject/origins.h"
 #include "sharing.h"
 
 enum {
@@ -33,14 +35,14 @@ static const char *first_failure(const Result *result)
     return NULL;
 }
 
-static StoppingRule rule_under_probe(const Result *result)
+static StoppingRule rule_under_probe(const Settings *settings, const Result *result)
 {
     gboolean is_single = result->arms->len == 1;
     return (StoppingRule){
         .budget_s = is_single ? BUDGET_FOR_ONE_COMMAND_S : BUDGET_S,
         .least_rounds = least_rounds_for_verdict(result),
         .wanted_rounds = is_single ? 0 : WANTED_ROUNDS,
-        .is_settled = why_is_settled,
+        .is_settled = settings->budget_s > 0 ? why_is_precise : why_is_settled,
     };
 }
 
@@ -87,17 +89,36 @@ static gboolean measure_functions(Bench *bench, const Result *result, const GPtr
     return functions_finish(functions, outcome.rounds, error);
 }
 
+/* For a longer start they would double the wait, and its causes are rarely in C. */
+static gboolean wants_functions(const Explanation *explanation, const Result *result)
+{
+    if (explanation->functions != FLAG_UNKNOWN)
+        return explanation->functions == FLAG_TRUE;
+    FOR_EACH (const Arm, arm, result->arms)
+        if (arm_level(arm, METRIC_WALL).value >= SHORT_START_NS)
+            return FALSE;
+    return TRUE;
+}
+
 gboolean explain_run(Bench *bench, const Explanation *explanation, Result *result, GError **error)
 {
     g_autoptr(GPtrArray) subjects =
         commands_prepare(&explanation->commands, &bench->settings, result, error);
     if (!subjects)
         return FALSE;
-    StoppingRule rule = rule_under_probe(result);
+    StoppingRule rule = rule_under_probe(&bench->settings, result);
     Measurement measurement = {.rule = settings_apply(&bench->settings, rule), .probed = TRUE};
     if (!bench_measure(bench, result, subjects, &measurement, error))
         return FALSE;
-    if (explanation->skips_functions || result_has_failure(result) || interrupt_signal())
+    if (result_has_failure(result) || interrupt_signal())
+        return TRUE;
+    FOR_EACH (Subject, subject, subjects) {
+        profile_drop_rare_lines(arm_profile(subject->arm));
+        /* Between two commands, what each loads says what an import costs. */
+        if (subjects->len == 1)
+            profile_add_graph(subject->arm->profile, subject->launch, origins_of(subject));
+    }
+    if (!wants_functions(explanation, result) || interrupt_signal())
         return TRUE;
     g_autoptr(GError) problem = NULL;
     if (!measure_functions(bench, result, subjects, &problem))
@@ -120,7 +141,7 @@ static StoppingRule rule_after_gate(const Settings *settings, guint pairs)
 {
     StoppingRule rule = {.most_rounds = ROUNDS_AFTER_GATE / pairs,
                          .budget_s = BUDGET_AFTER_GATE_S,
-                         .is_settled = why_has_found_module};
+                         .is_settled = why_has_found_cause};
     if (settings->budget_s > 0)
         rule.budget_s = MIN(rule.budget_s, settings->budget_s);
     else
@@ -131,9 +152,9 @@ static StoppingRule rule_after_gate(const Settings *settings, guint pairs)
 static gboolean add_probed_pair(Plan *plan, const GPtrArray *subjects)
 {
     for (guint i = 0; i < subjects->len; i++) {
-        const Subject *subject = subjects->pdata[i];
+        Subject *subject = subjects->pdata[i];
         Entry *entry = plan_add_entry(plan, plan->result->arms->pdata[i], subject->launch);
-        if (!profile_attach(NULL, entry, NULL))
+        if (!profile_attach(NULL, entry, origins_of(subject), NULL))
             return FALSE;
     }
     return TRUE;
@@ -172,8 +193,10 @@ void explain_regression(Bench *bench, Result *result, const GPtrArray *subjects)
         run_alone(bench, subjects, &plan);
     for (guint i = 0; i < subjects->len && !result_has_failure(again); i++) {
         Arm *stand_in = again->arms->pdata[i];
-        if (stand_in->profile)
+        if (stand_in->profile) {
             stand_in->profile->is_abreast = abreast > 0;
+            profile_drop_rare_lines(stand_in->profile);
+        }
         ((Subject *)subjects->pdata[i])->arm->profile = g_steal_pointer(&stand_in->profile);
     }
 }

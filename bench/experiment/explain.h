@@ -5,7 +5,7 @@
 
 typedef struct {
     Commands commands;
-    gboolean skips_functions; /* leaves out the rounds under perf */
+    Flag functions; /* whether to take rounds under perf; by default, for a short start */
 } Explanation;
 
 gboolean explain_run(Bench *bench, const Explanation *explanation, Result *result, GError **error);

@@ -211,6 +211,16 @@ static gboolean measure(Bench *bench, const Layout *layout, gboolean cold, GErro
     return TRUE;
 }
 
+/* Its user asks what a strategy would gain over what they run today. Only such a program inherits
+ * the environment. */
+static gboolean has_users_program(const Layout *layout)
+{
+    FOR_EACH (const Scenario, scenario, layout->found.scenarios)
+        if (((const Launch *)scenario->launches->pdata[0])->inherits_environment)
+            return TRUE;
+    return FALSE;
+}
+
 gboolean matrix_run(Bench *bench, const Matrix *matrix, Result *result, GError **error)
 {
     /* Levelling would go on without the probe, but no proof can. */
@@ -231,7 +241,7 @@ gboolean matrix_run(Bench *bench, const Matrix *matrix, Result *result, GError *
     if (!trials_run(layout.drivers, result, error))
         return FALSE;
     result->cold = matrix->cold;
-    result->base_strategy = g_strdup(base_strategy_name);
+    result->base_strategy = g_strdup(has_users_program(&layout) ? "stock" : base_strategy_name);
     result->cache_entries_made = cache_entries_made() - made_before;
     return measure(bench, &layout, matrix->cold, error);
 }

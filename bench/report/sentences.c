@@ -7,7 +7,6 @@
 #include <math.h>
 
 enum {
-    NAME_WIDTH = 60,
     ARMS_NAMED = 4,
     MODULES_NAMED = 20,
 };
@@ -80,7 +79,7 @@ static void conclude_strategies(const GPtrArray *comparisons, GPtrArray *sentenc
 
 static char *quoted_name(const Arm *arm)
 {
-    g_autofree char *name = text_shortened(arm->name, NAME_WIDTH);
+    g_autofree char *name = text_shortened(arm->name, LONGEST_NAME);
     return g_strdup_printf("'%s'", name);
 }
 
@@ -174,6 +173,16 @@ static char *conclude_command(const Comparison *comparison)
     return g_strdup_printf("%s %s.", name, says);
 }
 
+/* A part is measured far more exactly than the whole, so it may be certain where that is not. */
+static char *conclude_whole(const Comparison *comparison)
+{
+    g_autofree char *change = text_of_ratio(comparison->ratio.value);
+    g_autofree char *interval = text_of_interval(comparison->ratio);
+    if (comparison->by_mean)
+        return conclude_command(comparison);
+    return g_strdup_printf("The whole start changed by %s (%s).", change, interval);
+}
+
 static void list_modules(const char *opening, const Arm *with, const Arm *without,
                          GPtrArray *sentences)
 {
@@ -220,27 +229,62 @@ static char *name_shared_rounds(const Comparison *comparison)
         alone == 1 ? "start" : "starts");
 }
 
-void sentences_conclude(const Analysis *analysis, GPtrArray *sentences)
+static void conclude_alone(const Analysis *analysis, GPtrArray *sentences)
+{
+    const GPtrArray *arms = analysis->result->arms;
+    if (arms->len != 1 || analysis->selection.metric)
+        return;
+    Estimate level = analysis_median(analysis, arms->pdata[0], METRIC_WALL);
+    g_autofree char *name = quoted_name(arms->pdata[0]);
+    g_autofree char *time = text_of_value(METRIC_WALL, level.value);
+    if (level.count)
+        g_ptr_array_add(sentences, g_strdup_printf("%s takes %s.", name, time));
+}
+
+void sentences_of_answer(const Analysis *analysis, GPtrArray *sentences)
+{
+    const GPtrArray *comparisons = analysis->comparisons;
+    const Why *why = analysis->selection.metric ? NULL : analysis->why;
+    gboolean causes_lead = why && why->answer.ranked->len && !why->seeks_growth;
+    if (causes_lead)
+        why_conclude(why, sentences);
+    conclude_pythons(comparisons, sentences);
+    conclude_strategies(comparisons, sentences);
+    FOR_EACH (const Comparison, each, comparisons) {
+        if (each->axis != AXIS_COMMAND)
+            continue;
+        if (each->limit > 0)
+            g_ptr_array_add(sentences, conclude_gate(each));
+        else
+            g_ptr_array_add(sentences, causes_lead ? conclude_whole(each) : conclude_command(each));
+    }
+    if (why && !causes_lead)
+        why_conclude(why, sentences);
+    if (!why && !comparisons->len)
+        conclude_alone(analysis, sentences);
+    if (!analysis->result->complete)
+        g_ptr_array_add(sentences, g_strdup("This result is incomplete: it was interrupted."));
+}
+
+void sentences_of_details(const Analysis *analysis, GPtrArray *sentences)
 {
     const Result *result = analysis->result;
     const GPtrArray *comparisons = analysis->comparisons;
-    conclude_strategies(comparisons, sentences);
-    conclude_pythons(comparisons, sentences);
-    FOR_EACH (const Comparison, each, comparisons)
-        if (each->axis == AXIS_COMMAND)
-            g_ptr_array_add(sentences,
-                            each->limit > 0 ? conclude_gate(each) : conclude_command(each));
-    if (analysis->why)
-        why_conclude(analysis->why, sentences);
-    conclude_modules(result, comparisons, sentences);
+    /* The imports that brought them say more. */
+    if (!analysis->why || !analysis->why->by[PART_IMPORT].ranked->len)
+        conclude_modules(result, comparisons, sentences);
     FOR_EACH (const Comparison, each, comparisons)
         if (each->is_shared)
             g_ptr_array_add(sentences, name_shared_rounds(each));
     if (!result->paired && comparisons->len)
         g_ptr_array_add(sentences, g_strdup("These samples are unpaired, so the intervals leave "
                                             "out the drift between one command and the next."));
-    if (!result->complete)
-        g_ptr_array_add(sentences, g_strdup("This result is incomplete: it was interrupted."));
+}
+
+void sentences_conclude(const Analysis *analysis, GPtrArray *sentences)
+{
+    sentences_of_answer(analysis, sentences);
+    sentences_of_details(analysis, sentences);
 }
 
 char *sentence_of_hosts(const Across *across)
@@ -263,7 +307,7 @@ static char *explain(const Result *result, guint first, gboolean *explained)
         if (other->status != arm->status || g_strcmp0(other->reason, arm->reason) != 0)
             continue;
         explained[i] = TRUE;
-        g_autofree char *name = text_shortened(other->name, NAME_WIDTH);
+        g_autofree char *name = text_shortened(other->name, LONGEST_NAME);
         if (count++ < ARMS_NAMED)
             g_string_append_printf(text, "%s%s", count > 1 ? ", " : "", name);
     }
@@ -281,22 +325,8 @@ void sentences_of_missing_arms(const Result *result, GPtrArray *sentences)
             g_ptr_array_add(sentences, explain(result, i, explained));
 }
 
-static void name_uncounted(const Result *result, GPtrArray *sentences)
-{
-    g_autoptr(NamedList) by_reason = texts_new();
-    FOR_EACH (const NamedText, event, result->unavailable->items) {
-        const char *earlier = texts_get(by_reason, event->text);
-        g_autofree char *names =
-            earlier ? g_strconcat(earlier, ", ", event->name, NULL) : g_strdup(event->name);
-        texts_set(by_reason, event->text, names);
-    }
-    FOR_EACH (const NamedText, each, by_reason->items)
-        g_ptr_array_add(sentences, g_strdup_printf("Not counted: %s: %s.", each->text, each->name));
-}
-
 void sentences_of_warnings(const Result *result, GPtrArray *sentences)
 {
     FOR_EACH (const Finding, finding, result->findings)
         g_ptr_array_add(sentences, finding_sentence(finding));
-    name_uncounted(result, sentences);
 }

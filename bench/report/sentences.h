@@ -5,9 +5,12 @@
 #include "../analysis/across.h"
 
 void sentences_conclude(const Analysis *analysis, GPtrArray *sentences);
+/* Its two parts: what was asked, with any causes; and what a reader may want to know besides. */
+void sentences_of_answer(const Analysis *analysis, GPtrArray *sentences);
+void sentences_of_details(const Analysis *analysis, GPtrArray *sentences);
 /* Why arms were skipped or failed; arms with one reason share a sentence. */
 void sentences_of_missing_arms(const Result *result, GPtrArray *sentences);
-/* The notes, and the counters that the host lacks. */
+/* The notes. */
 void sentences_of_warnings(const Result *result, GPtrArray *sentences);
 
 /* Names the hosts, and says what follows; NULL unless they differ. Free it. */

@@ -7,8 +7,8 @@
 #include "why/why.h"
 
 enum {
-    NAME_WIDTH = 30,
-    SCENARIO_WIDTH = 14,
+    /* Commands that are longer are listed above their tables, where they go by number. */
+    WIDEST_COMMAND = 36,
     COUNTERS_PER_TABLE = 4,
 };
 
@@ -17,6 +17,7 @@ typedef struct {
     const View *view;
     const char *metric;
     GString *out;
+    gboolean numbers_commands;
     GHashTable *by_arm, *bases; /* of the comparisons between strategies or commands */
 } Page;
 
@@ -49,9 +50,9 @@ static void start_matrix_row(Table *table, const Arm *arm, const char **last_sce
     gboolean again = g_strcmp0(*last_scenario, arm->scenario) == 0;
     *last_scenario = arm->scenario;
     table_start_row(table);
-    table_take(table, text_shortened(again ? "" : arm->scenario, SCENARIO_WIDTH));
+    table_take(table, text_shortened(again ? "" : arm->scenario, LONGEST_NAME));
     g_autofree char *strategy = strategy_label(arm);
-    table_take(table, text_shortened(strategy, NAME_WIDTH));
+    table_take(table, text_shortened(strategy, LONGEST_NAME));
 }
 
 static void add_measured(const Page *page, Table *table, const Arm *arm)
@@ -165,14 +166,28 @@ static void render_matrix(const Page *page)
     }
 }
 
-static void render_commands(const Page *page)
+static char *row_name(const Page *page, const Arm *arm)
 {
+    if (page->numbers_commands)
+        return g_strdup_printf("%u", analysis_arm(page->analysis, arm)->index + 1);
+    return text_shortened(arm->name, LONGEST_NAME);
+}
+
+static void render_commands(Page *page)
+{
+    const GPtrArray *arms = page->analysis->result->arms;
+    FOR_EACH (const Arm, arm, arms)
+        page->numbers_commands |= g_utf8_strlen(arm->name, -1) > WIDEST_COMMAND;
+    for (guint i = 0; page->numbers_commands && i < arms->len; i++) {
+        g_autofree char *name = text_shortened(((const Arm *)arms->pdata[i])->name, LONGEST_NAME);
+        g_string_append_printf(page->out, "%u: %s\n%s", i + 1, name, i + 1 < arms->len ? "" : "\n");
+    }
     g_autoptr(Table) table = table_new();
     table_add_columns(table, "command");
     add_measured_columns(page, table);
     FOR_EACH (const Arm, arm, page->analysis->result->arms) {
         table_start_row(table);
-        table_take(table, text_shortened(arm->name, NAME_WIDTH));
+        table_take(table, row_name(page, arm));
         add_measured(page, table, arm);
     }
     table_render(table, "", page->view->colour, page->out);
@@ -185,7 +200,7 @@ static void render_pairs(const Across *pairs, const char *title, const View *vie
     FOR_EACH (const Comparison, each, pairs->comparisons) {
         const char *label = each->limit > 0 ? text_of_metric(each->metric) : each->arm->name;
         table_start_row(table);
-        table_take(table, text_shortened(label, NAME_WIDTH));
+        table_take(table, text_shortened(label, LONGEST_NAME));
         add_level(table, pairs->base, each->base, each->metric);
         add_compared_level(table, pairs->analysis, each->arm, each->metric, each);
         table_take(table, g_strdup_printf("%zu", each->ratio.count));
@@ -197,8 +212,8 @@ static void render_pairs(const Across *pairs, const char *title, const View *vie
 static void render_gates(const Page *page)
 {
     const Comparison *first = page->analysis->comparisons->pdata[0];
-    g_autofree char *base = text_shortened(first->base->name, LINE_WIDTH - 6);
-    g_autofree char *arm = text_shortened(first->arm->name, LINE_WIDTH - 6);
+    g_autofree char *base = text_shortened(first->base->name, LONGEST_NAME);
+    g_autofree char *arm = text_shortened(first->arm->name, LONGEST_NAME);
     g_string_append_printf(page->out, "base: %s\nnew:  %s\n\n", base, arm);
     Across sides = {
         .base = page->analysis,
@@ -224,7 +239,7 @@ static void render_counters(const Page *page)
             if (arm->status != ARM_OK)
                 continue;
             table_start_row(table);
-            table_take(table, text_shortened(arm->name, NAME_WIDTH));
+            table_take(table, row_name(page, arm));
             for (const char **name = names; *name; name++)
                 add_level(table, page->analysis, arm, *name);
         }
@@ -258,7 +273,7 @@ static void render_phases(const Page *page)
         if (!figures->phases->len)
             continue;
         table_start_row(table);
-        table_take(table, text_shortened(figures->arm->name, NAME_WIDTH));
+        table_take(table, text_shortened(figures->arm->name, LONGEST_NAME));
         FOR_EACH (const char, name, names)
             add_phase(table, figures->phases, name);
     }
@@ -276,7 +291,7 @@ static void index_comparisons(Page *page)
     }
 }
 
-static void render_main_tables(const Page *page)
+static void render_main_tables(Page *page)
 {
     const Analysis *analysis = page->analysis;
     const Comparison *first = analysis->comparisons->len ? analysis->comparisons->pdata[0] : NULL;
@@ -288,6 +303,14 @@ static void render_main_tables(const Page *page)
         why_render(analysis->why, page->view->all, page->view->colour, page->out);
     else
         render_commands(page);
+}
+
+static void add_paragraph(const GPtrArray *sentences, GString *out)
+{
+    FOR_EACH (const char, sentence, sentences)
+        text_append_wrapped(out, 0, sentence);
+    if (sentences->len)
+        g_string_append_c(out, '\n');
 }
 
 void terminal_render(const Analysis *analysis, const View *view, GString *out)
@@ -303,16 +326,22 @@ void terminal_render(const Analysis *analysis, const View *view, GString *out)
         .bases = bases,
     };
     index_comparisons(&page);
+    g_autoptr(GPtrArray) answer = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
+    sentences_of_answer(analysis, answer);
+    /* A failure is the answer; a strategy that was skipped is not. */
+    sentences_of_missing_arms(analysis->result,
+                              result_has_failure(analysis->result) ? answer : details);
+    sentences_of_details(analysis, details);
+
+    add_paragraph(answer, out);
     render_main_tables(&page);
     render_counters(&page);
     if (view->phases)
         render_phases(&page);
-
-    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
-    sentences_of_missing_arms(analysis->result, sentences);
-    sentences_conclude(analysis, sentences);
-    FOR_EACH (const char, sentence, sentences)
-        text_append_wrapped(out, 0, sentence);
+    add_paragraph(details, out);
+    if (g_str_has_suffix(out->str, "\n\n"))
+        g_string_truncate(out, out->len - 1);
 }
 
 void terminal_render_across(const Across *across, const char *title, const View *view, GString *out)

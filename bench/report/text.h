@@ -4,7 +4,9 @@
 #include "../analysis/compare.h"
 
 enum {
-    LINE_WIDTH = 100
+    LINE_WIDTH = 100,
+    /* A name is shown whole, so that it can be searched for, unless it is as long as a program. */
+    LONGEST_NAME = 400,
 };
 
 /* "8.62 ms", "9.4 MB" or "1.25 M", by the unit in the metric's name. */

@@ -43,6 +43,7 @@ static const struct {
     [FINDING_UNEVEN_PTH_FILES] = {"uneven-pth-files",
                                   "Not every side runs these .pth files, which cost 0.4 to 2 ms "
                                   "each: {1}. Install the same packages on all sides."},
+    [FINDING_NOT_COUNTED] = {"not-counted", "Not counted: {1}: {2}."},
 
     [FINDING_NONE] = {"none", "none"},
     [FINDING_COUNTERS] = {"counters", "hardware counters work, in {1} scope"},
@@ -71,11 +72,15 @@ static const struct {
     [FINDING_DRIVERS] = {"drivers", "all can be built, with {1} linkage"},
     [FINDING_NO_DRIVERS] = {"no-drivers", "{1}: {2}"},
     [FINDING_START_FAILS] = {"start-fails", "an empty program {1}: to see why, run {2} -c pass"},
-    [FINDING_PTH_FILE] = {"pth-file", "{1} runs on every start: if you do not need it, uninstall "
-                                      "its package or use a fresh venv"},
-    [FINDING_PTH_FILE_IMPORTS] = {"pth-file-imports",
-                                  "{1} runs on every start and imports {2}: if you do not need it, "
-                                  "uninstall its package or use a fresh venv"},
+    [FINDING_PTH_FILE] = {"pth-file", "{1} costs every start {2} ms: if you do not need it, "
+                                      "uninstall its package or use a fresh venv"},
+    [FINDING_CHEAP_PTH_FILE] = {"cheap-pth-file",
+                                "without {1}, a start would be only {2} ms shorter"},
+    [FINDING_PTH_FILE_IMPORTS] =
+        {"pth-file-imports",
+         "{1} imports {2}. Without it an empty start would be {3} ms shorter, and "
+         "that of a program that needs those modules only {4} ms; "
+         "'startbench why' tells which yours is"},
     [FINDING_BYTECODE] = {"bytecode", "every module has a valid .pyc"},
     [FINDING_NO_BYTECODE] =
         {"no-bytecode",

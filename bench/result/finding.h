@@ -21,6 +21,7 @@ typedef enum {
     FINDING_NO_PGO,               /* the interpreter; its version, such as 3.13 */
     FINDING_DIFFERENT_BUILDS,     /* the differences */
     FINDING_UNEVEN_PTH_FILES,     /* the files, each with who runs it */
+    FINDING_NOT_COUNTED,          /* the event; the cause */
 
     /* Those of doctor alone, which follow the name of their topic. */
     FINDING_NONE,               /* none */
@@ -43,8 +44,9 @@ typedef enum {
     FINDING_DRIVERS,            /* the linkage */
     FINDING_NO_DRIVERS,         /* the strategies; the cause */
     FINDING_START_FAILS,        /* how; the executable */
-    FINDING_PTH_FILE,           /* the file */
-    FINDING_PTH_FILE_IMPORTS,   /* the file; the modules */
+    FINDING_PTH_FILE,           /* the file; ms */
+    FINDING_CHEAP_PTH_FILE,     /* the same */
+    FINDING_PTH_FILE_IMPORTS,   /* the file; the modules; ms with them; ms without */
     FINDING_BYTECODE,           /* none */
     FINDING_NO_BYTECODE,        /* the modules; the command that compiles them */
     FINDING_BYTECODE_FORBIDDEN, /* none */

@@ -15,12 +15,40 @@ void times_add(GArray *times, gsize round, gint64 ns)
         *sum = ns > 0 ? G_MAXINT64 : G_MININT64;
 }
 
+void times_add_all(GArray *times, const GArray *more)
+{
+    /* Backwards, so that the list grows once. */
+    for (guint round = more->len; round-- > 0;)
+        times_add(times, round, times_at(more, round));
+}
+
+static void site_free(gpointer data)
+{
+    ProfileSite *site = data;
+    g_free(site->name);
+    g_array_unref(site->ns);
+    g_free(site);
+}
+
+static void edge_free(gpointer data)
+{
+    ProfileEdge *edge = data;
+    g_free(edge->name);
+    g_free(edge->from);
+    g_free(edge->to);
+    g_free(edge->where);
+    g_free(edge);
+}
+
 static void part_free(gpointer data)
 {
     ProfilePart *part = data;
     g_free(part->name);
     g_array_unref(part->ns);
     g_free(part->parent);
+    g_free(part->where);
+    g_free(part->requested);
+    g_free(part->distribution);
     named_list_free(part->steps);
     named_list_free(part->functions);
     g_free(part);
@@ -50,6 +78,10 @@ Profile *profile_new(void)
         .phases = named_list_new(part_free),
         .modules = named_list_new(part_free),
         .outside_modules_ns = times_new(),
+        .sites = named_list_new(site_free),
+        .edges = named_list_new(edge_free),
+        .versions = texts_new(),
+        .strings = g_string_chunk_new(1 << 12),
         .sampled_ns = times_new(),
         .groups = named_list_new(part_free),
     };
@@ -66,6 +98,10 @@ void profile_free(Profile *profile)
     named_list_free(profile->modules);
     g_array_unref(profile->outside_modules_ns);
     g_clear_pointer(&profile->spans, g_ptr_array_unref);
+    named_list_free(profile->sites);
+    named_list_free(profile->edges);
+    named_list_free(profile->versions);
+    g_string_chunk_free(profile->strings);
     g_array_unref(profile->sampled_ns);
     named_list_free(profile->groups);
     g_free(profile);
@@ -121,7 +157,110 @@ ProfileFunction *profile_function(ProfilePart *group, const char *name)
 void profile_add_step(ProfilePart *module, const char *step, gsize round, gint64 ns)
 {
     times_add(profile_step(module, step)->ns, round, ns);
-    times_add(module->ns, round, ns);
+    if (!g_str_equal(step, STEP_OF_GARBAGE))
+        times_add(module->ns, round, ns);
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static const char *keep(Profile *profile, const char *text)
+{
+    return text ? g_string_chunk_insert_const(profile->strings, text) : NULL;
+}
+
+ProfileSite *profile_site(Profile *profile, const SiteKey *key)
+{
+    g_autofree char *name =
+        g_strjoin("\n", or_empty(key->module), or_empty(key->phase), or_empty(key->activity),
+                  or_empty(key->unit), or_empty(key->line), or_empty(key->folder), NULL);
+    ProfileSite *site = named_list_find(profile->sites, name);
+    if (site)
+        return site;
+    site = g_new(ProfileSite, 1);
+    *site = (ProfileSite){.name = g_steal_pointer(&name), .ns = times_new()};
+    site->key = (SiteKey){
+        .module = keep(profile, key->module),
+        .phase = keep(profile, key->phase),
+        .activity = keep(profile, key->activity),
+        .unit = keep(profile, key->unit),
+        .line = keep(profile, key->line),
+        .line_id = keep(profile, key->line_id),
+        .folder = keep(profile, key->folder),
+    };
+    return named_list_add(profile->sites, site);
+}
+
+void profile_add_edge(Profile *profile, const ProfileEdge *edge)
+{
+    g_autofree char *name =
+        g_strjoin("\n", or_empty(edge->from), edge->to, or_empty(edge->where), NULL);
+    if (named_list_find(profile->edges, name))
+        return;
+    ProfileEdge copy = {
+        .name = g_steal_pointer(&name),
+        .from = g_strdup(edge->from),
+        .to = g_strdup(edge->to),
+        .where = g_strdup(edge->where),
+        .is_own = edge->is_own,
+    };
+    named_list_add(profile->edges, g_memdup2(&copy, sizeof copy));
+}
+
+static gboolean is_rare(const ProfileSite *site, guint rounds)
+{
+    guint seen = 0;
+    for (guint round = 0; round < site->ns->len; round++)
+        seen += times_at(site->ns, round) != 0;
+    return seen * 4 < rounds;
+}
+
+void profile_drop_rare_lines(Profile *profile)
+{
+    g_autoptr(NamedList) sites = profile->sites;
+    profile->sites = named_list_new(site_free);
+    FOR_EACH (const ProfileSite, site, sites->items) {
+        SiteKey key = site->key;
+        if (is_rare(site, profile->probed_ns->len))
+            key.line = key.line_id = key.folder = NULL;
+        if (key.module && !key.line && !key.activity)
+            continue;
+        ProfileSite *kept = profile_site(profile, &key);
+        times_add_all(kept->ns, site->ns);
+        kept->calls += site->calls;
+        kept->entries = key.folder ? site->entries : 0;
+    }
+}
+
+const char *module_process(const char *name)
+{
+    const char *joint = strstr(name, IN_PROCESS);
+    return joint ? joint + strlen(IN_PROCESS) : NULL;
+}
+
+char *module_bare_name(const char *name)
+{
+    const char *joint = strstr(name, IN_PROCESS);
+    return joint ? g_strndup(name, joint - name) : g_strdup(name);
+}
+
+gboolean module_is_main(const char *name)
+{
+    return g_str_equal(name, MAIN_MODULE) || g_str_has_prefix(name, MAIN_MODULE IN_PROCESS);
+}
+
+char *module_package(const char *name)
+{
+    static const char *const folders[] = {"._vendor.", ".vendor.", ".vendored.", "._vendored."};
+    const char *start = name;
+    for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
+        const char *found = strstr(name, folders[i]);
+        if (found)
+            start = found + strlen(folders[i]);
+    }
+    return g_strndup(name, start - name + strcspn(start, ". "));
 }
 
 void profile_begin_sample(Profile *profile, gint64 wall_ns)

@@ -7,14 +7,58 @@
 
 #include "names.h"
 
+#define MAIN_MODULE "__main__"
+/* As a distribution. */
+#define STANDARD_LIBRARY "Python"
+/* A module of any Python process but the one that lasted longest is named "json in real.py". */
+#define IN_PROCESS " in "
+/* The collections that fell within a module. They are stored as a step, but are not its time. */
+#define STEP_OF_GARBAGE "collect"
+
 /* A phase, a module, a step of a module's import, or a group of C functions. */
 typedef struct {
     char *name;
-    GArray *ns;           /* of a module: the sum of its steps */
+    GArray *ns;           /* of a module: the sum of its steps, but for garbage */
     char *parent;         /* of a module: the import that was under way, or NULL */
     NamedList *steps;     /* of a module: ProfilePart; otherwise NULL */
     NamedList *functions; /* of a group: ProfileFunction; NULL if it has none */
+
+    /* Of a module. Each text is NULL where it is not known. */
+    char *where;     /* the line that first asked for it, such as "mytool/cli.py:19" */
+    char *requested; /* what that line asked for: a.b, for both a and a.b */
+    char *distribution;
+    gboolean is_own;          /* its code is the user's */
+    gboolean is_asked_by_own; /* that line is the user's, or in a .pth or .start file */
+    gboolean has_failed;
 } ProfilePart;
+
+/* Any text may be NULL, but a site has either a module or a phase. */
+typedef struct {
+    const char *module, *phase;
+    const char *activity, *unit; /* see drivers/activity_names.h */
+    const char *line;
+    const char *line_id; /* the same for a line that has moved within its file */
+    const char *folder;  /* that was listed */
+} SiteKey;
+
+/* A part of a module's time for which an activity or a line is known; or of the time that is no
+ * module's, all of which is in some site. */
+typedef struct {
+    char *name; /* made of the key */
+    SiteKey key;
+    GArray *ns;
+    gint64 calls;   /* in all rounds together */
+    gint64 entries; /* in the folder */
+} ProfileSite;
+
+/* A request for a module, which may have been loaded already. */
+typedef struct {
+    char *name; /* made of the rest */
+    char *from; /* the import that was under way; NULL for the interpreter itself */
+    char *to;
+    char *where; /* or NULL */
+    gboolean is_own;
+} ProfileEdge;
 
 typedef struct {
     char *name;
@@ -33,6 +77,10 @@ typedef struct {
     NamedList *phases; /* ProfilePart; they add up to probed_ns */
     NamedList *modules;
     GArray *outside_modules_ns; /* what the modules leave of probed_ns */
+    NamedList *sites;           /* ProfileSite */
+    NamedList *edges;           /* ProfileEdge, from one untimed run */
+    NamedList *versions;        /* NamedText, of each distribution */
+    GStringChunk *strings;      /* of the sites' keys */
 
     gboolean is_abreast; /* the samples of a round ran at once, each on a core of its own */
 
@@ -66,7 +114,22 @@ ProfilePart *profile_module(Profile *profile, const char *name, const char *pare
 ProfilePart *profile_step(ProfilePart *module, const char *name);
 ProfilePart *profile_group(Profile *profile, const char *name);
 ProfileFunction *profile_function(ProfilePart *group, const char *name);
+ProfileSite *profile_site(Profile *profile, const SiteKey *key);
+/* Copies `edge` and its strings, unless the profile has it already. */
+void profile_add_edge(Profile *profile, const ProfileEdge *edge);
+/* Forgets each line that was seen in too few rounds to have a time. */
+void profile_drop_rare_lines(Profile *profile);
 
+/* Without its process. Free it. */
+char *module_bare_name(const char *name);
+/* The name of its process's program, which points into `name`; or NULL. */
+const char *module_process(const char *name);
+gboolean module_is_main(const char *name);
+/* The top-level package, or for a copy that another keeps, as pip._vendor.rich, that. Free it. */
+char *module_package(const char *name);
+
+/* Adds each of `more` to its round. */
+void times_add_all(GArray *times, const GArray *more);
 /* Adds to one step of a module, and to the module's own time. */
 void profile_add_step(ProfilePart *module, const char *step, gsize round, gint64 ns);
 

@@ -22,9 +22,8 @@ static void read_steps(json_t *steps, ProfilePart *module)
     json_object_foreach (steps, name, list) {
         GArray *times = profile_step(module, name)->ns;
         read_times(list, times);
-        /* Backwards, so that the module's list grows once. */
-        for (guint round = times->len; round-- > 0;)
-            times_add(module->ns, round, times_at(times, round));
+        if (!g_str_equal(name, STEP_OF_GARBAGE))
+            times_add_all(module->ns, times);
     }
 }
 
@@ -35,7 +34,59 @@ static void read_modules(json_t *modules, Profile *profile)
     json_object_foreach (modules, name, object) {
         ProfilePart *module = profile_module(profile, name, json_text_at(object, "parent"));
         read_steps(json_object_get(object, "steps"), module);
+        module->where = g_strdup(json_text_at(object, "where"));
+        module->requested = g_strdup(json_text_at(object, "requested"));
+        module->distribution = g_strdup(json_text_at(object, "distribution"));
+        module->is_own = json_is_true(json_object_get(object, "own"));
+        module->is_asked_by_own = json_is_true(json_object_get(object, "asked_by_own"));
+        module->has_failed = json_is_true(json_object_get(object, "failed"));
     }
+}
+
+static void read_site(const json_t *object, Profile *profile)
+{
+    SiteKey key = {
+        .module = json_text_at(object, "module"),
+        .phase = json_text_at(object, "phase"),
+        .activity = json_text_at(object, "activity"),
+        .unit = json_text_at(object, "unit"),
+        .line = json_text_at(object, "line"),
+        .line_id = json_text_at(object, "line_id"),
+        .folder = json_text_at(object, "folder"),
+    };
+    if (!key.line || !key.line_id)
+        key.line_id = key.line;
+    ProfileSite *site = profile_site(profile, &key);
+    g_autoptr(GArray) times = times_new();
+    read_times(json_object_get(object, "ns"), times);
+    times_add_all(site->ns, times);
+    site->calls = json_integer_value(json_object_get(object, "calls"));
+    site->entries = json_integer_value(json_object_get(object, "entries"));
+}
+
+static void read_edge(const json_t *list, Profile *profile)
+{
+    ProfileEdge edge = {
+        .from = (char *)json_string_value(json_array_get(list, 0)),
+        .to = (char *)json_string_value(json_array_get(list, 1)),
+        .where = (char *)json_string_value(json_array_get(list, 2)),
+        .is_own = json_is_true(json_array_get(list, 3)),
+    };
+    if (edge.to)
+        profile_add_edge(profile, &edge);
+}
+
+static void read_places(const json_t *object, Profile *profile)
+{
+    size_t i;
+    const char *name;
+    json_t *each;
+    json_array_foreach (json_object_get(object, "sites"), i, each)
+        read_site(each, profile);
+    json_array_foreach (json_object_get(object, "edges"), i, each)
+        read_edge(each, profile);
+    json_object_foreach (json_object_get(object, "versions"), name, each)
+        texts_set(profile->versions, name, json_string_value(each));
 }
 
 static void read_span(json_t *list, Profile *profile)
@@ -97,6 +148,7 @@ Profile *read_profile(json_t *object)
     profile->is_abreast = json_is_true(json_object_get(object, "abreast"));
     read_phases(json_object_get(object, "phases"), profile);
     read_modules(json_object_get(object, "modules"), profile);
+    read_places(object, profile);
     read_sample(json_object_get(object, "sample"), profile);
     read_functions(json_object_get(object, "functions"), profile);
     return profile;

@@ -89,6 +89,18 @@ static gboolean is_modules(json_t *value)
     return is_object_of(value, is_module);
 }
 
+static gboolean is_sites(json_t *value)
+{
+    size_t i;
+    json_t *site;
+    json_array_foreach (value, i, site) {
+        gboolean has_owner = !json_text_at(site, "module") != !json_text_at(site, "phase");
+        if (!has_owner || !is_times(json_object_get(site, "ns")))
+            return FALSE;
+    }
+    return json_is_array(value);
+}
+
 static gboolean is_functions(json_t *value)
 {
     return is_times(json_object_get(value, "wall_ns")) &&
@@ -101,7 +113,8 @@ static gboolean is_profile(json_t *value)
            is_missing_or(value, "probed_ns", is_times) &&
            is_missing_or(value, "outside_modules_ns", is_times) &&
            is_missing_or(value, "phases", is_parts) &&
-           is_missing_or(value, "modules", is_modules) &&
+           is_missing_or(value, "modules", is_modules) && is_missing_or(value, "sites", is_sites) &&
+           is_missing_or(value, "versions", is_texts) &&
            is_missing_or(value, "functions", is_functions);
 }
 

@@ -44,6 +44,18 @@ gsize bound_rank(Betting betting, gsize count, double alpha)
     return low;
 }
 
+gsize sign_test_rank(gsize count, double alpha)
+{
+    double chance = pow(0.5, (double)count), tail = chance;
+    gsize losses = 0;
+    while (tail <= alpha && losses < count / 2) {
+        chance *= (double)(count - losses) / (double)(losses + 1);
+        tail += chance;
+        losses++;
+    }
+    return losses;
+}
+
 gsize bound_least_count(double alpha)
 {
     gsize count = 1;

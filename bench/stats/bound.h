@@ -13,6 +13,8 @@ typedef enum {
 /* The k-th largest of `count` values bounds the median from above, and the k-th smallest from
  * below, each with an error rate of `alpha`. 0 is no bound. */
 gsize bound_rank(Betting betting, gsize count, double alpha);
+/* The same from the exact sign test, for a count that did not depend on the values. */
+gsize sign_test_rank(gsize count, double alpha);
 /* The least count that has a bound, betting boldly. */
 gsize bound_least_count(double alpha);
 

@@ -7,6 +7,7 @@ static void subject_free(gpointer data)
     g_clear_pointer(&subject->seen, observation_free);
     g_clear_pointer(&subject->earlier, footprint_free);
     footprint_free(subject->history);
+    g_clear_pointer(&subject->places, places_free);
     g_free(subject);
 }
 
@@ -67,7 +68,8 @@ void subject_describe(const Subject *subject)
         return;
     arm_reset_modules(arm);
     FOR_EACH (const TraceModule, module, subject->seen->trace->modules)
-        arm_add_module(arm, module->name, module->arrival, module->importer);
+        if (!module->process)
+            arm_add_module(arm, module->name, module->arrival, module->importer);
 }
 
 gboolean subjects_are_rivals(const Subject *one, const Subject *other)

@@ -1,6 +1,7 @@
 /* Something runnable, with the arm that its samples go to and what a watched run of it did. */
 #pragma once
 
+#include "../measure/instruments/places.h"
 #include "../measure/observe.h"
 #include "../result/result.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     Observation *seen;  /* its own; of the last watched run, or NULL before one */
     Footprint *earlier; /* its own; of the watched run before the last, or NULL */
     Footprint *history; /* its own; what all of its watched runs did to files */
+    Places *places;     /* its own; NULL until origins_of is called */
 } Subject;
 
 /* An array that owns its Subjects. */

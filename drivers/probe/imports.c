@@ -1,12 +1,7 @@
 /* Wraps the steps of an import in importlib and `_imp`, and logs each as a span. */
 #include "probe.h"
 
-#include <stdio.h>
 #include <string.h>
-
-enum {
-    NAME_BYTES = 512
-};
 
 /* What the audit hook saw while one module's code was fetched. A loader's class cannot tell source
  * from .pyc, nor frozen from static; these events can. */
@@ -169,39 +164,6 @@ static PyObject *compile(PyObject *original, PyObject *args, PyObject *keywords)
     return span("compile", "", original, args, keywords);
 }
 
-static PyObject *read_pth(PyObject *original, PyObject *args, PyObject *keywords)
-{
-    char name[NAME_BYTES];
-    return span("pth", text_of(argument(args, 1), name, sizeof name), original, args, keywords);
-}
-
-/* 3.15 reads all .pth files first, and runs their import lines later, from a loop over files. */
-static PyObject *exec_pth_line(PyObject *original, PyObject *args, PyObject *keywords)
-{
-    char path[TEXT_BYTES];
-    PyObject *locals = PyEval_GetLocals();
-    PyObject *filename = locals ? PyMapping_GetItemString(locals, "filename") : NULL;
-    const char *slash = strrchr(text_of(filename, path, sizeof path), '/');
-    Py_DecRef(filename);
-    return span("pth", slash ? slash + 1 : path, original, args, keywords);
-}
-
-/* A function that a version lacks costs detail, never the program. */
-static bool watch(PyObject *owner, const char *name, HookFunction hook)
-{
-    bool done = owner && hook_function(owner, name, hook) == 0;
-    PyErr_Clear();
-    return done;
-}
-
-static void watch_method(PyObject *module, const char *class, const char *name, HookFunction hook)
-{
-    PyObject *owner = module ? PyObject_GetAttrString(module, class) : NULL;
-    if (!owner || hook_method(owner, name, hook) < 0)
-        PyErr_Clear();
-    Py_DecRef(owner);
-}
-
 static long flag_named(const char *name)
 {
     PyObject *flag = PyObject_GetAttrString(PySys_GetObject("flags"), name);
@@ -232,11 +194,14 @@ static void watch_loaders(void)
 {
     PyObject *external = loaded_module("_frozen_importlib_external");
     source_loader = PyObject_GetAttrString(external, "SourceFileLoader");
-    watch(external, "_compile_bytecode", unmarshal);
+    watch_function(external, "_compile_bytecode", unmarshal);
     watch_method(external, "SourceFileLoader", "get_code", get_file_code);
     watch_method(external, "SourcelessFileLoader", "get_code", get_file_code);
     watch_method(external, "SourceLoader", "source_to_code", compile);
     watch_method(loaded_module("zipimport"), "zipimporter", "get_code", get_zip_code);
+    activities_watch("builtins", loaded_module("builtins"));
+    garbage_watch();
+    edges_watch();
     if (!log_is_detailed())
         return;
     log_optimize();
@@ -249,7 +214,7 @@ static PyObject *find_spec(PyObject *original, PyObject *args, PyObject *keyword
     char name[NAME_BYTES];
     if (spec && log_is_detailed() && !PyObject_HasAttrString(spec, "loader"))
         log_record(RECORD_NOT_FOUND, text_of(argument(args, 0), name, sizeof name), NULL);
-    if (!spec || !current || (source_loader && !log_is_detailed()))
+    if (!spec || !current)
         return spec;
     if (strcmp(text_of(argument(args, 0), name, sizeof name), current->name) == 0)
         current->found = true;
@@ -270,6 +235,15 @@ static const char *arrival_without_code(PyObject *module)
     return is_namespace ? "namespace" : "other";
 }
 
+/* Apart from its caller, which is on the C stack once for each nested import. */
+__attribute__((noinline)) static void log_import(const char *name, const char *importer)
+{
+    Stack stack;
+    bool wants_place = log_is_timed() || log_wants_edges();
+    log_record(RECORD_BEGIN, "import", name, importer,
+               wants_place ? stack_capture(&stack, STACK_OF_IMPORT) : "", NULL);
+}
+
 static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *keywords)
 {
     char name[NAME_BYTES], importer[NAME_BYTES] = "";
@@ -283,8 +257,10 @@ static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *key
     bool was_auditing = !log_is_detailed() && strcmp(name, "site") != 0 && audit_pause();
     current = &import;
     evidence = NULL;
-    log_record(RECORD_BEGIN, "import", name, importer, NULL);
+    log_import(name, importer);
     PyObject *module = PyObject_Call(original, args, keywords);
+    if (module && import.found)
+        activities_watch(name, module);
     if (module && log_is_detailed() && import.found && !import.arrived)
         log_module(name, arrival_without_code(module), "", 0);
     log_record(RECORD_END, module ? "" : "failed", NULL);
@@ -308,25 +284,11 @@ void imports_watch(ImportListener listener)
             log_module(text, "builtin", "", 0);
 
     PyObject *bootstrap = loaded_module("_frozen_importlib"), *imp = loaded_module("_imp");
-    watch(bootstrap, "_find_and_load_unlocked", find_and_load);
-    watch(bootstrap, "_find_spec", find_spec);
-    watch(imp, "get_frozen_object", get_frozen_object);
-    watch(imp, "create_builtin", create_builtin);
-    watch(imp, "create_dynamic", create_dynamic);
-    watch(imp, "exec_builtin", initialize);
-    watch(imp, "exec_dynamic", initialize);
-}
-
-void imports_watch_site(void)
-{
-    static bool watching;
-    PyObject *site = loaded_module("site");
-    if (watching || !site || !PyObject_HasAttrString(site, "main"))
-        return;
-    watching = true;
-    if (!watch(site, "_read_pthstart_file", read_pth))
-        watch(site, "addpackage", read_pth);
-    else if (!PyObject_SetAttrString(site, "exec",
-                                     PyDict_GetItemString(PyEval_GetBuiltins(), "exec")))
-        watch(site, "exec", exec_pth_line);
+    watch_function(bootstrap, "_find_and_load_unlocked", find_and_load);
+    watch_function(bootstrap, "_find_spec", find_spec);
+    watch_function(imp, "get_frozen_object", get_frozen_object);
+    watch_function(imp, "create_builtin", create_builtin);
+    watch_function(imp, "create_dynamic", create_dynamic);
+    watch_function(imp, "exec_builtin", initialize);
+    watch_function(imp, "exec_dynamic", initialize);
 }

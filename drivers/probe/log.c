@@ -42,12 +42,18 @@ bool log_open(void)
     return true;
 }
 
+uint64_t log_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
 void log_record(RecordKind kind, ...)
 {
     if (!header)
         return;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    uint64_t now_ns = log_now_ns();
     if (!thread)
         thread = gettid();
 
@@ -64,7 +70,7 @@ void log_record(RecordKind kind, ...)
     if (sizeof *header + at + sizeof(Record) + bytes > LOG_BYTES)
         return;
     Record *record = (Record *)((char *)(header + 1) + at);
-    *record = (Record){now.tv_sec * 1000000000ULL + now.tv_nsec, process, thread, 0, bytes};
+    *record = (Record){now_ns, process, thread, 0, bytes};
     char *end = (char *)(record + 1);
     for (size_t i = 0; i < count; i++)
         end = stpcpy(end, fields[i]) + 1;
@@ -74,6 +80,21 @@ void log_record(RecordKind kind, ...)
 bool log_is_detailed(void)
 {
     return header && header->detailed;
+}
+
+bool log_is_timed(void)
+{
+    return header && !header->detailed;
+}
+
+bool log_wants_edges(void)
+{
+    return header && header->wants_edges;
+}
+
+bool log_has_room(void)
+{
+    return header && header->used_bytes < LOG_BYTES / 2;
 }
 
 BytecodeWriting log_bytecode_writing(void)

@@ -30,6 +30,8 @@ enum {
     STUB_BYTES = 1024
 };
 
+static const char RUN_EVENT[] = "cpython.run_";
+
 static Stage stage;
 static bool running, imp_exists, bootstrap_unmarshalled;
 static ModuleInit original_imp_init;
@@ -46,7 +48,9 @@ static bool enter(Stage next)
 
 static void enter_finalization(void)
 {
+    sampler_stop();
     enter(FINALIZE);
+    garbage_watch_finalization();
 }
 
 static void enter_program(void)
@@ -54,10 +58,28 @@ static void enter_program(void)
     if (!enter(PROGRAM))
         return;
     log_executable();
-    if (!log_is_detailed())
-        audit_retire();
+    sampler_start();
     if (hook_finalization(enter_finalization) < 0)
         PyErr_Clear();
+}
+
+/* The text of -c may hold a secret. */
+static void on_run(const char *what, PyObject *args)
+{
+    char name[TEXT_BYTES] = "-c";
+    enter_program();
+    if (strcmp(what, "command") != 0)
+        text_of(argument(args, 0), name, sizeof name);
+    log_record(RECORD_PROGRAM, name, NULL);
+}
+
+/* A timed run needs no later event. */
+static void on_main_code(void)
+{
+    if (log_is_detailed())
+        return;
+    audit_retire();
+    sampler_expect_body();
 }
 
 static void on_import_begins(const char *name)
@@ -65,8 +87,8 @@ static void on_import_begins(const char *name)
     enter(IMPORTERS);
     if (stage < ENCODINGS && strcmp(name, "encodings") == 0)
         enter(ENCODINGS);
-    else if (stage < SITE && strcmp(name, "site") == 0)
-        enter(SITE);
+    else if (strcmp(name, "site") == 0 && enter(SITE))
+        sampler_start();
 }
 
 static void on_import_ends(const char *name)
@@ -109,14 +131,14 @@ static int audit(const char *event, PyObject *args, void *data)
         imports_saw_compile();
     else if (strcmp(event, "cpython._PySys_ClearAuditHooks") == 0)
         audit_retire();
-    else if (stage >= PROGRAM)
-        return 0;
+    else if (strncmp(event, RUN_EVENT, strlen(RUN_EVENT)) == 0)
+        on_run(event + strlen(RUN_EVENT), args);
+    else if (stage == PROGRAM && strcmp(event, "exec") == 0)
+        on_main_code();
     else if (stage < IMPORTERS && strcmp(event, "import") == 0)
         after_bootstrap(IMPORTERS);
     else if (stage == SITE && strcmp(event, "os.listdir") == 0)
-        imports_watch_site();
-    else if (strncmp(event, "cpython.run_", strlen("cpython.run_")) == 0)
-        enter_program();
+        site_watch();
     return 0;
 }
 

@@ -1,8 +1,9 @@
 /* The probe: a library that is preloaded into any CPython from 3.10 on, or into a driver, and logs
- * phases, imports and how each module arrived. It is inert in every other program. */
+ * phases, imports, activities and lines. It is inert in every other program. */
 #pragma once
 
 #include "../abi.h"
+#include "../activity_names.h"
 #include "../hooks.h"
 #include "record.h"
 
@@ -15,6 +16,11 @@ bool log_open(void);
 /* Takes the record's fields, then NULL. Safe in any thread; silent in a forked child. */
 __attribute__((sentinel)) void log_record(RecordKind kind, ...);
 bool log_is_detailed(void);
+bool log_is_timed(void);
+bool log_wants_edges(void);
+/* False once the log is half full. Records of which a program may cause millions then stop. */
+bool log_has_room(void);
+uint64_t log_now_ns(void);
 BytecodeWriting log_bytecode_writing(void);
 /* Does nothing unless the log is detailed. */
 void log_executable(void);
@@ -42,19 +48,71 @@ typedef struct {
 
 /* Call when importlib's bootstrap is installed and nothing else is. */
 void imports_watch(ImportListener listener);
-/* Call while site runs; does nothing until site has defined its functions. */
-void imports_watch_site(void);
 /* What the audit hook saw, which tells how the module that is being fetched arrives. */
 void imports_saw_open(void);
 void imports_saw_unmarshal(void);
 void imports_saw_compile(void);
 
+/* site.c. Call while site runs; does nothing until site has defined its functions. */
+void site_watch(void);
+
+/* edges.c. Does nothing unless the log wants edges. */
+void edges_watch(void);
+
+/* activities.c, garbage.c and sampler.c do nothing unless the log is timed. */
+
+/* Call when a module has been loaded. */
+void activities_watch(const char *name, PyObject *module);
+/* `thread` is the id of the one that is waited for, or "". */
+void operation_begin(Operation operation, const char *thread);
+void operation_end(void);
+
+void garbage_watch(void);
+/* Call as finalization begins. */
+void garbage_watch_finalization(void);
+
+/* Call in the main thread, once Python handles signals. */
+void sampler_start(void);
+/* Call just before the main program's code runs. */
+void sampler_expect_body(void);
+void sampler_stop(void);
+
+/* watch.c: hooks that leave no exception set. A function that a version lacks costs detail, never
+ * the program. `owner` and `module` may be NULL. */
+
+bool watch_function(PyObject *owner, const char *name, HookFunction hook);
+void watch_method(PyObject *module, const char *class, const char *name, HookFunction hook);
+/* Hooks a built-in function for the code of one module. */
+void watch_builtin_in(PyObject *module, const char *name, HookFunction hook);
+
+/* stack.c */
+
+typedef struct {
+    char text[8192];
+    size_t length;
+} Stack;
+
+typedef enum {
+    STACK_OF_CALL,
+    STACK_OF_SAMPLE,
+    STACK_OF_IMPORT, /* which begins below importlib's own frames */
+} StackPurpose;
+
+/* These return the text. No exception may be set. */
+const char *stack_capture(Stack *stack, StackPurpose purpose);
+const char *stack_of_one_frame(Stack *stack, PyObject *code, int line);
+bool frame_is_module_body(PyObject *frame);
+
 /* text.c */
 
 enum {
-    TEXT_BYTES = 4096
+    TEXT_BYTES = 4096,
+    NAME_BYTES = 512,
+    NUMBER_BYTES = 24,
 };
 
+/* In decimal, into a buffer of NUMBER_BYTES. */
+const char *text_of_number(uint64_t number, char *buffer);
 /* Copies a str into `buffer`, or "" for anything else. Never leaves an exception set. */
 const char *text_of(PyObject *object, char *buffer, size_t size);
 const char *text_of_attribute(PyObject *object, const char *name, char *buffer, size_t size);

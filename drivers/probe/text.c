@@ -17,6 +17,18 @@ const char *text_of(PyObject *object, char *buffer, size_t size)
     return buffer;
 }
 
+/* By hand, because printf's pages would be faults that Python itself may never take. */
+const char *text_of_number(uint64_t number, char *buffer)
+{
+    size_t length = 1;
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
+        length++;
+    buffer[length] = '\0';
+    for (; length; number /= 10)
+        buffer[--length] = (char)('0' + number % 10);
+    return buffer;
+}
+
 const char *text_of_attribute(PyObject *object, const char *name, char *buffer, size_t size)
 {
     PyObject *value = object ? PyObject_GetAttrString(object, name) : NULL;

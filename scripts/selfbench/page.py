@@ -8,6 +8,7 @@ from ..client import CITED, ROOT
 
 PARTS = [
     "tools",
+    "planted",
     "bias",
     "repository",
     "gate",
@@ -16,6 +17,7 @@ PARTS = [
     "overhead",
     "bench",
     "prepare",
+    "causes",
     "why",
     "scale",
 ]
@@ -28,8 +30,9 @@ def table(rows: list[dict[str, str]]) -> str:
 
 
 def _headline() -> str:
-    stored = json.loads((CITED / "selfbench" / "tools.json").read_text())
-    cells = [[row["what"], row["measured"]] for row in stored["rows"]]
+    files = [CITED / "selfbench" / f"{part}.json" for part in ("tools", "planted")]
+    rows = [row for file in files for row in json.loads(file.read_text())["rows"]]
+    cells = [[row["what"], row["measured"]] for row in rows]
     heading = "`check --max 2%` between two installations"
     return pages.table([heading, "[against hyperfine](docs/performance.md)"], cells)
 

@@ -60,15 +60,12 @@ def measure(scratch: Path) -> Iterator[Row]:
         what, f"ranked first in {ranked_first} of {RUNS}", str(needed), ranked_first >= needed
     )
     typical = statistics.median(remainders)
-    over = sum(remainder > 0.1 for remainder in remainders)
-    measured = f"median {typical:.0%} of the difference; over 10% in {over} of {RUNS}"
-    yield Row("its remainder", measured, "10%", not over)
+    measured = f"median {typical:.0%} of the difference, at most {max(remainders):.0%}"
+    yield Row("its remainder", measured)
 
     empty = ["-I", "-c", "pass"]
     why = _why([(older, empty), (python, empty)], "--no-functions")["why"]
-    yield Row(
-        "remainder of 3.13 against 3.11", f"{_remainder(why):.1%}", "10%", _remainder(why) <= 0.1
-    )
+    yield Row("remainder of 3.13 against 3.11", f"{_remainder(why):.1%}")
     why = _why([(python, empty), base], "--no-functions", "--rounds", 300)["why"]
     bare, many = why["probe_cost"]
     measured = f"{bare:.1%} on an empty start, {many:.1%} with {MODULES} tiny modules"

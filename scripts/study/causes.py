@@ -21,6 +21,7 @@ BY_STEP = {
     "load": "initializing built-in modules",
     "initialize": "initializing built-in modules",
     "execute": "running module bodies",
+    "collect": "garbage collection while importing",
 }
 BOOTSTRAP = "importlib's bootstrap and the streams"
 CHANGED = "modules added or removed"
@@ -42,7 +43,7 @@ def _causes(arm: Arm, shared: set[str]) -> dict[str, Sum]:
         causes[BOOTSTRAP] -= arm.series(f"phase:{phase}")
     for name, module in arm.stored["profile"]["modules"].items():
         for step in module["steps"]:
-            cause = BY_STEP[step] if name in shared else CHANGED
+            cause = BY_STEP[step] if name in shared or step == "collect" else CHANGED
             causes[cause] += arm.series(f"module:{name}:{step}")
     return causes
 

@@ -61,13 +61,14 @@ static void add_record(GString *log, Record head, const char *first, const char 
 /* Sound records in no sensible order, from two processes of two threads. */
 static GString *random_log(void)
 {
-    static const char *const words[] = {"import", "import", "pth",   "find",     "core", "program",
-                                        "site",   "a.pth",  "a\xFF", "__main__", ""};
+    static const char *const words[] = {
+        "import", "import",   "pth", "find", "core", "program", "site",      "a.pth",
+        "a\xFF",  "__main__", "",    "\2",   "\17",  "\21",     "m1 a.py\n", "300000"};
     GString *log = g_string_new(NULL);
     guint64 ns = START_NS;
     for (gsize left = fuzz_below(60); left > 0; left--) {
         ns += fuzz_below(400) - 50;
-        Record head = {ns, 1 + !fuzz_below(8), !fuzz_below(8), 1 + fuzz_below(RECORD_EXECUTABLE)};
+        Record head = {ns, 1 + !fuzz_below(8), !fuzz_below(8), 1 + fuzz_below(RECORD_TICK)};
         const char *first = FUZZ_PICK(words);
         add_record(log, head, first, FUZZ_PICK(words));
     }
@@ -89,7 +90,8 @@ static void check_profile(const Trace *trace)
 {
     g_autoptr(Result) result = result_new();
     Arm *arm = result_add_arm(result, "arm");
-    profile_add_trace(arm, trace, END_NS - START_NS);
+    g_autoptr(Places) places = places_new();
+    profile_add_trace(arm, trace, places, END_NS - START_NS);
     const Profile *profile = arm->profile;
     g_assert_cmpint(sum_of_parts(profile->phases), ==, END_NS - START_NS);
     gint64 ns = times_at(profile->outside_modules_ns, 0);

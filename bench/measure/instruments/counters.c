@@ -27,6 +27,7 @@ typedef struct {
 struct Counters {
     Counter each[MAX_EVENTS + 4];
     int count;
+    int asked; /* the first so many */
 };
 
 static int open_on(struct perf_event_attr *attr, pid_t pid)
@@ -97,6 +98,7 @@ static gboolean add_all(Counters *counters, const char *const *events, GError **
                         "page-faults or L1-dcache-load-misses",
                         *events, pfm_strerror(status));
     }
+    counters->asked = counters->count;
     for (gsize i = 0; i < G_N_ELEMENTS(usual); i++)
         add(counters, usual[i]);
     return TRUE;
@@ -199,6 +201,9 @@ void counters_describe(const Counters *counters, Result *result)
         const Counter *counter = &counters->each[i];
         if (counter->unavailable) {
             texts_set(result->unavailable, counter->name, counter->unavailable);
+            if (i < counters->asked)
+                result_add_finding(result, FINDING_NOT_COUNTED, counter->name,
+                                   counter->unavailable);
             FOR_EACH (Arm, arm, result->arms)
                 arm_drop_metric(arm, counter->name);
         } else {

@@ -14,6 +14,7 @@ typedef struct {
     Arm *arm;
     guint round;
     gint64 start_ns, end_ns;
+    gint64 cpu_ns;
 } Start;
 
 struct Functions {
@@ -72,6 +73,7 @@ static gboolean record(void *state, const Sample *sample, GError **error)
         .round = sample->round,
         .start_ns = sample->reply.start_ns,
         .end_ns = sample->reply.end_ns,
+        .cpu_ns = reply_user_ns(&sample->reply) + reply_system_ns(&sample->reply),
     };
     g_array_append_val(credit->functions->starts, start);
     return TRUE;
@@ -117,11 +119,29 @@ static void scale_group(const Functions *functions, ProfilePart *group)
         function->mean_ns = function->mean_ns * functions->period_ns / starts;
 }
 
+/* Where perf may not sample the kernel, its time is what the samples leave of the processor time.
+ * The kernel's own split into user and system time is by ticks, and too coarse for one start. */
+static void add_unsampled_kernel(const Functions *functions, Profile *profile)
+{
+    g_autoptr(GArray) times = times_new();
+    for (guint i = 0; i < functions->starts->len; i++) {
+        const Start *start = &g_array_index(functions->starts, Start, i);
+        if (start->arm->profile == profile)
+            times_add(times, start->round, start->cpu_ns / functions->starts_a_round);
+    }
+    FOR_EACH (const ProfilePart, group, profile->groups->items)
+        for (guint round = 0; round < functions->rounds; round++)
+            times_add(times, round, -times_at(group->ns, round));
+    times_add_all(profile_group(profile, KERNEL_GROUP)->ns, times);
+}
+
 /* Turns counts into nanoseconds of one start. */
 static void store(const Functions *functions, Profile *profile)
 {
     FOR_EACH (ProfilePart, group, profile->groups->items)
         scale_group(functions, group);
+    if (!named_list_find(profile->groups, KERNEL_GROUP))
+        add_unsampled_kernel(functions, profile);
     ProfilePart *rest = profile_group(profile, "waiting, or not sampled");
     for (guint round = 0; round < functions->rounds; round++) {
         gint64 rest_ns = times_at(profile->sampled_ns, round);

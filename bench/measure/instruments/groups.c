@@ -11,7 +11,7 @@ static const struct {
     Match match;
     const char *pattern;
 } rows[] = {
-    {"kernel", BY_FILE, "^\\[kernel|\\.ko"},
+    {KERNEL_GROUP, BY_FILE, "^\\[kernel|\\.ko"},
     {"dynamic linker", BY_FILE, "/ld-[^/]*$"},
     {"allocation", BY_NAME,
      "malloc|calloc|realloc|^c?free$|^_int_|^unlink_chunk|^_?mi_|^_?Py(Mem|Object)_(Raw)?Free|"

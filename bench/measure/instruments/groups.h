@@ -2,6 +2,8 @@
  * names, which outlast CPython's renamings: r_object, _PyStaticCode_Init, intern_common. */
 #pragma once
 
+#define KERNEL_GROUP "kernel"
+
 #include "../../common.h"
 
 /* `file` is the executable or library, as perf names it. The result is a literal. */

@@ -33,6 +33,14 @@ Probe *probe_new_detailed(BytecodeWriting bytecode, GError **error)
     return probe;
 }
 
+Probe *probe_new_for_graph(GError **error)
+{
+    Probe *probe = probe_new_detailed(BYTECODE_NEVER, error);
+    if (probe)
+        probe->header->wants_edges = TRUE;
+    return probe;
+}
+
 void probe_free(Probe *probe)
 {
     munmap(probe->header, LOG_BYTES);

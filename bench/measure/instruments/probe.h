@@ -11,6 +11,8 @@ typedef struct Probe Probe;
 Probe *probe_new(GError **error);
 /* Also finds how each module arrived and who asked for it, and is too slow to be timed. */
 Probe *probe_new_detailed(BytecodeWriting bytecode, GError **error);
+/* A detailed one that also logs each request for a module that is loaded already. */
+Probe *probe_new_for_graph(GError **error);
 void probe_free(Probe *probe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probe, probe_free)
 

@@ -1,14 +1,56 @@
 #include "profile.h"
 
-#include "../../../drivers/phase_names.h"
 #include "probe.h"
 
-static void add_module(Profile *profile, const TraceModule *module, gsize round)
+static void add_module(Profile *profile, const TraceModule *module, Places *places)
 {
-    ProfilePart *part = profile_module(profile, module->name, module->parent);
-    for (Step step = 0; step < STEP_COUNT; step++)
-        if (module->step_ns[step])
-            profile_add_step(part, step_names[step], round, module->step_ns[step]);
+    if (named_list_find(profile->modules, module->name))
+        return;
+    ProfilePart *part = profile_module(profile, module->name, module->request.parent);
+    const Origin *origin = places_module(places, module->name);
+    const SourceLine *place = places_of_request(places, &module->request);
+    part->distribution = origin ? g_strdup(origin->distribution) : NULL;
+    part->is_own = origin && origin->is_own;
+    part->has_failed = !module->is_loaded;
+    part->requested = g_strdup(module->request.name);
+    part->where = place ? g_strdup(place->text) : NULL;
+    part->is_asked_by_own = place && place->is_own;
+}
+
+static void add_to_site(Profile *profile, const TracePiece *piece, Places *places, gsize round)
+{
+    /* A collection is the doing of all that was allocated, and not of the line that it fell in. */
+    const char *module = piece->activity == ACTIVITY_GARBAGE ? NULL : piece->module;
+    const SourceLine *place = module && piece->stack ? places_of_piece(places, piece) : NULL;
+    if (module && !place && piece->activity == ACTIVITY_NONE)
+        return;
+    SiteKey key = {
+        .module = module,
+        .phase = module ? NULL : piece->phase->name,
+        .activity = activity_words(piece->activity)->name,
+        .unit = piece->unit,
+        .line = place ? place->text : NULL,
+        .line_id = place ? place->id : NULL,
+        .folder = piece->folder,
+    };
+    ProfileSite *site = profile_site(profile, &key);
+    times_add(site->ns, round, piece->ns);
+    site->calls += piece->count;
+    site->entries = MAX(site->entries, piece->entries);
+}
+
+static void add_piece(Profile *profile, const TracePiece *piece, Places *places, gsize round)
+{
+    add_to_site(profile, piece, places, round);
+    if (!piece->module) {
+        times_add(profile->outside_modules_ns, round, piece->ns);
+        return;
+    }
+    ProfilePart *module = profile_module(profile, piece->module, NULL);
+    module->is_own |= module_is_main(module->name);
+    gboolean is_garbage = piece->activity == ACTIVITY_GARBAGE;
+    profile_add_step(module, is_garbage ? STEP_OF_GARBAGE : step_names[piece->step], round,
+                     piece->ns);
 }
 
 /* The fastest sample is the least disturbed, and so the one whose spans are kept. */
@@ -29,25 +71,47 @@ static void keep_spans(Profile *profile, const Trace *trace, gint64 wall_ns)
     }
 }
 
-void profile_add_trace(Arm *arm, const Trace *trace, gint64 wall_ns)
+void profile_add_trace(Arm *arm, const Trace *trace, Places *places, gint64 wall_ns)
 {
     Profile *profile = arm_profile(arm);
     gsize round = profile->probed_ns->len;
+    if (!round)
+        FOR_EACH (const NamedText, version, places_versions(places)->items)
+            texts_set(profile->versions, version->name, version->text);
     times_add(profile->probed_ns, round, wall_ns);
-    FOR_EACH (const TraceModule, module, trace->modules)
-        add_module(profile, module, round);
-    gint64 outside_ns = 0;
-    FOR_EACH (const TracePhase, phase, trace->phases) {
+    times_add(profile->outside_modules_ns, round, 0);
+    FOR_EACH (const TracePhase, phase, trace->phases)
         times_add(profile_phase(profile, phase->name)->ns, round, phase->ns);
-        gint64 own_ns = phase->ns - phase->in_imports_ns;
-        TraceModule program = {.name = "__main__", .step_ns[STEP_EXECUTE] = own_ns};
-        if (phase_by_name(phase->name) == PHASE_PROGRAM)
-            add_module(profile, &program, round);
-        else
-            outside_ns += own_ns;
-    }
-    times_add(profile->outside_modules_ns, round, outside_ns);
+    FOR_EACH (const TraceModule, module, trace->modules)
+        add_module(profile, module, places);
+    for (guint i = 0; i < trace->pieces->len; i++)
+        add_piece(profile, &g_array_index(trace->pieces, TracePiece, i), places, round);
     keep_spans(profile, trace, wall_ns);
+}
+
+void profile_add_graph(Profile *profile, const Launch *launch, Places *places)
+{
+    g_autoptr(Probe) probe = probe_new_for_graph(NULL);
+    g_autoptr(Launcher) launcher = probe ? launcher_new(STREAMS_QUIET, NULL) : NULL;
+    if (!launcher)
+        return;
+    g_autoptr(Launch) probed = launch_copy(launch);
+    probe_attach(probe, probed);
+    LaunchReply reply;
+    if (!launcher_run(launcher, probed, &reply, NULL))
+        return;
+    g_autoptr(Trace) trace = probe_collect(probe, &reply, NULL);
+    for (guint i = 0; trace && i < trace->edges->len; i++) {
+        const TraceEdge *edge = &g_array_index(trace->edges, TraceEdge, i);
+        const SourceLine *place = places_of_request(places, &edge->request);
+        ProfileEdge kept = {
+            .from = (char *)edge->request.parent,
+            .to = (char *)edge->module,
+            .where = place ? place->text : NULL,
+            .is_own = place && place->is_own,
+        };
+        profile_add_edge(profile, &kept);
+    }
 }
 
 static gboolean record_plain(void *state, const Sample *sample, GError **error)
@@ -56,24 +120,36 @@ static gboolean record_plain(void *state, const Sample *sample, GError **error)
     return TRUE;
 }
 
-static gboolean record_probed(void *probe, const Sample *sample, GError **error)
+typedef struct {
+    Probe *probe;
+    Places *places;
+} Profiler;
+
+static void profiler_free(void *state)
 {
-    g_autoptr(Trace) trace = probe_collect(probe, &sample->reply, error);
+    probe_free(((Profiler *)state)->probe);
+    g_free(state);
+}
+
+static gboolean record_probed(void *state, const Sample *sample, GError **error)
+{
+    const Profiler *profiler = state;
+    g_autoptr(Trace) trace = probe_collect(profiler->probe, &sample->reply, error);
     if (trace)
-        profile_add_trace(sample->arm, trace, reply_wall_ns(&sample->reply));
+        profile_add_trace(sample->arm, trace, profiler->places, reply_wall_ns(&sample->reply));
     return trace != NULL;
 }
 
-gboolean profile_attach(Entry *plain, Entry *probed, GError **error)
+gboolean profile_attach(Entry *plain, Entry *probed, Places *places, GError **error)
 {
-    Probe *probe = probe_new(error);
-    if (!probe)
+    Profiler profiler = {.probe = probe_new(error), .places = places};
+    if (!profiler.probe)
         return FALSE;
-    probe_attach(probe, probed->launch);
+    probe_attach(profiler.probe, probed->launch);
     if (plain)
         entry_add_instrument(plain, (Instrument){.record = record_plain});
-    entry_add_instrument(
-        probed,
-        (Instrument){.state = probe, .record = record_probed, .free = (GDestroyNotify)probe_free});
+    entry_add_instrument(probed, (Instrument){.state = g_memdup2(&profiler, sizeof profiler),
+                                              .record = record_probed,
+                                              .free = profiler_free});
     return TRUE;
 }

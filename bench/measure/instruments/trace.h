@@ -1,10 +1,10 @@
 /* One run of a Python command as the probe saw it (drivers/probe/record.h).
  *
- * Each moment of the run belongs to exactly one phase, and to at most one step of one module, so
- * the figures add up. Where threads import at once, a moment goes to the thread that logs next. */
+ * Each moment of the run is in exactly one piece (timeline.h), so the figures add up. */
 #pragma once
 
-#include "../../common.h"
+#include "../../../drivers/activity_names.h"
+#include "../../result/profile.h"
 
 typedef enum {
     STEP_FIND,
@@ -20,19 +20,48 @@ typedef enum {
 extern const char *const step_names[STEP_COUNT];
 
 typedef struct {
-    const char *name;
-    const char *parent;   /* the import that was under way, __main__, or NULL */
+    const char *name; /* a .pth or .start file's is its file name */
+    const char *file; /* and this its path; otherwise NULL */
+    gint64 ns;
+} TracePhase;
+
+/* Who asked for a module. Stacks are as record.h describes them. */
+typedef struct {
+    const char *name;      /* what was asked for: a.b, for both a and a.b; or NULL */
+    const char *parent;    /* the import that was under way, __main__, or NULL */
+    const char *stack;     /* or NULL */
+    const TracePhase *pth; /* the file that asked, or NULL */
+} Request;
+
+typedef struct {
+    const char *name;    /* see IN_PROCESS */
+    const char *process; /* NULL in the one that lasted longest; otherwise its program's name */
+    Request request;
+    gboolean is_loaded;
     const char *importer; /* the module or .pth file that asked, or NULL; from a detailed log */
     const char *arrival;  /* NULL if its import failed; from a detailed log */
     const char *file;
-    gint64 step_ns[STEP_COUNT]; /* its own time, without what it imports */
 } TraceModule;
 
 typedef struct {
-    const char *name;     /* a .pth file's is its file name */
-    gint64 ns;            /* all of it */
-    gint64 in_imports_ns; /* the part that belongs to modules */
-} TracePhase;
+    Request request;
+    const char *module;
+} TraceEdge;
+
+typedef struct {
+    gint64 ns;
+    guint count; /* 1 where a call of `unit` begins */
+    TracePhase *phase;
+    const char *module; /* or NULL */
+    Step step;
+    Activity activity;
+    const char *unit;   /* or NULL */
+    const char *stack;  /* or NULL */
+    const char *folder; /* that was being listed, or NULL */
+    gint64 entries;     /* in it */
+    guint context;      /* see Frame */
+    gboolean is_placed; /* its stack is final */
+} TracePiece;
 
 typedef struct {
     const char *category, *name;
@@ -56,17 +85,20 @@ typedef struct {
     GPtrArray *arrivals;        /* Arrival, of every process, in order */
     int optimize;               /* sys.flags.optimize of the first process */
     gboolean declines_bytecode; /* and its sys.flags.dont_write_bytecode */
-    GPtrArray *unfound; /* the names that any process searched for in vain; from a detailed log */
+    GPtrArray *unfound;  /* the names that any process searched for in vain; from a detailed log */
+    GPtrArray *programs; /* what each process ran: a script's path, a module's name or "-c" */
+    GPtrArray *modules;  /* TraceModule, in the order in which their imports began */
+    GArray *edges;       /* TraceEdge; to modules that were loaded already only if wanted */
+    GPtrArray *phases;   /* TracePhase, in order */
+    GArray *pieces;      /* TracePiece */
     /* The rest is of the process that lasted longest. */
-    GPtrArray *modules; /* TraceModule, in the order in which their imports began */
-    GPtrArray *phases;  /* TracePhase, in order */
-    GPtrArray *spans;   /* TraceSpan */
+    GPtrArray *spans; /* TraceSpan */
     /* These four are from a detailed log, and otherwise NULL. */
     const char *executable;
     const char *version;        /* sys.version */
     const char *abi;            /* sys.abiflags */
     const char *library_folder; /* which holds the standard library's, such as /usr/lib */
-    GStringChunk *strings;      /* owns all strings, which but for files are valid UTF-8 */
+    GStringChunk *strings; /* owns all strings, which but for files and stacks are valid UTF-8 */
 } Trace;
 
 /* Reads records of a run that lasted from `start_ns` to `end_ns`. NULL if it had no

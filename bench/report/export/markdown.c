@@ -5,17 +5,13 @@
 #include "../text.h"
 #include "markdown_text.h"
 
-enum {
-    NAME_WIDTH = 60
-};
-
 /* People read this one, so it keeps the patch release and marks an emulation. */
 static char *spell(const Arm *arm)
 {
     g_autofree char *strategy = arm->python ? strategy_label(arm) : NULL;
     g_autofree char *name =
         strategy ? g_strjoin("/", arm->python, arm->scenario, strategy, NULL) : g_strdup(arm->name);
-    return text_shortened(name, NAME_WIDTH);
+    return text_shortened(name, LONGEST_NAME);
 }
 
 static const char *outcome(const Analysis *analysis)

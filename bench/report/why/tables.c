@@ -1,14 +1,22 @@
 #include "why.h"
 
-#include "../../analysis/modules.h"
 #include "../table.h"
 #include "../text.h"
 
+#include <math.h>
+
 enum {
-    NAME_WIDTH = 28,
-    NOTE_WIDTH = 30,
-    ROWS = 12,
+    ROWS = 8
 };
+
+/* Without `all`, a part of one command's start is shown if it has this share of it. */
+static const double LEAST_SHARE = 0.005;
+
+typedef struct {
+    const Why *why;
+    gboolean all, colour;
+    GString *out;
+} Sheet;
 
 static void add_side(Table *table, const Part *part, int side)
 {
@@ -19,7 +27,7 @@ static void add_side(Table *table, const Part *part, int side)
 static void add_figures(Table *table, const Why *why, const char *label, const Part *part)
 {
     table_start_row(table);
-    table_take(table, text_shortened(label, NAME_WIDTH));
+    table_add(table, label);
     for (int side = 0; why->sides == 2 && side < 2; side++)
         add_side(table, part, side);
     table_take(table, why_amount_text(why, part->amount.value));
@@ -35,89 +43,161 @@ static void add_sum(Table *table, const Why *why, const char *label, double ns)
     table_take(table, why_amount_text(why, ns));
 }
 
+static void add_import(Table *table, const Why *why, const Part *import)
+{
+    ImportDetail detail = why_import(import);
+    g_autofree char *label = g_strconcat(detail.where, " ", import->name, NULL);
+    g_free(detail.mostly);
+    add_figures(table, why, label, import);
+    table_take(table, g_strdup_printf("%u", detail.modules));
+    Removal removal = why_removal(why, import);
+    if (removal.is_known)
+        table_take(table, why_amount_text(why, removal.alone_ns));
+}
+
+static char *activity_note(const Why *why, const Part *activity)
+{
+    ActivityDetail detail = why_activity(why, activity);
+    if (detail.calls == 0)
+        return g_strdup("");
+    g_autofree char *calls = why_count_text(detail.calls, detail.unit);
+    const char *sign = detail.calls < 0 ? "-" : "+";
+    return g_strconcat(why->sides == 2 ? sign : "", calls, NULL);
+}
+
 static char *module_note(const Why *why, const Part *module)
 {
     const char *was = why_module_arrival(why, module, 0);
     const char *is = why_module_arrival(why, module, 1);
-    const char *importer = module_importer(is ? why->arm[1] : why->arm[0], module->name);
-    gboolean changed = was && is && !g_str_equal(was, is);
-    GString *text = g_string_new(NULL);
-    if (changed)
-        g_string_append_printf(text, "%s>", was);
-    g_string_append(text, is ? is : was);
-    if (importer)
-        g_string_append_printf(text, ", by %s", importer);
-    return g_string_free(text, FALSE);
+    if (was && is && !g_str_equal(was, is))
+        return g_strconcat(was, ", then ", is, NULL);
+    return g_strdup(is ? is : was);
 }
 
-static char *note(const Why *why, PartKind kind, const Part *part)
+static char *function_note(const Why *why, const Part *group)
 {
     double ns;
-    const char *function = kind == PART_FUNCTION ? why_leading_function(why, part, &ns) : NULL;
-    if (function) {
-        g_autofree char *amount = why_amount_text(why, ns);
-        g_autofree char *name = text_shortened(function, NOTE_WIDTH - 7);
-        return g_strconcat(name, " ", amount, NULL);
-    }
-    return kind == PART_MODULE ? module_note(why, part) : g_strdup("");
+    const char *function = why_leading_function(why, group, &ns);
+    g_autofree char *amount = why_amount_text(why, ns);
+    return function ? g_strconcat(function, " ", amount, NULL) : g_strdup("");
 }
 
-static void render_breakdown(const Why *why, PartKind kind, gboolean all, gboolean colour,
-                             GString *out)
+static const struct {
+    const char *title, *heading, *notes;
+    char *(*note)(const Why *why, const Part *part);
+    gboolean covers_all; /* its parts add up to the start */
+} layouts[PART_KINDS] = {
+    [PART_IMPORT] = {"By import, in ms", "line and module"},
+    [PART_ACTIVITY] = {"By activity, in all modules, in ms", "activity", "count", activity_note},
+    [PART_LINE] = {"By line, without what it imports, in ms", "line"},
+    [PART_DISTRIBUTION] = {"By distribution, in ms", "distribution", "version", why_versions_text},
+    [PART_PHASE] = {"By phase, in ms", "phase", .covers_all = TRUE},
+    [PART_MODULE] = {"By module, without what it imports, in ms", "module", "loaded from",
+                     module_note, TRUE},
+    [PART_FUNCTION] = {"By group of C functions, in ms", "group", "led by", function_note, TRUE},
+};
+
+static Table *table_for(const Why *why, PartKind kind)
 {
-    static const char *const titles[] = {"By phase, in ms", "By module (own time), in ms",
-                                         "By group of C functions, in ms"};
-    static const char *const notes[] = {"", "arrival, importer", "led by"};
-    const Breakdown *by = &why->by[kind];
-    if (!by->parts->len)
-        return;
-    g_autoptr(Table) table = table_new();
-    table_add_column(table, part_kind_names[kind], FALSE);
+    Table *table = table_new();
+    table_add_column(table, layouts[kind].heading, FALSE);
     table_add_columns(table, why->sides == 2 ? ">A|>B|>B - A|interval" : ">time|interval");
-    table_add_column(table, notes[kind], FALSE);
-    const GPtrArray *shown = why->sides == 1 && kind == PART_PHASE ? by->parts : by->ranked;
-    guint count = all || kind != PART_MODULE ? shown->len : MIN(shown->len, ROWS);
+    if (kind == PART_IMPORT)
+        table_add_columns(table, why->sides == 2 ? ">modules" : ">modules|>would go");
+    else if (layouts[kind].notes)
+        table_add_column(table, layouts[kind].notes, FALSE);
+    return table;
+}
+
+static guint rows_shown(const Sheet *sheet, PartKind kind, const GPtrArray *parts)
+{
+    if (sheet->all || kind == PART_PHASE || kind == PART_FUNCTION)
+        return parts->len;
+    double least_ns = sheet->why->sides == 1 ? LEAST_SHARE * sheet->why->whole.ns[0] : 0;
+    guint count = 0;
+    while (count < MIN(parts->len, ROWS) &&
+           fabs(((const Part *)parts->pdata[count])->amount.value) >= least_ns)
+        count++;
+    return count;
+}
+
+static void add_totals(Table *table, const Why *why, PartKind kind, const GPtrArray *shown,
+                       guint count)
+{
+    const Breakdown *by = &why->by[kind];
     double rest_ns = 0;
     FOR_EACH (const Part, part, by->parts)
         rest_ns += part->amount.value;
-    for (guint i = 0; i < count; i++) {
-        const Part *part = shown->pdata[i];
-        add_figures(table, why, why_label(kind, part), part);
-        g_autofree char *text = note(why, kind, part);
-        table_take(table, text_shortened(text, NOTE_WIDTH));
-        rest_ns -= part->amount.value;
-    }
-    g_autofree char *others = g_strdup_printf("%u %s", by->parts->len - count,
-                                              count < shown->len ? "smaller" : "within noise");
+    for (guint i = 0; i < count; i++)
+        rest_ns -= ((const Part *)shown->pdata[i])->amount.value;
+    g_autofree char *others = g_strdup_printf("%u others", by->parts->len - count);
     if (count < by->parts->len)
         add_sum(table, why, others, rest_ns);
     if (kind == PART_MODULE)
         add_figures(table, why, "outside any module", &why->outside_modules);
     add_sum(table, why, "unexplained", by->remainder_ns);
     add_figures(table, why, "whole", &why->whole);
-    table_render(table, titles[kind], colour, out);
+}
+
+static void render_breakdown(const Sheet *sheet, PartKind kind)
+{
+    const Why *why = sheet->why;
+    const Breakdown *by = &why->by[kind];
+    const GPtrArray *shown = why->sides == 1 && kind == PART_PHASE ? by->parts : by->ranked;
+    guint count = rows_shown(sheet, kind, shown);
+    if (!count && kind != PART_PHASE)
+        return;
+    g_autoptr(Table) table = table_for(why, kind);
+    for (guint i = 0; i < count; i++) {
+        const Part *part = shown->pdata[i];
+        if (kind == PART_IMPORT)
+            add_import(table, why, part);
+        else
+            add_figures(table, why, why_label(part), part);
+        if (layouts[kind].note)
+            table_take(table, layouts[kind].note(why, part));
+    }
+    if (layouts[kind].covers_all)
+        add_totals(table, why, kind, shown, count);
+    table_render(table, layouts[kind].title, sheet->colour, sheet->out);
+}
+
+static void render_exit(const Sheet *sheet)
+{
+    g_autoptr(Table) table = table_new();
+    table_add_columns(table, sheet->why->sides == 2 ? "step|>A|>B|>B - A|interval"
+                                                    : "step|>time|interval");
+    FOR_EACH (const Part, step, sheet->why->exit.ranked)
+        add_figures(table, sheet->why, why_label(step), step);
+    table_render(table, "Within finalization, in ms", sheet->colour, sheet->out);
 }
 
 static void render_heading(const Why *why, GString *out)
 {
     for (int side = 0; side < why->sides; side++) {
-        g_autofree char *name = text_shortened(why->arm[side]->name, LINE_WIDTH - 3);
+        g_autofree char *name = text_printable(why->arm[side]->name);
         g_autofree char *time = text_of_value(METRIC_WALL, why->whole.ns[side]);
         g_autofree char *cost = text_of_ratio(why->probe_cost[side].value);
-        g_autofree char *interval = text_of_interval(why->probe_cost[side]);
-        g_string_append_printf(
-            out, "%c: %s\n   %s in %zu rounds without the probe, which adds %s (%s)\n", 'A' + side,
-            name, time, why->whole.amount.count, cost, interval);
+        const char *letter = side ? "B: " : "A: ";
+        g_string_append_printf(out, "%s%s\n", why->sides == 2 ? letter : "", name);
+        g_string_append_printf(out,
+                               "  %s in %zu starts. The parts are from as many more, which "
+                               "profiling changed by %s.\n",
+                               time, why->whole.amount.count, cost);
     }
     g_string_append_c(out, '\n');
 }
 
 void why_render(const Why *why, gboolean all, gboolean colour, GString *out)
 {
+    Sheet sheet = {.why = why, .all = all, .colour = colour, .out = out};
     render_heading(why, out);
-    render_breakdown(why, PART_PHASE, all, colour, out);
-    render_breakdown(why, PART_MODULE, all && why->sides == 2, colour, out);
+    for (PartKind kind = 0; kind <= PART_PHASE; kind++)
+        render_breakdown(&sheet, kind);
+    render_exit(&sheet);
+    if (why->sides == 2)
+        render_breakdown(&sheet, PART_MODULE);
     for (int side = 0; side < why->sides && (all || why->sides == 1); side++)
         why_render_tree(why, side, all, colour, out);
-    render_breakdown(why, PART_FUNCTION, all, colour, out);
+    render_breakdown(&sheet, PART_FUNCTION);
 }

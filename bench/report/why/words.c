@@ -1,17 +1,17 @@
 #include "why.h"
 
+#include "../../../drivers/activity_names.h"
 #include "../../../drivers/phase_names.h"
 
-enum {
-    CAUSES_NAMED = 3
-};
+#include <math.h>
 
-const char *why_label(PartKind kind, const Part *part)
+const char *why_label(const Part *part)
 {
-    if (kind != PART_PHASE)
-        return part->name;
-    Phase phase = phase_by_name(part->name);
-    return phase < PHASE_COUNT ? phase_words(phase)->label : part->name;
+    Phase phase = part->kind == PART_PHASE ? phase_by_name(part->name) : PHASE_COUNT;
+    if (phase < PHASE_COUNT)
+        return phase_words(phase)->label;
+    Activity activity = activity_by_name(part->kind == PART_ACTIVITY ? part->name : NULL);
+    return activity ? activity_words(activity)->label : part->name;
 }
 
 char *why_amount_text(const Why *why, double ns)
@@ -28,35 +28,34 @@ char *why_interval_text(const Why *why, Estimate amount)
     return g_strconcat(low, " to ", high, NULL);
 }
 
-static void name_causes(const Why *why, PartKind kind, GPtrArray *sentences)
+char *why_size_text(double ns)
 {
-    const GPtrArray *ranked = why->by[kind].ranked;
-    if (!ranked->len)
-        return;
-    GString *text = g_string_new(NULL);
-    g_string_printf(
-        text, why->sides == 2 ? "Top causes by %s:" : "Most time by %s:", part_kind_names[kind]);
-    for (guint i = 0; i < MIN(ranked->len, CAUSES_NAMED); i++) {
-        const Part *part = ranked->pdata[i];
-        g_autofree char *amount = why_amount_text(why, part->amount.value);
-        g_string_append_printf(text, "%s %s (%s ms)", i ? "," : "", why_label(kind, part), amount);
-    }
-    g_ptr_array_add(sentences, g_string_free(g_string_append_c(text, '.'), FALSE));
+    double ms = fabs(ns) / 1e6;
+    int decimals = (ms < 20) + (ms < 1);
+    return g_strdup_printf("%.*f", decimals, ms);
 }
 
-void why_conclude(const Why *why, GPtrArray *sentences)
+char *why_count_text(double count, const char *plural)
 {
-    guint before = sentences->len;
-    for (PartKind kind = 0; kind < PART_KINDS; kind++)
-        name_causes(why, kind, sentences);
-    if (sentences->len > before)
-        return;
-    if (why->seeks_growth)
-        g_ptr_array_add(
-            sentences,
-            g_strdup_printf(
-                "No single cause stood out in %zu rounds; 'startbench why' looks for longer.",
-                why->whole.amount.count));
-    else
-        g_ptr_array_add(sentences, g_strdup("No phase or module differs by more than noise."));
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%.0f", fabs(count));
+    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    gboolean is_one = g_str_equal(text->str, "1");
+    g_string_append_printf(text, " %s", plural);
+    if (is_one && g_str_has_suffix(plural, "ies"))
+        g_string_append_c(g_string_truncate(text, text->len - 3), 'y');
+    else if (is_one && g_str_has_suffix(plural, "s"))
+        g_string_truncate(text, text->len - (g_str_has_suffix(plural, "sses") ? 2 : 1));
+    return g_string_free(text, FALSE);
+}
+
+char *why_versions_text(const Why *why, const Part *distribution)
+{
+    const char *old = why_version(why, distribution, 0), *new = why_version(why, distribution, 1);
+    if (old && new && !g_str_equal(old, new))
+        return g_strconcat(old, " to ", new, NULL);
+    if (old)
+        return g_strdup(old);
+    return g_strdup(new ? new : "");
 }

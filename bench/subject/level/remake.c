@@ -6,6 +6,8 @@
 #include "shared_caches.h"
 #include "trial.h"
 
+#include <sys/stat.h>
+
 /* What the subjects did with their own version of one file. */
 typedef struct {
     GPtrArray *launches;      /* of each subject that is ok */
@@ -36,21 +38,40 @@ static gboolean has_more_code(const Footprint *one, const Footprint *other, cons
     return FALSE;
 }
 
-/* Free it. */
+enum {
+    DAY_S = 86400
+};
+
+/* A date, or a count of seconds or their fractions since 1970, is a stamp only if it is the file's
+ * own time. */
+static gboolean drop_if_stamp(const GMatchInfo *match, GString *out, gpointer written_s)
+{
+    g_autofree char *text = g_match_info_fetch(match, 0), *seconds = g_strndup(text, 10);
+    g_autofree char *noon = g_strconcat(text, "T12:00:00Z", NULL);
+    g_autoptr(GDateTime) date = strchr(text, '-') ? g_date_time_new_from_iso8601(noon, NULL) : NULL;
+    gint64 time_s = date ? g_date_time_to_unix(date) : g_ascii_strtoll(seconds, NULL, 10);
+    if (!strchr(text, ':') && ABS(time_s - *(const gint64 *)written_s) > 2 * DAY_S)
+        g_string_append(out, text);
+    return FALSE;
+}
+
+/* NULL unless it is text. Free it. */
 static char *text_without_stamps(const char *path)
 {
     static const char stamp[] =
-        "\\d{9,}(\\.\\d+)?|\\d{4}-\\d\\d-\\d\\d|\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?";
+        "\\d{10,}(\\.\\d+)?|\\d{4}-\\d\\d-\\d\\d|\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?";
     g_autoptr(GRegex) regex = g_regex_new(stamp, G_REGEX_RAW, 0, NULL);
     g_autoptr(GBytes) content = file_bytes(path);
     gsize size = 0;
     const char *text = content ? g_bytes_get_data(content, &size) : NULL;
-    if (!size || memchr(text, 0, size))
+    struct stat status;
+    if (!size || memchr(text, 0, size) || stat(path, &status) != 0)
         return NULL;
-    return g_regex_replace_literal(regex, text, (gssize)size, 0, "", 0, NULL);
+    gint64 written_s = status.st_mtime;
+    return g_regex_replace_eval(regex, text, (gssize)size, 0, 0, drop_if_stamp, &written_s, NULL);
 }
 
-/* Equal, or texts that differ only in the times and dates in them. */
+/* Equal, or texts that differ only in when they say that they were written. */
 static gboolean files_are_alike(const char *one, const char *other)
 {
     if (files_are_equal(one, other))

@@ -11,30 +11,6 @@ static gboolean has_file(const char *folder, const char *name)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* The length of the path up to its last site-packages or dist-packages, or 0. */
-static gsize site_length(const char *path)
-{
-    const char *site = g_strrstr(path, "/site-packages/");
-    if (!site)
-        site = g_strrstr(path, "/dist-packages/");
-    return site ? site - path + strlen("/site-packages") : 0;
-}
-
-gboolean is_standard_library(const char *path)
-{
-    if (site_length(path))
-        return FALSE;
-    g_autofree char *folder = g_strdup(path);
-    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
-        *slash = '\0';
-        const char *name = path_name(folder);
-        if ((g_str_has_prefix(name, "python") || g_str_equal(name, "Lib")) &&
-            has_file(folder, "os.py"))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static void module_file_free(gpointer data)
 {
     ModuleFile *module = data;
@@ -83,7 +59,7 @@ static void add_arrival(GPtrArray *modules, const Arrival *arrival)
 static void add_read_file(GPtrArray *modules, const char *path)
 {
     g_autofree char *source = path_of_source(path);
-    gsize site = site_length(source);
+    gsize site = path_site_length(source);
     if (!g_str_has_suffix(source, ".py") && !(site && g_str_has_suffix(source, ".so")))
         return;
     g_autofree char *root = g_path_get_dirname(source);
@@ -144,8 +120,8 @@ GPtrArray *run_distributions(const Observation *run)
     g_autoptr(GPtrArray) seen = footprint_paths(run->footprint, USE_READ | USE_EXAMINED);
     FOR_EACH (const char, path, seen) {
         g_autofree char *as_folder = g_strconcat(path, "/", NULL);
-        if (site_length(as_folder))
-            g_hash_table_add(folders, g_strndup(path, site_length(as_folder)));
+        if (path_site_length(as_folder))
+            g_hash_table_add(folders, g_strndup(path, path_site_length(as_folder)));
     }
     GPtrArray *distributions = g_ptr_array_new_with_free_func(distribution_free);
     g_autoptr(GPtrArray) sorted = string_set_sorted(folders);
@@ -160,13 +136,28 @@ static char *metadata_text(const Distribution *distribution, const char *name)
     return file_text(path);
 }
 
-/* Debian's packages have no RECORD. */
-static void add_by_top_level(const Distribution *distribution, const Observation *run,
-                             GPtrArray *files)
+GStrv distribution_packages(const Distribution *distribution)
 {
     g_autofree char *listed = metadata_text(distribution, "top_level.txt");
     g_autofree char *own_name = g_strdelimit(g_strdup(distribution->name), "-", '_');
-    g_auto(GStrv) packages = g_strsplit_set(*listed ? listed : own_name, "\r\n", -1);
+    return g_strsplit_set(*listed ? listed : own_name, "\r\n", -1);
+}
+
+gboolean distribution_has_script(const Distribution *distribution, const char *name)
+{
+    g_autofree char *entry_points = metadata_text(distribution, "entry_points.txt");
+    g_autofree char *record = metadata_text(distribution, "RECORD");
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *declared = g_strdup_printf("^\\[console_scripts\\][^[]*?^%s *=", escaped);
+    g_autofree char *recorded = g_strdup_printf("../bin/%s,", name);
+    return strstr(record, recorded) ||
+           g_regex_match_simple(declared, entry_points, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+static void add_by_top_level(const Distribution *distribution, const Observation *run,
+                             GPtrArray *files)
+{
+    g_auto(GStrv) packages = distribution_packages(distribution);
     g_autoptr(GPtrArray) modules = run_modules(run);
     FOR_EACH (const ModuleFile, module, modules) {
         g_autofree char *package = g_strndup(module->tail, strcspn(module->tail, "/."));
@@ -273,7 +264,7 @@ GPtrArray *run_failed_imports(const Observation *run)
     if (!run->trace)
         return names;
     FOR_EACH (const TraceModule, module, run->trace->modules)
-        if (!module->arrival && is_public_and_top_level(module->name))
+        if (!module->process && !module->arrival && is_public_and_top_level(module->name))
             g_ptr_array_add(names, (char *)module->name);
     FOR_EACH (char, name, run->trace->unfound)
         if (is_public_and_top_level(name) && !run_has_loaded(run, name))

@@ -25,6 +25,10 @@ GPtrArray *run_distributions(const Observation *run);
 
 /* The paths that its RECORD lists, without metadata and bytecode. Unref it. */
 GPtrArray *distribution_files(const Distribution *distribution);
+/* The names of its top-level modules, for one that has no RECORD, as Debian's. Free it. */
+GStrv distribution_packages(const Distribution *distribution);
+/* Whether it installs a script of this name. */
+gboolean distribution_has_script(const Distribution *distribution, const char *name);
 /* The real paths of the distribution's files that the run loaded, without its metadata. Unref it.
  */
 GPtrArray *distribution_loaded_files(const Distribution *distribution, const Observation *run);
@@ -47,6 +51,3 @@ gboolean run_has_loaded(const Observation *run, const char *module);
 /* The names of the top-level modules that the run tried to import, or to find, in vain. Unref it.
  */
 GPtrArray *run_failed_imports(const Observation *run);
-
-/* Whether the file belongs to a Python installation's standard library. */
-gboolean is_standard_library(const char *path);

@@ -111,8 +111,9 @@ static gboolean gained_or_lost_a_file(const Sides *sides, const char *folder)
 static const char *original_in_changed_folder(const Sides *sides, const Side *side,
                                               const char *path)
 {
+    static const char *const parts[] = {"etc", "share", NULL};
     g_autofree char *installed = g_path_get_dirname(path);
-    if (g_str_has_suffix(path, ".py") ||
+    if (!path_in_environment(path, parts) ||
         !footprint_has(side->last_run->footprint, installed, USE_LISTED))
         return NULL;
     FOR_EACH (const char, file, sides_named(sides, path_name(path))) {

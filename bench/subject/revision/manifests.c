@@ -167,9 +167,11 @@ Role manifest_role(const Sides *sides, const char *file)
     const char *name = path_name(file);
     if (is_python_script(file)) {
         g_autofree char *module = g_strndup(name, strlen(name) - strlen(".py"));
-        if (neighbour_says(sides, file, "setup.py", "^\\s*(from|import) @\\b", module))
-            return ROLE_PART_OF_SETUP;
-        return sides_read(sides, file) ? ROLE_MANIFEST : ROLE_NONE;
+        if (sides_read(sides, file))
+            return ROLE_MANIFEST;
+        gboolean is_imported =
+            neighbour_says(sides, file, "setup.py", "^\\s*(from|import) @\\b", module);
+        return is_imported ? ROLE_PART_OF_SETUP : ROLE_NONE;
     }
     if (matches("-\\d.*\\.(whl|tar\\.gz)$", name))
         return is_sample_material(file) ? ROLE_NONE : ROLE_ARCHIVE;
@@ -191,11 +193,25 @@ static gboolean expand_constant(const GMatchInfo *match, GString *out, gpointer 
     return FALSE;
 }
 
+/* Their names and versions alone, since a wheel for one more platform changes nothing. Free it. */
+static char *archives_beside(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    GString *names = g_string_new(NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *release = first_match("^.*?-\\d[^-]*?(?=-.*\\.whl$|\\.tar\\.gz$)", name);
+        if (release)
+            g_string_append_printf(names, "%s.whl\n", release);
+    }
+    return g_string_free(names, FALSE);
+}
+
 /* As a manifest would state what the file does, or NULL if it is one. Free it. */
 static char *restated(const char *path, Role role)
 {
     if (role == ROLE_ARCHIVE)
-        return g_strdup(g_file_test(path, G_FILE_TEST_EXISTS) ? path_name(path) : "");
+        return archives_beside(path);
     g_autofree char *whole = file_text(path), *text = without_asides(whole);
     if (role == ROLE_ENTRY_POINTS)
         return replaced("^\\[", text, "[entry-points.");
@@ -224,7 +240,7 @@ GHashTable *metadata_exact_pins(const char *path)
 {
     g_autofree char *text = file_text(path);
     g_autoptr(GHashTable) spelled = string_set_new();
-    collect("^Requires-Dist: *([\\w.-]+)[^=<>;\\n]*[=~]=(?!.*\\bextra\\b)", text, spelled);
+    collect("^Requires-Dist: *([\\w.-]+)[^=<>~!;\\n]*==(?!.*(?:\\*|\\bextra\\b))", text, spelled);
     return normalized_names(spelled);
 }
 

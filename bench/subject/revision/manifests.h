@@ -28,7 +28,7 @@ Manifest *manifest_read(const Side *side, const char *file);
 typedef enum {
     ROLE_NONE,
     ROLE_MANIFEST,
-    ROLE_PART_OF_SETUP, /* a module that the setup.py beside it imports */
+    ROLE_PART_OF_SETUP, /* a module that the setup.py beside it imports, and the command does not */
     ROLE_ENTRY_POINTS,  /* the file from which the manifest beside it takes them */
     ROLE_ARCHIVE,       /* a wheel or an archive of sources, whose name says all */
 } Role;

@@ -1,0 +1,150 @@
+#include "removal.h"
+
+enum {
+    /* Each takes a walk over the whole graph. */
+    MOST_IMPORTS = 200
+};
+
+/* For each module, a GPtrArray of the edges that leave it. Those of the roots are under "". */
+static GHashTable *edges_by_importer(const Profile *profile)
+{
+    GHashTable *edges =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    FOR_EACH (ProfileEdge, edge, profile->edges->items) {
+        char *from = edge->from && !module_is_main(edge->from) ? edge->from : "";
+        if (!g_hash_table_contains(edges, from))
+            g_hash_table_insert(edges, from, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(edges, from), edge);
+    }
+    return edges;
+}
+
+typedef struct {
+    const char *package; /* NULL to remove nothing */
+    const char *where;   /* NULL for each of the user's lines */
+    const char *file;    /* in place of those two, all lines of this file */
+} Cut;
+
+static gboolean leads_into(const ProfileEdge *edge, const char *package)
+{
+    size_t length = strlen(package);
+    return strncmp(edge->to, package, length) == 0 && strchr(". ", edge->to[length]);
+}
+
+static gboolean is_cut(const Cut *cut, const ProfileEdge *edge)
+{
+    if (cut->file)
+        return edge->where && g_str_has_prefix(edge->where, cut->file) &&
+               edge->where[strlen(cut->file)] == ':';
+    if (!cut->package || !leads_into(edge, cut->package))
+        return FALSE;
+    return cut->where ? g_strcmp0(edge->where, cut->where) == 0 : edge->is_own;
+}
+
+/* For each module that is still loaded, the edge that reaches it first. Unref it. */
+static GHashTable *reached(GHashTable *edges, Cut cut)
+{
+    GHashTable *seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) queue = g_ptr_array_new();
+    g_ptr_array_add(queue, "");
+    for (guint next = 0; next < queue->len; next++) {
+        const GPtrArray *leaving = g_hash_table_lookup(edges, queue->pdata[next]);
+        for (guint i = 0; leaving && i < leaving->len; i++) {
+            ProfileEdge *edge = leaving->pdata[i];
+            if (g_hash_table_contains(seen, edge->to) || is_cut(&cut, edge))
+                continue;
+            g_hash_table_insert(seen, edge->to, edge);
+            g_ptr_array_add(queue, edge->to);
+        }
+    }
+    return seen;
+}
+
+/* ProfilePart. Unref it. */
+static GPtrArray *lost_modules(const Profile *profile, GHashTable *before, GHashTable *after)
+{
+    GPtrArray *lost = g_ptr_array_new();
+    FOR_EACH (ProfilePart, module, profile->modules->items)
+        if (g_hash_table_contains(before, module->name) &&
+            !g_hash_table_contains(after, module->name))
+            g_ptr_array_add(lost, module);
+    return lost;
+}
+
+static double lost_ns(const Why *why, GHashTable *before, GHashTable *after)
+{
+    g_autoptr(GPtrArray) lost = lost_modules(why->arm[0]->profile, before, after);
+    g_autoptr(GArray) times = times_new();
+    FOR_EACH (const ProfilePart, module, lost)
+        times_add_all(times, module->ns);
+    return times_median(times, why->whole.amount.count);
+}
+
+/* Follows the costliest module that stays back to a line of the user's, or else to the line that
+ * asks for it. */
+static const char *line_that_keeps(const Why *why, const Share *share, GHashTable *after)
+{
+    const ProfileEdge *keeper = NULL;
+    double most_ns = -1;
+    FOR_EACH (const ProfilePart, module, share->modules) {
+        const ProfileEdge *edge = g_hash_table_lookup(after, module->name);
+        double ns = edge ? times_median(module->ns, why->whole.amount.count) : -1;
+        if (ns > most_ns) {
+            most_ns = ns;
+            keeper = edge;
+        }
+    }
+    const ProfileEdge *edge = keeper;
+    for (guint left = g_hash_table_size(after); edge && !edge->is_own && left; left--)
+        edge = edge->from ? g_hash_table_lookup(after, edge->from) : NULL;
+    if (edge && edge->is_own)
+        return edge->where;
+    return keeper ? keeper->where : NULL;
+}
+
+static guint other_lines(const Profile *profile, const Cut *cut)
+{
+    g_autoptr(GHashTable) lines = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const ProfileEdge, edge, profile->edges->items)
+        if (edge->is_own && edge->where && leads_into(edge, cut->package) && !is_cut(cut, edge))
+            g_hash_table_add(lines, edge->where);
+    return g_hash_table_size(lines);
+}
+
+GPtrArray *modules_needed_only_by(const Profile *profile, const char *file)
+{
+    g_autoptr(GHashTable) edges = edges_by_importer(profile);
+    g_autoptr(GHashTable) before = reached(edges, (Cut){0});
+    g_autoptr(GHashTable) after = reached(edges, (Cut){.file = file});
+    return lost_modules(profile, before, after);
+}
+
+static gboolean is_among_the_largest(const Why *why, const Part *import)
+{
+    const GPtrArray *ranked = why->by[PART_IMPORT].ranked;
+    return ranked->len <= MOST_IMPORTS ||
+           import->amount.value > ((const Part *)ranked->pdata[MOST_IMPORTS])->amount.value;
+}
+
+Removal why_removal(const Why *why, const Part *import)
+{
+    const Profile *profile = why->arm[0]->profile;
+    if (why->sides == 2 || !import->significant || !is_among_the_largest(why, import))
+        return (Removal){0};
+    const Share *share = import->share[0];
+    g_autoptr(GHashTable) edges = edges_by_importer(profile);
+    g_autoptr(GHashTable) before = reached(edges, (Cut){0});
+    if (!g_hash_table_contains(before, share->module->name))
+        return (Removal){0};
+    g_autofree char *package = module_package(share->name);
+    Cut one = {.package = package, .where = share->module->where};
+    g_autoptr(GHashTable) without_one = reached(edges, one);
+    g_autoptr(GHashTable) without_all = reached(edges, (Cut){.package = package});
+    return (Removal){
+        .is_known = TRUE,
+        .alone_ns = lost_ns(why, before, without_one),
+        .needed_by = line_that_keeps(why, share, without_one),
+        .others = other_lines(profile, &one),
+        .together_ns = lost_ns(why, before, without_all),
+    };
+}

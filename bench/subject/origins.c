@@ -1,0 +1,125 @@
+#include "origins.h"
+
+#include "../paths.h"
+#include "revision/distributions.h"
+
+typedef struct {
+    GPtrArray *distributions;
+    GHashTable *owners; /* the Distribution of each file, or package's folder or stem */
+    GHashTable *own;    /* a set of Distributions */
+} Installation;
+
+static void index_files(Installation *installation, Distribution *distribution)
+{
+    g_autoptr(GPtrArray) files = distribution_files(distribution);
+    FOR_EACH (const char, file, files)
+        g_hash_table_insert(installation->owners, g_strdup(file), distribution);
+    if (files->len)
+        return;
+    g_auto(GStrv) packages = distribution_packages(distribution);
+    for (char **package = packages; *package; package++)
+        g_hash_table_insert(installation->owners,
+                            g_build_filename(distribution->folder, *package, NULL), distribution);
+}
+
+static Distribution *owner_of(const Installation *installation, const ModuleFile *module)
+{
+    g_autofree char *file = g_build_filename(module->root, module->tail, NULL);
+    g_autofree char *package = g_strndup(module->tail, strcspn(module->tail, "/."));
+    g_autofree char *folder = g_build_filename(module->root, package, NULL);
+    Distribution *owner = g_hash_table_lookup(installation->owners, file);
+    return owner ? owner : g_hash_table_lookup(installation->owners, folder);
+}
+
+static gboolean is_run_by(const ModuleFile *module, const char *program)
+{
+    g_autofree char *stem = g_strdelimit(g_strdup(program), ".", '/');
+    const char *rest = g_str_has_prefix(module->tail, stem) ? module->tail + strlen(stem) : "";
+    return g_str_equal(rest, ".py") || g_str_equal(rest, "/__main__.py");
+}
+
+static void find_own(Installation *installation, const GPtrArray *modules, const char *program)
+{
+    FOR_EACH (const ModuleFile, module, modules)
+        if (is_run_by(module, program))
+            g_hash_table_add(installation->own, owner_of(installation, module));
+    if (!strchr(program, '/'))
+        return;
+    g_autofree char *script = path_resolved(program);
+    g_hash_table_add(installation->own, g_hash_table_lookup(installation->owners, script));
+    FOR_EACH (Distribution, each, installation->distributions)
+        if (path_has_folder(script, "bin") && distribution_has_script(each, path_name(script)))
+            g_hash_table_add(installation->own, each);
+}
+
+static gboolean is_vendored(const char *module)
+{
+    g_autofree char *package = module_package(module);
+    return strchr(package, '.') != NULL;
+}
+
+/* The file as its module's name spells it, such as json/decoder.py. It points into the arrival. */
+static const char *tail_of(const Arrival *arrival)
+{
+    guint depth = g_str_has_prefix(path_name(arrival->file), "__init__.") ? 2 : 1;
+    for (const char *at = arrival->name; *at; at++)
+        depth += *at == '.';
+    const char *tail = arrival->file + strlen(arrival->file);
+    while (tail > arrival->file && (tail[-1] != '/' || --depth))
+        tail--;
+    return tail;
+}
+
+static void add_arrival(Places *places, const Installation *installation, const Arrival *arrival,
+                        const ModuleFile *module)
+{
+    Origin origin = {.name = tail_of(arrival), .distribution = STANDARD_LIBRARY};
+    const Distribution *owner = module ? owner_of(installation, module) : NULL;
+    gboolean is_installed = path_site_length(arrival->file) > 0;
+    if (module || is_installed || g_str_equal(arrival->how, "namespace") || arrival->from_archive ||
+        g_str_equal(arrival->how, "other")) {
+        origin.distribution = owner ? owner->name : NULL;
+        origin.is_own = *arrival->file && !is_installed;
+    }
+    if (owner) {
+        origin.is_own |= g_hash_table_contains(installation->own, owner);
+        texts_set(places_versions(places), owner->name, owner->version);
+    }
+    origin.is_own = origin.is_own && !is_vendored(arrival->name);
+    places_add_module(places, arrival->name, origin);
+    if (*arrival->file)
+        places_add_file(places, arrival->file, origin);
+}
+
+static Places *find(const Observation *run)
+{
+    Places *places = places_new();
+    if (!run->trace)
+        return places;
+    g_autoptr(GPtrArray) distributions = run_distributions(run);
+    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
+    Installation installation = {.distributions = distributions, .owners = owners, .own = own};
+    FOR_EACH (Distribution, each, distributions)
+        index_files(&installation, each);
+    g_autoptr(GPtrArray) modules = run_modules(run);
+    FOR_EACH (const char, program, run->trace->programs)
+        find_own(&installation, modules, program);
+
+    g_autoptr(GHashTable) by_file = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (ModuleFile, module, modules)
+        g_hash_table_insert(by_file, module->spelled, module);
+    FOR_EACH (const Arrival, arrival, run->trace->arrivals)
+        add_arrival(places, &installation, arrival, g_hash_table_lookup(by_file, arrival->file));
+    const char *python = run->trace->version ? run->trace->version : "";
+    g_autofree char *release = g_strndup(python, strcspn(python, " "));
+    texts_set(places_versions(places), STANDARD_LIBRARY, release);
+    return places;
+}
+
+Places *origins_of(Subject *subject)
+{
+    if (!subject->places)
+        subject->places = find(subject->seen);
+    return subject->places;
+}
