@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#define STARTBENCH_VERSION "0.4.0"
+#define STARTBENCH_VERSION "0.5.0"
 
 #define STARTBENCH_ERROR g_quark_from_static_string("startbench")
 

@@ -97,6 +97,7 @@ PYTHON_API int PySys_AddAuditHook(int (*hook)(const char *, PyObject *, void *),
 PYTHON_API PyObject *PySys_GetObject(const char *name);
 PYTHON_API int PySys_SetObject(const char *name, PyObject *value);
 PYTHON_API PyObject *PyThreadState_GetDict(void);
+PYTHON_API void *PyThreadState_GetUnchecked(void); /* NULL before 3.13 */
 PYTHON_API PyObject *PyTuple_GetItem(PyObject *tuple, ssize_t index);
 PYTHON_API PyObject *PyUnicode_AsEncodedString(PyObject *text, const char *encoding,
                                                const char *errors);

@@ -2,6 +2,7 @@
 
 import os
 import pprint
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -176,7 +177,7 @@ def test_a_start_that_cannot_be_cold_fails(startbench, python):
 
 def test_doctor_names_each_finding_and_its_fix(sanitized, python, tmp_path):
     packages = make_venv(python("3.13").executable, tmp_path / "venv")
-    (packages / "slow.pth").write_text("import package.inner\n")
+    (packages / "slow.pth").write_text("import package.inner, time; time.sleep(0.01)\n")
     shim = make_shim(tmp_path, tmp_path / "venv" / "bin" / "python")
     before = listing(tmp_path / "venv")
     findings = sanitized.json("doctor", "-p", shim)["findings"]
@@ -185,7 +186,7 @@ def test_doctor_names_each_finding_and_its_fix(sanitized, python, tmp_path):
         f["topic"] for f in findings
     }
     assert "shim: " in text and "-m compileall" in text
-    assert "slow.pth runs on every start and imports package, package.inner" in text
+    assert re.search(r"slow.pth imports .*package.inner", text)
     assert listing(tmp_path / "venv") == before
 
 

@@ -70,7 +70,10 @@ MANIFESTS = [
     ("setup.py", "setup(install_requires=['unused=={1}', 'some-lib=={0}'])\n"),
     ("setup.cfg", "[options]\ninstall_requires =\n    some-lib=={0}\n    unused=={1}\n"),
     ("setup.py", "V = '{0}'\nsetup(install_requires=['unused=={1}', f'some-lib=={{V}}'])\n"),
-    ("pyproject.toml", '[tool.uv.sources.some-lib]\ntag = "{0}"\n[tool.uv.sources.x]\ntag = "{1}"\n'),
+    (
+        "pyproject.toml",
+        '[tool.uv.sources.some-lib]\ntag = "{0}"\n[tool.uv.sources.x]\ntag = "{1}"\n',
+    ),
     ("environment.yml", "dependencies:\n  - some-lib={0}\n  - unused={1}\n"),
     ("uv.lock", PACKAGE.format("some-lib", "{0}") + PACKAGE.format("unused", "{1}")),
     ("Pipfile.lock", JSON_PACKAGE.format("some-lib", "{0}") + JSON_PACKAGE.format("unused", "{1}")),

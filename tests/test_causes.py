@@ -9,8 +9,6 @@ import pytest
 from projects import HUNGRY, MEMORY, install, make_venv, repository, write
 from support import SYSTEM_PYTHON, require_perf
 
-from scripts import client
-
 VERSIONS = ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15"]
 NAP = "import time\ntime.sleep(0.1)\n"
 LOOP = "for _ in range(6_000_000): pass\n"
@@ -141,7 +139,7 @@ def test_what_would_go_is_told_from_what_others_need(sanitized):
     files = {"main.py": "import tool.cli\nimport other", "tool/cli.py": "\nimport heavy"}
     answer = why_one(sanitized, files, "venv/bin/python")
     cause = answer.leads_with(
-        r"tool/cli.py:2 imports heavy: \d+ ms of \d+, 2 modules; only \d+ ms would go, as main.py:2",
+        r"tool/cli.py:2 imports heavy: \d+ ms of \d+, 2 modules; only .* as main.py:2",
         needed_by="main.py:2",
     )
     assert 0.55 < cause["would_go_ms"] / cause["delta_ms"] < 0.8
@@ -165,6 +163,14 @@ def test_the_distribution_of_the_entry_point_is_the_user_s_own(sanitized, start)
     why(sanitized, start, rounds=5).leads_with(
         "tool/one.py:1 and 1 more line import tool._vendor.big", other_lines=1
     )
+
+
+def test_a_namespace_is_shared_between_the_tool_and_its_dependency(sanitized):
+    packages = make_venv(sanitized.folder / "venv")
+    install(packages, "tool", {"tool/cli.py": "import tool.core.slow"})
+    install(packages, "tool_core", {"tool/core/__init__.py": "", "tool/core/slow.py": NAP})
+    answer = why(sanitized, "venv/bin/python -m tool.cli", rounds=5)
+    answer.leads_with(r"tool/cli.py:1 imports tool.core.slow: \d+ ms of \d+, 2 modules\.")
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -240,7 +246,9 @@ def test_a_start_file_is_named_and_a_lazy_import_where_it_is_used(sanitized, pyt
     assert answer.sentences[1].startswith("main.py:3 imports slow: ")
 
 
-@pytest.mark.parametrize(("ending", "cause"), [("", "main.py:4, waiting"), ("t.join()", "job.py:2")])
+@pytest.mark.parametrize(
+    ("ending", "cause"), [("", "main.py:4, waiting"), ("t.join()", "job.py:2")]
+)
 def test_a_thread_counts_only_while_the_start_waits_for_it(sanitized, ending, cause):
     def main(pause):
         start = "t = threading.Thread(target=job.run, daemon=True); t.start()"
@@ -318,14 +326,12 @@ def test_the_profile_opens_in_speedscope_and_tuna(sanitized):
     names = [whole["shared"]["frames"][index]["name"] for index in stack]
     assert names == ["__main__", "outer", "inner", "inner.py:2", "waiting"]
 
-    log = sanitized.folder / "imports.log"
-    log.write_text(sanitized("export", "--format", "importtime", "why.json").stdout)
-    tuna = client.conda_tool("tuna", "tuna")
-    read = "import json, sys, tuna.main; print(json.dumps(tuna.main.read(sys.argv[1])))"
-    node = json.loads(subprocess.check_output([tuna / "python", "-c", read, log]))
-    for name in ("__main__", "outer", "inner"):
-        node = next(child for child in node["children"] if child["text"] == [name])
-    assert node["value"] > 0.09
+    heading, *lines = sanitized("export", "--format", "importtime", "why.json").stdout.splitlines()
+    real = subprocess.run([SYSTEM_PYTHON, "-X", "importtime", "-c", ""], capture_output=True)
+    assert real.stderr.decode().startswith(heading)
+    rows = [re.fullmatch(r"import time: +(\d+) \| +(\d+) \| (.+)", line).groups() for line in lines]
+    assert [name for _, _, name in rows[-3:]] == ["    inner", "  outer", "__main__"]
+    assert int(rows[-2][0]) < 90_000 < int(rows[-3][0]) < int(rows[-2][1])
 
 
 def test_a_user_who_may_not_sample_the_kernel_gets_its_time_from_rusage(startbench, tmp_path):

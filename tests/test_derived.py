@@ -44,7 +44,8 @@ def write_plugins(tmp_path, place):
 
 @pytest.mark.parametrize("stale", ["plug_old", ""])
 @pytest.mark.parametrize(
-    "place", [".local/share/tool/plugins.json", ".toolrc", "lib/tool/known", ".t/r.py", ".cache/t/r.pyc"]
+    "place",
+    [".local/share/tool/plugins.json", ".toolrc", "lib/tool/known", ".t/r.py", ".cache/t/r.pyc"],
 )
 def test_a_stale_list_of_plugins_is_made_anew(sanitized, tmp_path, place, stale):
     write_plugins(tmp_path, f"~/{place}")

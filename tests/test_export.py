@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from support import ROOT, measure_with, output_of, times, write_result
 
 FOR_MACHINES = "bencher benchstat csv github-benchmark hyperfine openmetrics pyperf".split()
-FORMATS = sorted([*FOR_MACHINES, "markdown", "trace"])
+FORMATS = sorted([*FOR_MACHINES, "importtime", "markdown", "speedscope", "trace"])
 FACTS = {"created": "2026-05-04T03:02:01Z", "labels": {"commit": "c0ffee", "branch": "main"}}
 AWKWARD = [
     "python -c \"print('a, b')\"",

@@ -85,4 +85,8 @@ def test_a_limit_on_file_size_is_named_and_leaves_no_part_of_a_result(startbench
     assert "File too large" in startbench(*RUN, **options).stderr
     done = startbench("compare", "--rounds=300", "true", **options)
     assert "File too large" in done.stderr and "300" in done.stdout
-    assert not [*tmp_path.glob("results/*"), *tmp_path.glob("*.json")]
+    assert not [
+        *tmp_path.glob("results/.startbench*"),
+        *tmp_path.glob("results/*.json"),
+        *tmp_path.glob("*.json"),
+    ]

@@ -50,7 +50,7 @@ def test_any_user_can_measure_without_the_checkout(shipped, prefix):
         return output(*command, cwd=home, env={"HOME": str(home), "PATH": "/usr/bin:/bin"})
 
     startbench("run", "-p", SYSTEM_PYTHON, "--rounds=2", "nosite")
-    (saved,) = (home / "results").iterdir()
+    (saved,) = home.glob("results/*.json")
     statuses = {name: arm["status"] for name, arm in arms_by(json.loads(saved.read_text())).items()}
     assert statuses == dict.fromkeys(["stock", "source", "pyc", "frozen", "deepfreeze"], "ok")
     assert any((home / ".cache/startbench/drivers").iterdir())
@@ -163,7 +163,7 @@ def test_two_runs_can_share_a_cache_that_has_no_room(startbench, tmp_path):
     runs = [startbench.start(*QUICK_RUN, env=env) for _ in range(2)]
     messages = [run.communicate() for run in runs]
     assert [run.returncode for run in runs] == [0, 0], messages
-    assert len(list((tmp_path / "results").iterdir())) == 2
+    assert len(list(tmp_path.glob("results/*.json"))) == 2
     assert not entries(tmp_path / "cache")
 
 

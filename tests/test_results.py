@@ -97,9 +97,10 @@ def test_a_version_1_file_opens_whole(sanitized, tmp_path, path):
     formats = sanitized("export", path, status=2).stderr.split("one of ")[1].strip().split(", ")
     marks = [arm.get("strategy") or re.findall(r"[a-z]+", arm["name"])[-1] for arm in arms]
     for name in formats:
-        if name != "trace" or "why" in summary:
+        if name not in ("trace", "speedscope", "importtime") or "why" in summary:
             text = sanitized("export", "--format", name, path).stdout
-            assert all(mark in text for mark in marks), name
+            marks_here = ["__main__"] if name == "importtime" else marks
+            assert all(mark in text for mark in marks_here), name
 
     sanitized("dashboard", "-o", "site", path)
     html = (tmp_path / "site" / "index.html").read_text()

@@ -87,7 +87,7 @@ def test_an_interrupt_saves_the_finished_rounds(startbench, tmp_path, number):
     os.killpg(child.pid, number)
     assert "incomplete" in child.communicate()[0]
     assert child.returncode == -number
-    (saved,) = (tmp_path / "results").iterdir()
+    (saved,) = tmp_path.glob("results/*.json")
     result = json.loads(saved.read_text())
     assert result["complete"] is False
     assert {len(values) for arm in result["arms"] for values in arm["samples"].values()} == {5}
@@ -136,7 +136,9 @@ def test_a_counter_is_counted_or_explained_once(startbench):
     for event in ("page-faults", "instructions", "cycles", "cache-misses", "branch-misses"):
         assert (event in samples) != (event in unavailable)
         assert min(samples.get(event, [1])) > 0
-    assert done.stderr.count("cycles") == ("cycles" in unavailable)
+    assert "cycles" not in done.stderr
+    asked = startbench("compare", "--rounds", 3, "-e", "cycles", "true")
+    assert asked.stderr.count("cycles") == ("cycles" in unavailable)
     for counted, faults in zip(
         samples.get("page-faults", []), samples["minor_faults"], strict=False
     ):
@@ -146,7 +148,7 @@ def test_a_counter_is_counted_or_explained_once(startbench):
 def test_results_never_replace_one_another(startbench, tmp_path):
     for _ in range(3):
         startbench("compare", "--rounds", 1, "true")
-    assert len(list((tmp_path / "results").iterdir())) == 3
+    assert len(list(tmp_path.glob("results/*.json"))) == 3
 
 
 @pytest.mark.parametrize(

@@ -17,14 +17,12 @@ def matrix(path, scale=1):
     return write_result(path, arms, base_strategy="pyc")
 
 
-def test_tables_end_in_sentences(sanitized, tmp_path):
+def test_sentences_come_before_the_tables(sanitized, tmp_path):
     text = sanitized("show", matrix(tmp_path / "r.json")).stdout
     rows = [" ".join(line.split()) for line in text.splitlines()]
     assert "frozen 9.00 ms - 14 -10.0% -10.0% to -10.0% faster" in rows
     assert "bare pyc 10.00 ms 12.00 ms +20.0% +20.0% to +20.0% slower" in rows
-    assert (
-        rows[-1] == "On bare under pyc, 3.13.1 takes 20.0% longer than 3.11.1 (+20.0% to +20.0%)."
-    )
+    assert rows[0] == "On bare under pyc, 3.13.1 takes 20.0% longer than 3.11.1 (+20.0% to +20.0%)."
     assert max(map(len, text.splitlines())) <= 100 and "\033" not in text
 
 
@@ -93,7 +91,7 @@ def test_a_bad_file_is_named_and_costs_no_other(sanitized, tmp_path, damage, mes
 def test_a_long_name_keeps_both_of_its_ends(sanitized, tmp_path):
     name = "head " + "\N{MUSICAL SYMBOL G CLEF}" * 5000 + " tail"
     path = write_result(tmp_path / "r", [{"name": name, "samples": {"wall_ns": [9]}}])
-    assert f"{name[:9]}...{name[-18:]} " in sanitized("show", path).stdout
+    assert f"1: {name[:132]}...{name[-265:]}\n" in sanitized("show", path).stdout
 
 
 def sometimes_slow(path, rounds, **facts):

@@ -118,7 +118,7 @@ def test_a_signal_under_perf_leaves_no_process(startbench, tmp_path, perf, numbe
     program = under_perf(tmp_path, stall(tmp_path))
     child = startbench.start("why", "--rounds=2", program, env=own_cache(tmp_path))
     kill_when_stalled(child, tmp_path, number)
-    saved = [json.loads(file.read_text()) for file in tmp_path.glob("results/*")]
+    saved = [json.loads(file.read_text()) for file in tmp_path.glob("results/*.json")]
     assert len(saved) == (number != signal.SIGKILL) and all(map(is_sound, saved))
 
 

@@ -92,7 +92,9 @@ def test_the_trace_is_one_real_sample_whose_events_nest(sanitized, command):
 
 def test_c_functions_are_grouped(sanitized, python, tmp_path):
     require_perf(tmp_path)
-    answer = sanitized.json("why", "--functions", "--rounds", 4, f"{python('3.13').executable} -I -c pass")
+    answer = sanitized.json(
+        "why", "--functions", "--rounds", 4, f"{python('3.13').executable} -I -c pass"
+    )
     groups = {group["name"] for group in answer["why"]["functions"]}
     assert {"unmarshalling", "interning", "garbage collection", "dynamic linker"} <= groups
 

@@ -101,10 +101,10 @@ static char *requested_by(const ProfilePart *statement)
 }
 
 /* One line may ask for several packages, each of which is an import of its own. */
-static Share *import_share(NamedList *shares, const ProfilePart *statement)
+static Share *import_share(const Account *account, NamedList *shares, const ProfilePart *statement)
 {
     g_autofree char *name = requested_by(statement);
-    g_autofree char *package = module_package(name);
+    g_autofree char *package = profile_package(account->profile, name);
     const char *process = module_process(statement->name);
     g_autofree char *id = g_strjoin(" ", statement->where, package, process, NULL);
     Share *share = share_in(shares, PART_IMPORT, id, name);
@@ -114,10 +114,10 @@ static Share *import_share(NamedList *shares, const ProfilePart *statement)
 }
 
 /* Several lines may each bring in a part of one package, which then goes only with all of them. */
-static Share *package_share(NamedList *shares, const ProfilePart *statement)
+static Share *package_share(const Account *account, NamedList *shares, const ProfilePart *statement)
 {
     g_autofree char *name = requested_by(statement);
-    g_autofree char *package = module_package(name);
+    g_autofree char *package = profile_package(account->profile, name);
     g_autofree char *id = g_strjoin(" ", package, module_process(statement->name), NULL);
     Share *share = share_in(shares, PART_IMPORT, id, name);
     if (!share->module)
@@ -201,7 +201,7 @@ static void sum_modules(Account *account)
             times_add_all(account->outside_ns, garbage->ns);
         const ProfilePart *statement = g_hash_table_lookup(account->statements, module);
         if (statement)
-            add_module(import_share(account->shares, statement), module);
+            add_module(import_share(account, account->shares, statement), module);
         const char *distribution = distribution_of(account, module);
         if (distribution)
             add_module(named_share(account->shares, PART_DISTRIBUTION, distribution), module);
@@ -270,9 +270,9 @@ static Share *whole_share(Account *account, const ProfilePart *module, GHashTabl
         return named_share(account->answer, PART_DISTRIBUTION, distribution);
     const ProfilePart *statement = g_hash_table_lookup(account->statements, module);
     if (statement && account->other)
-        return import_share(account->answer, statement);
+        return import_share(account, account->answer, statement);
     if (statement)
-        return package_share(account->answer, statement);
+        return package_share(account, account->answer, statement);
     gboolean is_pythons = !module->is_own && g_strcmp0(distribution, STANDARD_LIBRARY) == 0;
     if (!account->other && is_pythons)
         return named_share(account->answer, PART_PHASE, PYTHON_ITSELF);

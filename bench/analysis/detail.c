@@ -74,9 +74,11 @@ ActivityDetail why_activity(const Why *why, const Part *activity)
     return detail;
 }
 
-ImportDetail why_import(const Part *import)
+ImportDetail why_import(const Why *why, const Part *import)
 {
-    const Share *share = import->share[part_larger_side(import)];
+    int side = part_larger_side(import);
+    const Share *share = import->share[side];
+    const Profile *profile = why->arm[side]->profile;
     ImportDetail detail = {
         .where = share->module->where,
         .process = module_process(share->module->name),
@@ -85,13 +87,13 @@ ImportDetail why_import(const Part *import)
     g_autoptr(Tally) packages = tally_new();
     double all_ns = 0;
     FOR_EACH (const ProfilePart, module, share->modules) {
-        g_autofree char *package = module_package(module->name);
+        g_autofree char *package = profile_package(profile, module->name);
         double ns = times_median(module->ns, import->amount.count);
         tally_add(packages, package, ns, NULL);
         all_ns += ns;
         detail.modules += !module->has_failed;
     }
-    g_autofree char *own = module_package(share->name);
+    g_autofree char *own = profile_package(profile, share->name);
     const Count *largest = tally_largest(packages);
     if (largest->sum > all_ns / 2 && !g_str_equal(largest->name, own))
         detail.mostly = g_strdup(largest->name);

@@ -30,7 +30,7 @@ typedef struct {
     char *mostly;          /* the other package that has most of its time, or NULL; free it */
 } ImportDetail;
 
-ImportDetail why_import(const Part *import);
+ImportDetail why_import(const Why *why, const Part *import);
 
 /* The largest import that both arms make, but from different files. `name` is NULL if none is
  * large. */

@@ -2,7 +2,8 @@
 
 enum {
     /* Each takes a walk over the whole graph. */
-    MOST_IMPORTS = 200
+    MOST_IMPORTS = 100,
+    MOST_PASSES = 50,
 };
 
 /* For each module, a GPtrArray of the edges that leave it. Those of the roots are under "". */
@@ -19,10 +20,11 @@ static GHashTable *edges_by_importer(const Profile *profile)
     return edges;
 }
 
+/* The edges to leave out. With all NULL, there are none. */
 typedef struct {
-    const char *package; /* NULL to remove nothing */
-    const char *where;   /* NULL for each of the user's lines */
-    const char *file;    /* in place of those two, all lines of this file */
+    const char *package, *where; /* those into the package from this line */
+    GHashTable *carriers;        /* the user's own, into any of these modules */
+    const char *file;            /* all of this file's */
 } Cut;
 
 static gboolean leads_into(const ProfileEdge *edge, const char *package)
@@ -36,9 +38,35 @@ static gboolean is_cut(const Cut *cut, const ProfileEdge *edge)
     if (cut->file)
         return edge->where && g_str_has_prefix(edge->where, cut->file) &&
                edge->where[strlen(cut->file)] == ':';
-    if (!cut->package || !leads_into(edge, cut->package))
-        return FALSE;
-    return cut->where ? g_strcmp0(edge->where, cut->where) == 0 : edge->is_own;
+    if (cut->carriers)
+        return edge->is_own && g_hash_table_contains(cut->carriers, edge->to);
+    return cut->package && leads_into(edge, cut->package) &&
+           g_strcmp0(edge->where, cut->where) == 0;
+}
+
+static gboolean is_third_party(const Profile *profile, const char *name)
+{
+    const ProfilePart *module = name ? named_list_find(profile->modules, name) : NULL;
+    return module && !module->is_own && g_strcmp0(module->distribution, STANDARD_LIBRARY) != 0;
+}
+
+/* The package's modules; and, unless it is of the standard library, which nearly all code needs,
+ * those of other dependencies that import it in turn. Unref it. */
+static GHashTable *carriers_of(const Profile *profile, const char *package)
+{
+    GHashTable *carriers = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (ProfileEdge, edge, profile->edges->items)
+        if (leads_into(edge, package))
+            g_hash_table_add(carriers, edge->to);
+    gboolean has_grown = TRUE;
+    for (int pass = 0; has_grown && pass < MOST_PASSES; pass++) {
+        has_grown = FALSE;
+        FOR_EACH (ProfileEdge, edge, profile->edges->items)
+            if (g_hash_table_contains(carriers, edge->to) && is_third_party(profile, edge->to) &&
+                is_third_party(profile, edge->from))
+                has_grown |= g_hash_table_add(carriers, edge->from);
+    }
+    return carriers;
 }
 
 /* For each module that is still loaded, the edge that reaches it first. Unref it. */
@@ -102,12 +130,13 @@ static const char *line_that_keeps(const Why *why, const Share *share, GHashTabl
     return keeper ? keeper->where : NULL;
 }
 
-static guint other_lines(const Profile *profile, const Cut *cut)
+static guint other_lines(const Profile *profile, const Cut *all, const char *first)
 {
     g_autoptr(GHashTable) lines = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (const ProfileEdge, edge, profile->edges->items)
-        if (edge->is_own && edge->where && leads_into(edge, cut->package) && !is_cut(cut, edge))
+        if (edge->where && is_cut(all, edge))
             g_hash_table_add(lines, edge->where);
+    g_hash_table_remove(lines, first);
     return g_hash_table_size(lines);
 }
 
@@ -136,15 +165,18 @@ Removal why_removal(const Why *why, const Part *import)
     g_autoptr(GHashTable) before = reached(edges, (Cut){0});
     if (!g_hash_table_contains(before, share->module->name))
         return (Removal){0};
-    g_autofree char *package = module_package(share->name);
+    g_autofree char *package = profile_package(profile, share->name);
     Cut one = {.package = package, .where = share->module->where};
     g_autoptr(GHashTable) without_one = reached(edges, one);
-    g_autoptr(GHashTable) without_all = reached(edges, (Cut){.package = package});
+    g_autoptr(GHashTable) carriers = carriers_of(profile, package);
+    Cut all = {.carriers = carriers};
+    g_autoptr(GHashTable) without_all = reached(edges, all);
     return (Removal){
         .is_known = TRUE,
         .alone_ns = lost_ns(why, before, without_one),
         .needed_by = line_that_keeps(why, share, without_one),
-        .others = other_lines(profile, &one),
+        .still_needed_by = line_that_keeps(why, share, without_all),
+        .others = other_lines(profile, &all, one.where),
         .together_ns = lost_ns(why, before, without_all),
     };
 }

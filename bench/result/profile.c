@@ -251,16 +251,29 @@ gboolean module_is_main(const char *name)
     return g_str_equal(name, MAIN_MODULE) || g_str_has_prefix(name, MAIN_MODULE IN_PROCESS);
 }
 
-char *module_package(const char *name)
+const char *module_without_vendor(const char *name)
 {
     static const char *const folders[] = {"._vendor.", ".vendor.", ".vendored.", "._vendored."};
-    const char *start = name;
     for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
         const char *found = strstr(name, folders[i]);
         if (found)
-            start = found + strlen(folders[i]);
+            return found + strlen(folders[i]);
     }
-    return g_strndup(name, start - name + strcspn(start, ". "));
+    return name;
+}
+
+char *profile_package(const Profile *profile, const char *module)
+{
+    const char *end = module_without_vendor(module);
+    for (;; end++) {
+        end += strcspn(end, ". ");
+        g_autofree char *package = g_strndup(module, end - module);
+        const ProfilePart *part = named_list_find(profile->modules, package);
+        /* importlib is always loaded, and its large parts have nothing to do with each other. */
+        gboolean is_shared = (part && part->is_namespace) || g_str_equal(package, "importlib");
+        if (*end != '.' || !is_shared)
+            return g_steal_pointer(&package);
+    }
 }
 
 void profile_begin_sample(Profile *profile, gint64 wall_ns)

@@ -29,6 +29,7 @@ typedef struct {
     char *distribution;
     gboolean is_own;          /* its code is the user's */
     gboolean is_asked_by_own; /* that line is the user's, or in a .pth or .start file */
+    gboolean is_namespace;    /* a package without code, which distributions may share */
     gboolean has_failed;
 } ProfilePart;
 
@@ -125,8 +126,11 @@ char *module_bare_name(const char *name);
 /* The name of its process's program, which points into `name`; or NULL. */
 const char *module_process(const char *name);
 gboolean module_is_main(const char *name);
-/* The top-level package, or for a copy that another keeps, as pip._vendor.rich, that. Free it. */
-char *module_package(const char *name);
+/* Where a package keeps a copy of another, as pip._vendor.rich, the start of that one's name. */
+const char *module_without_vendor(const char *name);
+/* The package that a person would name: the top-level one, but past a namespace or a vendor's
+ * folder. Free it. */
+char *profile_package(const Profile *profile, const char *module);
 
 /* Adds each of `more` to its round. */
 void times_add_all(GArray *times, const GArray *more);

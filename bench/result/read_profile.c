@@ -39,6 +39,7 @@ static void read_modules(json_t *modules, Profile *profile)
         module->distribution = g_strdup(json_text_at(object, "distribution"));
         module->is_own = json_is_true(json_object_get(object, "own"));
         module->is_asked_by_own = json_is_true(json_object_get(object, "asked_by_own"));
+        module->is_namespace = json_is_true(json_object_get(object, "namespace"));
         module->has_failed = json_is_true(json_object_get(object, "failed"));
     }
 }

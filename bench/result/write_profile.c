@@ -33,6 +33,7 @@ static json_t *modules_to_json(const NamedList *modules)
         json_set_text(entry, "distribution", module->distribution);
         set_if_true(entry, "own", module->is_own);
         set_if_true(entry, "asked_by_own", module->is_asked_by_own);
+        set_if_true(entry, "namespace", module->is_namespace);
         set_if_true(entry, "failed", module->has_failed);
         json_object_set_new(entry, "steps", parts_to_json(module->steps));
         json_object_set_new(object, module->name, entry);

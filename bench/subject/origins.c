@@ -52,12 +52,6 @@ static void find_own(Installation *installation, const GPtrArray *modules, const
             g_hash_table_add(installation->own, each);
 }
 
-static gboolean is_vendored(const char *module)
-{
-    g_autofree char *package = module_package(module);
-    return strchr(package, '.') != NULL;
-}
-
 /* The file as its module's name spells it, such as json/decoder.py. It points into the arrival. */
 static const char *tail_of(const Arrival *arrival)
 {
@@ -70,25 +64,50 @@ static const char *tail_of(const Arrival *arrival)
     return tail;
 }
 
+/* `module` is NULL for one without a file, and for the standard library's. */
+static Origin origin_of(const Installation *installation, const Arrival *arrival,
+                        const ModuleFile *module)
+{
+    Origin origin = {.name = tail_of(arrival),
+                     .is_namespace = g_str_equal(arrival->how, "namespace")};
+    if (origin.is_namespace || g_str_equal(arrival->how, "other"))
+        return origin;
+    if (!module && !arrival->from_archive) {
+        origin.distribution = STANDARD_LIBRARY;
+        return origin;
+    }
+    const Distribution *owner = module ? owner_of(installation, module) : NULL;
+    origin.distribution = owner ? owner->name : NULL;
+    gboolean is_users = !path_site_length(arrival->file) ||
+                        (owner && g_hash_table_contains(installation->own, owner));
+    origin.is_own = is_users && module_without_vendor(arrival->name) == arrival->name;
+    return origin;
+}
+
+/* A namespace that holds the user's code is no dependency. */
+static void claim_namespaces(Places *places, const char *module)
+{
+    g_autofree char *name = g_strdup(module);
+    for (char *dot; (dot = strrchr(name, '.'));) {
+        *dot = '\0';
+        const Origin *package = places_module(places, name);
+        if (package && package->is_namespace)
+            places_add_module(places, name, (Origin){.is_own = TRUE, .is_namespace = TRUE});
+    }
+}
+
 static void add_arrival(Places *places, const Installation *installation, const Arrival *arrival,
                         const ModuleFile *module)
 {
-    Origin origin = {.name = tail_of(arrival), .distribution = STANDARD_LIBRARY};
-    const Distribution *owner = module ? owner_of(installation, module) : NULL;
-    gboolean is_installed = path_site_length(arrival->file) > 0;
-    if (module || is_installed || g_str_equal(arrival->how, "namespace") || arrival->from_archive ||
-        g_str_equal(arrival->how, "other")) {
-        origin.distribution = owner ? owner->name : NULL;
-        origin.is_own = *arrival->file && !is_installed;
-    }
-    if (owner) {
-        origin.is_own |= g_hash_table_contains(installation->own, owner);
-        texts_set(places_versions(places), owner->name, owner->version);
-    }
-    origin.is_own = origin.is_own && !is_vendored(arrival->name);
+    Origin origin = origin_of(installation, arrival, module);
     places_add_module(places, arrival->name, origin);
     if (*arrival->file)
         places_add_file(places, arrival->file, origin);
+    if (origin.is_own)
+        claim_namespaces(places, arrival->name);
+    const Distribution *owner = module ? owner_of(installation, module) : NULL;
+    if (owner)
+        texts_set(places_versions(places), owner->name, owner->version);
 }
 
 static Places *find(const Observation *run)

@@ -29,11 +29,22 @@ static long last_switches;
  * safe point, so the signal itself notes how far it has come. */
 static PyObject *volatile body;
 static bool seeks_body;
-static volatile sig_atomic_t has_fired, body_offset;
+static volatile sig_atomic_t has_fired, body_position;
+
+/* An offset in the bytecode, or on 3.10 a line; or -1. A free-threaded build locks the frame to
+ * read it, which it cannot do within another reading, or in a call that has left the interpreter.
+ * Such a call ends in a safe point. */
+static int position_in_body(void)
+{
+    if (!body || stack_is_being_read() ||
+        (PyThreadState_GetUnchecked && !PyThreadState_GetUnchecked()))
+        return -1;
+    return PyFrame_GetLasti ? PyFrame_GetLasti(body) : PyFrame_GetLineNumber(body);
+}
 
 static void on_signal(int number)
 {
-    body_offset = body ? PyFrame_GetLasti(body) : -1;
+    body_position = position_in_body();
     has_fired = 1;
     PyErr_SetInterruptEx(number);
 }
@@ -71,10 +82,10 @@ static void start_timer(void)
 
 static const char *stack_at_signal(Stack *stack, bool body_has_ended)
 {
-    if (!body || body_offset < 0)
+    if (!body || body_position < 0)
         return stack_capture(stack, STACK_OF_SAMPLE);
     PyObject *code = PyFrame_GetCode(body);
-    int line = PyCode_Addr2Line(code, body_offset);
+    int line = PyFrame_GetLasti ? PyCode_Addr2Line(code, body_position) : body_position;
     if (body_has_ended || line != PyFrame_GetLineNumber(body))
         stack_of_one_frame(stack, code, line);
     else
@@ -101,18 +112,17 @@ static PyObject *on_safe_point(PyObject *self, PyObject *args, PyObject *keyword
     seeks_body = false;
     if (frame && !body && frame_is_module_body(frame)) {
         Py_IncRef(frame);
-        body_offset = -1;
+        body_position = -1;
         body = frame;
     }
     tick(false);
     return Py_BuildValue("");
 }
 
-/* 3.10 has a safe point at nearly every instruction. If the last search got no answer, the program
- * has taken the signal for itself. */
+/* If the last search got no answer, the program has taken the signal for itself. */
 void sampler_expect_body(void)
 {
-    if (!is_running || !PyFrame_GetLasti || seeks_body)
+    if (!is_running || seeks_body)
         return;
     seeks_body = true;
     PyErr_SetInterruptEx(TICK_SIGNAL);
@@ -122,7 +132,7 @@ static void replace_body(PyObject *frame)
 {
     PyObject *old = body;
     body = frame;
-    body_offset = -1;
+    body_position = -1;
     Py_DecRef(old);
 }
 

@@ -55,9 +55,7 @@ PLANTS = [
     Plant("import pycparser as _", "import", "pycparser"),
     Plant("_gc.set_threshold(100, 2, 2); _gc.collect()", "activity", "garbage collection"),
     Plant("[_re.compile(f'(a{n}|b)+[x-z]*') for n in range(200)]", "activity", "regex"),
-    Plant(
-        "[_dataclasses.make_dataclass('C', 'xyz') for _ in range(30)]", "activity", "classes"
-    ),
+    Plant("[_dataclasses.make_dataclass('C', 'xyz') for _ in range(30)]", "activity", "classes"),
     Plant("[_metadata.entry_points(group='none') for _ in range(2)]", "activity", "metadata scan"),
     Plant("[_subprocess.run('true') for _ in range(8)]", "activity", "child process"),
     Plant("_time.sleep(0.01)", "activity", "waiting"),
@@ -114,7 +112,9 @@ def _logged_ms(log: Path, column: int) -> float:
 
 
 def _place(plant: Plant, module: str, text: str) -> str:
-    wanted = "    for number in range(200_000): total += number" if plant.in_function else plant.line
+    wanted = (
+        "    for number in range(200_000): total += number" if plant.in_function else plant.line
+    )
     return f"{module.replace('.', '/')}.py:{text.splitlines().index(wanted) + 1}"
 
 
@@ -145,7 +145,7 @@ def _planted_rows(scratch: Path) -> Iterator[Row]:
     trials = []
     for number in range(TRIALS):
         plant = PLANTS[number % len(PLANTS)]
-        tools = list(DEPENDENCIES if plant.kind == "distribution" else TOOLS)
+        tools = list(DEPENDENCIES) if plant.kind == "distribution" else list(TOOLS)
         trials.append(_trial(plant, tools[number % len(tools)], scratch))
     firsts = sum(is_first for is_first, _, _ in trials)
     right = sum(abs(size - 1) <= TOLERANCE for _, size, _ in trials)

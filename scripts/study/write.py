@@ -47,8 +47,7 @@ def _bench() -> str:
     shown = client.execute(
         client.STARTBENCH, "show", "--by", "python", CITED / "bench/default.json"
     )
-    table, _, sentences = shown.stdout.partition("\n\n")
-    return f"```text\n{table}\n\n{sentences}```"
+    return f"```text\n{shown.stdout}```"
 
 
 def texts() -> dict[Path, str]:

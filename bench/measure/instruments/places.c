@@ -65,7 +65,9 @@ static const char *keep(Places *places, const char *text)
 
 static Origin kept(Places *places, Origin origin)
 {
-    return (Origin){keep(places, origin.name), keep(places, origin.distribution), origin.is_own};
+    origin.name = keep(places, origin.name);
+    origin.distribution = keep(places, origin.distribution);
+    return origin;
 }
 
 void places_add_file(Places *places, const char *path, Origin origin)

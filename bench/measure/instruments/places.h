@@ -14,6 +14,7 @@ typedef struct {
     const char *name;         /* as it is shown, such as "mytool/cli.py" */
     const char *distribution; /* or NULL */
     gboolean is_own;
+    gboolean is_namespace;
 } Origin;
 
 typedef struct Places Places;

@@ -11,6 +11,7 @@ static void add_module(Profile *profile, const TraceModule *module, Places *plac
     const SourceLine *place = places_of_request(places, &module->request);
     part->distribution = origin ? g_strdup(origin->distribution) : NULL;
     part->is_own = origin && origin->is_own;
+    part->is_namespace = origin && origin->is_namespace;
     part->has_failed = !module->is_loaded;
     part->requested = g_strdup(module->request.name);
     part->where = place ? g_strdup(place->text) : NULL;

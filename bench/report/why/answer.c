@@ -88,7 +88,7 @@ static void say_import(const Sentence *sentence)
 {
     GString *text = sentence->text;
     double ns = sentence->part->amount.value;
-    ImportDetail detail = why_import(sentence->part);
+    ImportDetail detail = why_import(sentence->why, sentence->part);
     Removal removal = why_removal(sentence->why, sentence->part);
     gboolean takes_all = !detail.is_from_site && removal.together_ns > removal.alone_ns + ns / 10;
     add_statement(text, sentence->part, &detail, takes_all ? removal.others : 0);
@@ -101,7 +101,7 @@ static void say_import(const Sentence *sentence)
         g_string_append_printf(text, ", mostly %s", detail.mostly);
     g_free(detail.mostly);
     if (takes_all)
-        add_what_stays(text, ns, removal.together_ns, NULL);
+        add_what_stays(text, ns, removal.together_ns, removal.still_needed_by);
     else if (removal.is_known)
         add_what_stays(text, ns, removal.alone_ns, removal.needed_by);
 }
@@ -192,7 +192,7 @@ static void say_distribution(const Sentence *sentence)
     const Part *import = why_leading_import(sentence->why, sentence->part);
     if (!import)
         return;
-    ImportDetail detail = why_import(import);
+    ImportDetail detail = why_import(sentence->why, import);
     g_string_append(sentence->text, ", mostly because ");
     add_statement(sentence->text, import, &detail, 0);
     g_free(detail.mostly);

@@ -56,7 +56,7 @@ static json_t *part_json(const Why *why, const char *name, const Part *part)
 
 static void describe_import(const Why *why, const Part *import, json_t *object)
 {
-    ImportDetail detail = why_import(import);
+    ImportDetail detail = why_import(why, import);
     g_free(detail.mostly);
     json_set_text(object, "where", detail.where);
     json_set_text(object, "process", detail.process);

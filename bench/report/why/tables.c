@@ -45,7 +45,7 @@ static void add_sum(Table *table, const Why *why, const char *label, double ns)
 
 static void add_import(Table *table, const Why *why, const Part *import)
 {
-    ImportDetail detail = why_import(import);
+    ImportDetail detail = why_import(why, import);
     g_autofree char *label = g_strconcat(detail.where, " ", import->name, NULL);
     g_free(detail.mostly);
     add_figures(table, why, label, import);
