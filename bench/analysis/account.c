@@ -291,9 +291,12 @@ static Share *share_of_rest(Account *account, const ProfilePart *module)
 static Share *share_outside_modules(Account *account, const SiteKey *key)
 {
     Activity activity = activity_by_name(key->activity);
+    Phase phase = phase_by_name(key->phase);
+    /* Those at exit are long and noisy, and would hide a change in the others. */
+    if (activity == ACTIVITY_GARBAGE && account->other && phase == PHASE_FINALIZE)
+        return share_in(account->answer, PART_ACTIVITY, "collections at exit", key->activity);
     if (activity == ACTIVITY_GARBAGE || activity == ACTIVITY_TEARDOWN)
         return named_share(account->answer, PART_ACTIVITY, key->activity);
-    Phase phase = phase_by_name(key->phase);
     gboolean may_be_the_users = phase == PHASE_EXEC || phase == PHASE_EXIT || phase == PHASE_COUNT;
     return named_share(account->answer, PART_PHASE,
                        account->other || may_be_the_users ? key->phase : PYTHON_ITSELF);

@@ -1,5 +1,6 @@
 #include "why.h"
 
+#include "../../drivers/activity_names.h"
 #include "../stats/verdict.h"
 #include "stopping.h"
 
@@ -86,7 +87,8 @@ static void break_down_exit(Why *why, gsize rounds)
 static const char *key_of(const Part *part)
 {
     const Share *share = part->share[0] ? part->share[0] : part->share[1];
-    return share && part->kind < PART_PHASE ? share->key : part->name;
+    return share && part->kind < PART_PHASE && part->kind != PART_ACTIVITY ? share->key
+                                                                           : part->name;
 }
 
 /* What the answer names is a cause in the list of its kind too. */
@@ -105,6 +107,45 @@ static void confirm_kinds(Why *why)
     }
 }
 
+static gboolean is_garbage(const Part *part)
+{
+    return part->kind == PART_ACTIVITY && activity_by_name(part->name) == ACTIVITY_GARBAGE;
+}
+
+/* The collections before exit and at exit are tested apart, but are one cause if both, or their
+ * sum, stand out. */
+static void join_garbage(Why *why)
+{
+    Part *halves[2] = {NULL, NULL};
+    FOR_EACH (Part, part, why->answer.parts)
+        if (is_garbage(part))
+            halves[halves[0] ? 1 : 0] = part;
+    FOR_EACH (const Part, sum, why->by[PART_ACTIVITY].parts) {
+        if (!halves[1] || !is_garbage(sum))
+            continue;
+        if (!sum->significant && !(halves[0]->significant && halves[1]->significant))
+            continue;
+        *halves[0] = *sum;
+        halves[0]->significant = TRUE;
+        g_ptr_array_remove(why->answer.parts, halves[1]);
+        return;
+    }
+}
+
+/* Halfway to the end of its interval, since a noisy part that stands out has often been lucky. */
+static double cautious_size(const Part *part)
+{
+    Estimate amount = part->amount;
+    double bound = amount.value > 0 ? MAX(amount.low, 0) : MIN(amount.high, 0);
+    return fabs(amount.value + bound) / 2;
+}
+
+static int surest_first(gconstpointer a, gconstpointer b)
+{
+    double left = cautious_size(*(Part *const *)a), right = cautious_size(*(Part *const *)b);
+    return (left < right) - (left > right);
+}
+
 static void find_answer(Why *why, gsize rounds)
 {
     double least_line_ns = why->sides == 1 ? LEAST_LINE_SHARE * why->whole.ns[0] : 0;
@@ -121,8 +162,12 @@ static void find_answer(Why *why, gsize rounds)
                          account_of(why, 1)->answer);
     Test test = test_for(why, PART_KINDS, rounds);
     breakdown_estimate(&why->answer, &test, why->whole.amount.value);
+    join_garbage(why);
     if (has_sites(why))
         confirm_kinds(why);
+    breakdown_rank(&why->answer);
+    if (why->sides == 2)
+        g_ptr_array_sort(why->answer.ranked, surest_first);
 }
 
 static Estimate probe_cost(const Arm *arm, gsize count)
@@ -187,7 +232,6 @@ Why *why_new(const Result *result)
                                         account_of(&why, 1)->outside_ns, why.sides, rounds);
     why.by[PART_MODULE].remainder_ns -= why.outside_modules.amount.value;
     find_answer(&why, rounds);
-    breakdown_rank(&why.answer);
     for (PartKind kind = 0; kind < PART_KINDS; kind++)
         breakdown_rank(&why.by[kind]);
     return g_memdup2(&why, sizeof why);
@@ -241,7 +285,7 @@ gboolean why_has_found_cause(const Result *result, const char *scenario)
         return FALSE;
     const Part *first = why->answer.ranked->pdata[0];
     FOR_EACH (const Part, part, why->answer.parts)
-        if (part->amount.value > first->amount.value)
+        if (!part->significant && part->amount.value > first->amount.value)
             return FALSE;
     return TRUE;
 }

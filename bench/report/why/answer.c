@@ -309,9 +309,9 @@ void why_conclude(const Why *why, GPtrArray *sentences)
     guint named = 0;
     double first_ns = 0;
     FOR_EACH (const Part, part, why->answer.ranked) {
-        if (named == CAUSES_NAMED || fabs(part->amount.value) < LEAST_SHARE * first_ns)
+        if (named == CAUSES_NAMED)
             break;
-        if (!is_worth_naming(why, part))
+        if (fabs(part->amount.value) < LEAST_SHARE * first_ns || !is_worth_naming(why, part))
             continue;
         first_ns = MAX(first_ns, fabs(part->amount.value));
         g_ptr_array_add(sentences, say(why, part, named++ == 0));
