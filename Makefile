@@ -9,10 +9,11 @@
 MAKEFLAGS += --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
 
+export CC
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
-COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) -std=gnu23 -D_GNU_SOURCE $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 # Asked for inside recipes, because setup may only just have installed the libraries.
 INCLUDES = $$(pkg-config --cflags glib-2.0 jansson libseccomp | sed 's/-I/-isystem /g')
 LIBRARIES = $$(pkg-config --libs glib-2.0 jansson libseccomp) -lpfm -lm

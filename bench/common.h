@@ -1,5 +1,5 @@
 /* What every part of startbench uses. A function that takes a GError sets it exactly when it
- * returns FALSE or NULL, with a message for the user: what failed, on what, and what to try. */
+ * returns FALSE or nullptr, with a message for the user: what failed, on what, and what to try. */
 #pragma once
 
 #include <glib.h>
@@ -14,7 +14,7 @@
 /* Declares `item` as each element of a GPtrArray in turn. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH(Type, item, array)                                                                \
-    for (Type **item##_at = (Type **)(array)->pdata, *item = NULL;                                 \
+    for (Type **item##_at = (Type **)(array)->pdata, *item = nullptr;                              \
          (array)->len && item##_at < (Type **)(array)->pdata + (array)->len &&                     \
          (item = *item##_at, TRUE);                                                                \
          item##_at++)

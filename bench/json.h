@@ -23,13 +23,13 @@ static inline json_t *json_text_array(const char *const *texts)
     return array;
 }
 
-/* object[key] if it is a string, else NULL. */
+/* object[key] if it is a string, else nullptr. */
 static inline const char *json_text_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }
 
-/* Sets nothing if `text` is NULL. */
+/* Sets nothing if `text` is nullptr. */
 static inline void json_set_text(json_t *object, const char *key, const char *text)
 {
     if (text)

@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-guint parallel_cpus(void)
+guint parallel_cpus()
 {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
@@ -12,8 +12,8 @@ void parallel_for_each(const GPtrArray *jobs, guint threads, GFunc work, gpointe
 {
     if (!jobs->len)
         return;
-    GThreadPool *pool = g_thread_pool_new(work, data, (gint)MIN(threads, jobs->len), TRUE, NULL);
+    GThreadPool *pool = g_thread_pool_new(work, data, (gint)MIN(threads, jobs->len), TRUE, nullptr);
     FOR_EACH (char, job, jobs)
-        g_thread_pool_push(pool, job, NULL);
+        g_thread_pool_push(pool, job, nullptr);
     g_thread_pool_free(pool, FALSE, TRUE);
 }

@@ -4,7 +4,7 @@
 #include "common.h"
 
 /* How many CPUs the calling thread may use. */
-guint parallel_cpus(void);
+guint parallel_cpus();
 
 /* Calls `work(job, data)` for each job, in at most `threads` new threads, and waits for all. They
  * may use the CPUs that the caller may. A launcher that a job makes must be freed by that job. */

@@ -7,10 +7,10 @@ const char *path_under(const char *path, const char *folder)
 {
     gsize length = g_str_equal(folder, "/") ? 0 : strlen(folder);
     if (strncmp(path, folder, length) != 0)
-        return NULL;
+        return nullptr;
     if (path[length] == '/')
         return path + length + 1;
-    return path[length] ? NULL : "";
+    return path[length] ? nullptr : "";
 }
 
 gboolean path_under_any(const char *path, const GPtrArray *folders)
@@ -37,12 +37,12 @@ gboolean path_has_folder(const char *path, const char *name)
 
 char *path_resolved(const char *path)
 {
-    char *real = realpath(path, NULL);
+    char *real = realpath(path, nullptr);
     if (real)
         return real;
     if (g_path_is_absolute(path))
         return path_of_entry(path);
-    g_autofree char *here = g_get_current_dir(), *whole = g_build_filename(here, path, NULL);
+    g_autofree char *here = g_get_current_dir(), *whole = g_build_filename(here, path, nullptr);
     return path_of_entry(whole);
 }
 
@@ -62,8 +62,8 @@ gboolean path_passes_link(const char *path)
 
 gboolean path_is_environment(const char *folder)
 {
-    g_autofree char *venv = g_build_filename(folder, "pyvenv.cfg", NULL);
-    g_autofree char *conda = g_build_filename(folder, "conda-meta", NULL);
+    g_autofree char *venv = g_build_filename(folder, "pyvenv.cfg", nullptr);
+    g_autofree char *conda = g_build_filename(folder, "conda-meta", nullptr);
     return g_file_test(venv, G_FILE_TEST_EXISTS) || g_file_test(conda, G_FILE_TEST_EXISTS);
 }
 
@@ -104,7 +104,7 @@ gboolean is_standard_library(const char *path)
         const char *name = path_name(folder);
         if (!g_str_has_prefix(name, "python") && !g_str_equal(name, "Lib"))
             continue;
-        g_autofree char *landmark = g_build_filename(folder, "os.py", NULL);
+        g_autofree char *landmark = g_build_filename(folder, "os.py", nullptr);
         if (g_file_test(landmark, G_FILE_TEST_EXISTS))
             return TRUE;
     }
@@ -136,9 +136,9 @@ int compare_strings(gconstpointer left, gconstpointer right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-GHashTable *string_set_new(void)
+GHashTable *string_set_new()
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 }
 
 GPtrArray *string_set_sorted(GHashTable *set)
@@ -146,7 +146,7 @@ GPtrArray *string_set_sorted(GHashTable *set)
     GPtrArray *members = g_ptr_array_sized_new(g_hash_table_size(set));
     GHashTableIter each;
     g_hash_table_iter_init(&each, set);
-    for (gpointer member; g_hash_table_iter_next(&each, &member, NULL);)
+    for (gpointer member; g_hash_table_iter_next(&each, &member, nullptr);)
         g_ptr_array_add(members, member);
     g_ptr_array_sort(members, compare_strings);
     return members;
@@ -154,7 +154,7 @@ GPtrArray *string_set_sorted(GHashTable *set)
 
 char *name_some(const GPtrArray *names, guint most)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     for (guint i = 0; i < MIN(names->len, most); i++)
         g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
     if (names->len > most)

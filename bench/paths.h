@@ -3,7 +3,8 @@
 
 #include <glib.h>
 
-/* What follows `folder/` in `path`; "" if they are the same, and NULL if `path` is not inside. */
+/* What follows `folder/` in `path`; "" if they are the same, and nullptr if `path` is not inside.
+ */
 const char *path_under(const char *path, const char *folder);
 /* Whether it is, or is inside, one of those. */
 gboolean path_under_any(const char *path, const GPtrArray *folders);
@@ -35,7 +36,7 @@ char *path_of_source(const char *path);
 /* For sorting a GPtrArray of strings. */
 int compare_strings(gconstpointer left, gconstpointer right);
 /* A set of strings that it owns. */
-GHashTable *string_set_new(void);
+GHashTable *string_set_new();
 /* The members of a set, in order. They belong to the set; unref the array. */
 GPtrArray *string_set_sorted(GHashTable *set);
 /* "a, b, c and 4 more", for a message. Free it. */

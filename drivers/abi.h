@@ -21,7 +21,7 @@ enum {
 
 struct _inittab {
     const char *name;
-    PyObject *(*initfunc)(void);
+    PyObject *(*initfunc)();
 };
 
 /* As 3.11 and 3.12 lay it out; no other version has get_code. */
@@ -30,7 +30,7 @@ struct _frozen {
     const unsigned char *code;
     int size;
     int is_package;
-    PyObject *(*get_code)(void);
+    PyObject *(*get_code)();
 };
 
 typedef struct {
@@ -52,7 +52,7 @@ PYTHON_API struct _inittab *PyImport_Inittab;
 PYTHON_API const struct _frozen *_PyImport_FrozenBootstrap;
 PYTHON_API PyObject _Py_NoneStruct;
 
-PYTHON_API const char *Py_GetVersion(void);
+PYTHON_API const char *Py_GetVersion();
 PYTHON_API PyObject *Py_BuildValue(const char *format, ...);
 PYTHON_API void Py_DecRef(PyObject *object);
 PYTHON_API void Py_IncRef(PyObject *object);
@@ -65,18 +65,18 @@ PYTHON_API int PyCode_Addr2Line(PyObject *code, int offset);
 PYTHON_API PyObject *PyDict_GetItemString(PyObject *dict, const char *key);
 PYTHON_API int PyDict_Next(PyObject *dict, ssize_t *position, PyObject **key, PyObject **value);
 PYTHON_API int PyDict_SetItemString(PyObject *dict, const char *key, PyObject *value);
-PYTHON_API void PyErr_Clear(void);
+PYTHON_API void PyErr_Clear();
 PYTHON_API int PyErr_SetInterruptEx(int signal);
-PYTHON_API PyObject *PyEval_GetBuiltins(void);
-PYTHON_API PyObject *PyEval_GetFrame(void);
-PYTHON_API PyObject *PyEval_GetLocals(void);
+PYTHON_API PyObject *PyEval_GetBuiltins();
+PYTHON_API PyObject *PyEval_GetFrame();
+PYTHON_API PyObject *PyEval_GetLocals();
 PYTHON_API PyObject *PyFrame_GetBack(PyObject *frame);
 PYTHON_API PyObject *PyFrame_GetCode(PyObject *frame);
-PYTHON_API int PyFrame_GetLasti(PyObject *frame); /* NULL on 3.10 */
+PYTHON_API int PyFrame_GetLasti(PyObject *frame); /* nullptr on 3.10 */
 PYTHON_API int PyFrame_GetLineNumber(PyObject *frame);
-PYTHON_API PyObject *PyImport_GetModuleDict(void);
+PYTHON_API PyObject *PyImport_GetModuleDict();
 PYTHON_API PyObject *PyInstanceMethod_New(PyObject *function);
-PYTHON_API void *PyInterpreterState_Get(void);
+PYTHON_API void *PyInterpreterState_Get();
 PYTHON_API PyObject *PyInterpreterState_GetDict(void *interpreter);
 PYTHON_API long PyLong_AsLong(PyObject *number);
 PYTHON_API PyObject *PyMapping_GetItemString(PyObject *mapping, const char *key);
@@ -96,8 +96,8 @@ PYTHON_API PyObject *PyObject_Type(PyObject *object);
 PYTHON_API int PySys_AddAuditHook(int (*hook)(const char *, PyObject *, void *), void *data);
 PYTHON_API PyObject *PySys_GetObject(const char *name);
 PYTHON_API int PySys_SetObject(const char *name, PyObject *value);
-PYTHON_API PyObject *PyThreadState_GetDict(void);
-PYTHON_API void *PyThreadState_GetUnchecked(void); /* NULL before 3.13 */
+PYTHON_API PyObject *PyThreadState_GetDict();
+PYTHON_API void *PyThreadState_GetUnchecked(); /* nullptr before 3.13 */
 PYTHON_API PyObject *PyTuple_GetItem(PyObject *tuple, ssize_t index);
 PYTHON_API PyObject *PyUnicode_AsEncodedString(PyObject *text, const char *encoding,
                                                const char *errors);

@@ -44,7 +44,7 @@ static inline const ActivityWords *activity_words(Activity activity)
     return &words[activity];
 }
 
-/* ACTIVITY_NONE for any other name, or NULL. */
+/* ACTIVITY_NONE for any other name, or nullptr. */
 static inline Activity activity_by_name(const char *name)
 {
     for (Activity each = ACTIVITY_NONE + 1; name && each < ACTIVITY_COUNT; each++)
@@ -78,7 +78,7 @@ typedef enum {
 
 typedef struct {
     Activity activity;
-    const char *unit; /* what is counted, in the plural; or NULL */
+    const char *unit; /* what is counted, in the plural; or nullptr */
 } OperationWords;
 
 static inline const OperationWords *operation_words(Operation operation)

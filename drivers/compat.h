@@ -36,7 +36,7 @@ static inline void compat_replace_frozen(PyConfig *config, const struct _frozen 
 }
 
 /* Has 3.12 unmarshal the byte arrays that it ships beside its deep-frozen objects. */
-static inline void compat_forget_deep_frozen(void)
+static inline void compat_forget_deep_frozen()
 {
 #if PY_MINOR_VERSION == 12
     const struct _frozen **tables[] = {&_PyImport_FrozenBootstrap, &_PyImport_FrozenStdlib};
@@ -44,7 +44,7 @@ static inline void compat_forget_deep_frozen(void)
     for (int t = 0; t < 2; t++) {
         for (int i = 0; (*tables[t])[i].name; i++) {
             copies[t][i] = (*tables[t])[i];
-            copies[t][i].get_code = NULL;
+            copies[t][i].get_code = nullptr;
         }
         *tables[t] = copies[t];
     }

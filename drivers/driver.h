@@ -13,13 +13,13 @@ typedef struct {
     /* `_imp` exists, and importlib has not yet imported anything. */
     int (*imp_ready)(PyObject *imp);
     /* The path-based importers exist, and nothing has been read from disk. */
-    int (*importers_ready)(void);
+    int (*importers_ready)();
 } Strategy;
 
 extern const Strategy strategy;
 
 /* events.c: arranges for the hooks above to be called, and for `site` to get a phase. */
-void events_install(void);
+void events_install();
 
 /* embedded.c */
 
@@ -27,7 +27,7 @@ void events_install(void);
 PyStatus use_bytecode_folder(PyConfig *config);
 /* Also makes the driver's own the only frozen modules. */
 PyStatus embedded_configure(PyConfig *config);
-/* A module without a file, or NULL. */
+/* A module without a file, or nullptr. */
 const EmbeddedModule *embedded_find_frozen(const char *name);
 /* Serves the modules that have a file with `load`, which returns a new reference to their code. */
 int embedded_serve(PyObject *(*load)(const EmbeddedModule *module));

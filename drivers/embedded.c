@@ -33,13 +33,13 @@ const EmbeddedModule *embedded_find_frozen(const char *name)
     for (int i = 0; i < tables.frozen_count; i++)
         if (strcmp(tables.modules[i].name, name) == 0)
             return &tables.modules[i];
-    return NULL;
+    return nullptr;
 }
 
 /* An object that is not text matches nothing, and is left for importlib to complain about. */
 static const char *text_of(PyObject *object)
 {
-    const char *text = object ? PyUnicode_AsUTF8(object) : NULL;
+    const char *text = object ? PyUnicode_AsUTF8(object) : nullptr;
     if (!text)
         PyErr_Clear();
     return text ? text : "";
@@ -65,7 +65,7 @@ static PyObject *importer_attribute(const char *name)
 static PyObject *get_code(PyObject *original, PyObject *args, PyObject *keywords)
 {
     PyObject *loader = PyTuple_GET_SIZE(args) ? PyTuple_GET_ITEM(args, 0) : Py_None;
-    const EmbeddedModule *module = NULL;
+    const EmbeddedModule *module = nullptr;
     if ((PyObject *)Py_TYPE(loader) == importer_attribute("SourceFileLoader")) {
         PyObject *path = PyObject_GetAttrString(loader, "path");
         module = bsearch(text_of(path), tables.modules + tables.frozen_count,
@@ -91,17 +91,18 @@ static PyObject *make_spec(PyObject *name, const EmbeddedModule *module)
     PyObject *file = PyUnicode_FromString(module->file);
     PyObject *loader =
         file ? PyObject_CallFunction(importer_attribute("SourceFileLoader"), "OO", name, file)
-             : NULL;
+             : nullptr;
     const char *base = strrchr(module->file, '/');
-    PyObject *keywords = NULL;
+    PyObject *keywords = nullptr;
     if (loader && strcmp(base, "/__init__.py") == 0)
         keywords = Py_BuildValue("{sOs[s#]}", "loader", loader, "submodule_search_locations",
                                  module->file, (Py_ssize_t)(base - module->file));
     else if (loader)
         keywords = Py_BuildValue("{sOsO}", "loader", loader, "submodule_search_locations", Py_None);
-    PyObject *args = keywords ? PyTuple_Pack(2, name, file) : NULL;
+    PyObject *args = keywords ? PyTuple_Pack(2, name, file) : nullptr;
     PyObject *spec =
-        args ? PyObject_Call(importer_attribute("spec_from_file_location"), args, keywords) : NULL;
+        args ? PyObject_Call(importer_attribute("spec_from_file_location"), args, keywords)
+             : nullptr;
     Py_XDECREF(args);
     Py_XDECREF(keywords);
     Py_XDECREF(loader);

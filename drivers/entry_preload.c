@@ -10,7 +10,7 @@ typedef int (*StartMain)(Main, int, char **, void *, void *, void *, void *);
 static int leave_preload_list_and_run(int argc, char **argv)
 {
     const char *list = getenv("LD_PRELOAD");
-    const char *rest = list ? strpbrk(list, ": ") : NULL;
+    const char *rest = list ? strpbrk(list, ": ") : nullptr;
     if (rest)
         setenv("LD_PRELOAD", rest + 1, 1);
     else
@@ -18,9 +18,8 @@ static int leave_preload_list_and_run(int argc, char **argv)
     return driver_main(argc, argv);
 }
 
-__attribute__((visibility("default"))) int __libc_start_main(Main main, int argc, char **argv,
-                                                             void *init, void *fini,
-                                                             void *loader_fini, void *stack_end)
+[[gnu::visibility("default")]] int __libc_start_main(Main main, int argc, char **argv, void *init,
+                                                     void *fini, void *loader_fini, void *stack_end)
 {
     StartMain start = (StartMain)dlsym(RTLD_NEXT, "__libc_start_main");
     return start(leave_preload_list_and_run, argc, argv, init, fini, loader_fini, stack_end);

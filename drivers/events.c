@@ -17,13 +17,13 @@ static PyObject *is_builtin(PyObject *original, PyObject *args, PyObject *keywor
     if (!importers_seen && is_name(name, "encodings")) {
         importers_seen = 1;
         if (strategy.importers_ready && strategy.importers_ready() < 0)
-            return NULL;
+            return nullptr;
     } else if (!site_seen && is_name(name, "site")) {
         site_seen = 1;
         /* Under -S the program may import site itself, and then it is the program's time. */
         PyObject *no_site = PyObject_GetAttrString(PySys_GetObject("flags"), "no_site");
         if (!no_site)
-            return NULL;
+            return nullptr;
         if (!PyObject_IsTrue(no_site))
             phase_begin(PHASE_SITE);
         Py_DECREF(no_site);
@@ -38,7 +38,7 @@ static int exec_imp(PyObject *imp)
     return strategy.imp_ready ? strategy.imp_ready(imp) : 0;
 }
 
-static PyObject *init_imp(void)
+static PyObject *init_imp()
 {
     static PyModuleDef def;
     static PyModuleDef_Slot slots[16];
@@ -54,7 +54,7 @@ static PyObject *init_imp(void)
     return PyModuleDef_Init(&def);
 }
 
-void events_install(void)
+void events_install()
 {
     original_init = hook_imp_init(init_imp);
 }

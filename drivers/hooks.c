@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void (*finalization_callback)(void);
+static void (*finalization_callback)();
 
 PyObject *loaded_module(const char *name)
 {
@@ -18,14 +18,14 @@ static PyObject *new_function(const char *name, HookFunction call, PyObject *sel
     PyMethodDef *def = malloc(sizeof *def);
     if (!def)
         abort();
-    *def = (PyMethodDef){name, call, METH_VARARGS_KEYWORDS, NULL};
-    return PyCFunction_NewEx(def, self, NULL);
+    *def = (PyMethodDef){name, call, METH_VARARGS_KEYWORDS, nullptr};
+    return PyCFunction_NewEx(def, self, nullptr);
 }
 
 static PyObject *wrap(PyObject *owner, const char *name, HookFunction hook)
 {
     PyObject *original = PyObject_GetAttrString(owner, name);
-    PyObject *wrapper = original ? new_function(name, hook, original) : NULL;
+    PyObject *wrapper = original ? new_function(name, hook, original) : nullptr;
     Py_DecRef(original);
     return wrapper;
 }
@@ -45,7 +45,7 @@ int hook_function(PyObject *owner, const char *name, HookFunction hook)
 int hook_method(PyObject *owner, const char *name, HookFunction hook)
 {
     PyObject *wrapper = wrap(owner, name, hook);
-    PyObject *method = wrapper ? PyInstanceMethod_New(wrapper) : NULL;
+    PyObject *method = wrapper ? PyInstanceMethod_New(wrapper) : nullptr;
     Py_DecRef(wrapper);
     return store(owner, name, method);
 }
@@ -70,21 +70,21 @@ PyObject *private_builtin_module(const char *name)
 {
     PyObject *imp = loaded_module("_imp");
     PyObject *spec =
-        PyObject_CallMethod(loaded_module("_frozen_importlib"), "ModuleSpec", "sz", name, NULL);
-    PyObject *module = spec ? PyObject_CallMethod(imp, "create_builtin", "N", spec) : NULL;
-    PyObject *done = module ? PyObject_CallMethod(imp, "exec_builtin", "O", module) : NULL;
+        PyObject_CallMethod(loaded_module("_frozen_importlib"), "ModuleSpec", "sz", name, nullptr);
+    PyObject *module = spec ? PyObject_CallMethod(imp, "create_builtin", "N", spec) : nullptr;
+    PyObject *done = module ? PyObject_CallMethod(imp, "exec_builtin", "O", module) : nullptr;
     Py_DecRef(done ? done : module);
-    return done ? module : NULL;
+    return done ? module : nullptr;
 }
 
 /* Handlers run last in, first out. */
-int hook_finalization(void (*callback)(void))
+int hook_finalization(void (*callback)())
 {
     finalization_callback = callback;
     PyObject *module = private_builtin_module("atexit");
     PyObject *done = module ? PyObject_CallMethod(module, "register", "N",
-                                                  new_function("mark", call_finalization, NULL))
-                            : NULL;
+                                                  new_function("mark", call_finalization, nullptr))
+                            : nullptr;
     Py_DecRef(module);
     Py_DecRef(done);
     return done ? 0 : -1;

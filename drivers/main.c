@@ -7,7 +7,7 @@ static void check(PyStatus status)
         Py_ExitStatusException(status);
 }
 
-static void begin_finalization(void)
+static void begin_finalization()
 {
     phase_begin(PHASE_FINALIZE);
 }

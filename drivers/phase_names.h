@@ -4,7 +4,6 @@
  * the parent can time all of `exec` and `exit`. Results store the names, so these never change. */
 #pragma once
 
-#include <stdbool.h>
 #include <string.h>
 
 typedef enum {

@@ -33,7 +33,7 @@ void phase_begin(Phase phase)
     marks[mark_count++].faults = usage.ru_minflt + usage.ru_majflt;
 }
 
-static void report(void)
+static void report()
 {
     if (getpid() != reporter)
         return;
@@ -60,7 +60,7 @@ void phases_start(Phase first)
 }
 
 /* Programs that skip finalization with os._exit, as mypy does, still get their report. */
-__attribute__((visibility("default"))) void _exit(int status)
+[[gnu::visibility("default")]] void _exit(int status)
 {
     report();
     for (;;)

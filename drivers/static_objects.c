@@ -56,7 +56,7 @@ static int ready_constant(PyObject **slot)
         PyUnicode_InternInPlace(slot);
     if (type == &pending_set_type) {
         PyObject *items = ((PendingSet *)*slot)->items;
-        PyObject *set = ready_items(items) < 0 ? NULL : PyFrozenSet_New(items);
+        PyObject *set = ready_items(items) < 0 ? nullptr : PyFrozenSet_New(items);
         if (!set)
             return -1;
         *slot = set;
@@ -66,5 +66,5 @@ static int ready_constant(PyObject **slot)
 
 PyObject *static_code_ready(PyObject *code)
 {
-    return ready_code((PyCodeObject *)code) < 0 ? NULL : Py_NewRef(code);
+    return ready_code((PyCodeObject *)code) < 0 ? nullptr : Py_NewRef(code);
 }

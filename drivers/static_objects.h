@@ -14,7 +14,7 @@ typedef struct {
 extern __attribute__((visibility("hidden"))) PyTypeObject pending_set_type;
 
 /* Interns the names in a module's static code and builds its frozensets, as unmarshalling would.
- * Returns a new reference to `code`, or NULL with an exception set. */
+ * Returns a new reference to `code`, or nullptr with an exception set. */
 PyObject *static_code_ready(PyObject *code);
 
 // clang-format off
@@ -61,17 +61,17 @@ PyObject *static_code_ready(PyObject *code);
 // clang-format on
 
 /* The layouts above that are spelled out, against the interpreter's own. */
-_Static_assert(offsetof(PyBytesObject, ob_sval) == sizeof(PyVarObject) + sizeof(Py_hash_t),
-               "unknown bytes layout");
-_Static_assert(sizeof(PyTupleObject) == sizeof(struct {
-                   PyVarObject head;
-                   TUPLE_HASH_FIELD PyObject *item;
-               }),
-               "unknown tuple layout");
-_Static_assert(sizeof(PyLongObject) == sizeof(struct {
-                   PyObject head;
-                   LONG_FIELDS(1)
-               }),
-               "unknown int layout");
-_Static_assert(sizeof(PyFloatObject) == sizeof(PyObject) + 8, "unknown float layout");
-_Static_assert(sizeof(PyComplexObject) == sizeof(PyObject) + 16, "unknown complex layout");
+static_assert(offsetof(PyBytesObject, ob_sval) == sizeof(PyVarObject) + sizeof(Py_hash_t),
+              "unknown bytes layout");
+static_assert(sizeof(PyTupleObject) == sizeof(struct {
+                  PyVarObject head;
+                  TUPLE_HASH_FIELD PyObject *item;
+              }),
+              "unknown tuple layout");
+static_assert(sizeof(PyLongObject) == sizeof(struct {
+                  PyObject head;
+                  LONG_FIELDS(1)
+              }),
+              "unknown int layout");
+static_assert(sizeof(PyFloatObject) == sizeof(PyObject) + 8, "unknown float layout");
+static_assert(sizeof(PyComplexObject) == sizeof(PyObject) + 16, "unknown complex layout");

@@ -3,9 +3,10 @@
 
 typedef struct {
     const char *name;
-    /* NULL for a module that CPython itself freezes; the rest must look as if read from here. */
+    /* nullptr for a module that CPython itself freezes; the rest must look as if read from here. */
     const char *file;
-    /* The search path entry that finds `file` by `name`, or NULL to leave finding to importlib. */
+    /* The search path entry that finds `file` by `name`, or nullptr to leave finding to importlib.
+     */
     const char *folder;
     /* Marshalled code. Where `code` is set, this is an empty module. */
     const unsigned char *bytes;

@@ -9,11 +9,11 @@ includes=$(pkg-config --cflags glib-2.0 jansson libseccomp | sed 's/-I/-isystem 
 includes="$includes $(/usr/bin/python3-config --includes | sed 's/-I/-isystem /g')"
 
 if [ "${1:-}" = --fix ]; then
-    echo "$c_files" | xargs clang-format -i
+    echo "$c_files" | xargs clang-format-22 -i
     "$ruff" check --quiet --fix-only .
     "$ruff" format --quiet .
 fi
-echo "$c_files" | xargs clang-format --dry-run --Werror
+echo "$c_files" | xargs clang-format-22 --dry-run --Werror
 "$ruff" format --quiet --check .
 "$ruff" check --quiet .
 find scripts .ci \( -name '*.sh' -o -name run \) -exec shellcheck {} +
@@ -23,5 +23,5 @@ for scenario in scenarios/*.py; do
     /usr/bin/python3 -m mypy --no-error-summary -c "$(cat "$scenario")"
 done
 echo "$c_files" | grep '\.c$' | xargs -P "$(nproc)" -n 4 sh -c \
-    "clang-tidy --quiet \"\$@\" -- -std=gnu11 -D_GNU_SOURCE -fno-caret-diagnostics $includes" sh
+    "clang-tidy-22 --quiet \"\$@\" -- -std=gnu23 -D_GNU_SOURCE -fno-caret-diagnostics $includes" sh
 echo "lint: clean"

@@ -18,6 +18,13 @@ file() { need "$1" test -e "$2"; }
 module() { file "$1" "/usr/lib/python3/dist-packages/$2"; }
 header() { need "$1" sh -c "echo '#include <$2>' | ${CC:-cc} -E -"; }
 is_ubuntu() { grep -qs '^ID=ubuntu' /etc/os-release; }
+check_compiler() {
+    major=$(echo __GNUC__ | ${CC:-cc} -E -P - 2>/dev/null) || major=
+    if ! [ "$major" -ge 16 ] 2>/dev/null; then
+        echo "${CC:-cc} is not GCC 16 or later. Install it, or name it: make CC=gcc-16" >&2
+        exit 2
+    fi
+}
 can_fetch() {
     for tool in micromamba mamba conda uv; do
         if command -v $tool >/dev/null; then return 0; fi
@@ -28,7 +35,7 @@ can_fetch() {
 for group in "$@"; do
     case $group in
     build)
-        program gcc "${CC:-cc}"
+        check_compiler
         program pkg-config
         program python3
         header libc6-dev stdio.h
@@ -75,8 +82,8 @@ for group in "$@"; do
         file time /usr/bin/time
         ;;
     lint)
-        program clang-format
-        program clang-tidy
+        program clang-format-22
+        program clang-tidy-22
         program shellcheck
         file python3-dev /usr/bin/python3-config
         module mypy mypy

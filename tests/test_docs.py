@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -38,6 +39,7 @@ def run_in_project(tmp_path_factory, python):
         (top / name).chmod(0o755)
     variables = os.environ | {"STARTBENCH_CACHE": str(CACHE), "STARTBENCH_CACHE_MB": "9000"}
     variables["PATH"] = f"{top}/bin:/usr/bin:{variables['PATH']}"
+    variables["CC"] = shutil.which("cc")
     variables["PYENV_ROOT"] = "/none"
     python("3.11"), python("3.13")
 

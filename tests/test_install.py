@@ -47,7 +47,8 @@ def test_any_user_can_measure_without_the_checkout(shipped, prefix):
 
     def startbench(*arguments):
         command = [*AS_USER, shipped / prefix / "bin/startbench", *arguments]
-        return output(*command, cwd=home, env={"HOME": str(home), "PATH": "/usr/bin:/bin"})
+        env = {"HOME": str(home), "PATH": "/usr/bin:/bin", "CC": shutil.which("cc")}
+        return output(*command, cwd=home, env=env)
 
     startbench("run", "-p", SYSTEM_PYTHON, "--rounds=2", "nosite")
     (saved,) = home.glob("results/*.json")
@@ -67,10 +68,11 @@ def test_the_package_declares_what_it_needs(shipped):
     def packages(field):
         return output("dpkg-deb", "-f", shipped / "package.deb", field).strip().split(", ")
 
-    assert {"python3 (>= 3.10)", "gcc", "libc6-dev", "libjs-chart.js"} < set(packages("Depends"))
+    assert {"python3 (>= 3.10)", "libjs-chart.js"} < set(packages("Depends"))
     for library in ["libc6 ", "libglib2.0-0", "libjansson4", "libpfm4"]:
         assert any(package.startswith(library) for package in packages("Depends"))
-    assert packages("Recommends") == ["python3-dev", "linux-perf", "valgrind", "git"]
+    for_drivers = ["gcc (>= 4:16)", "libc6-dev", "python3-dev"]
+    assert packages("Recommends") == [*for_drivers, "linux-perf", "valgrind", "git"]
     assert "MIT" in (shipped / "unpacked/usr/share/doc/startbench/copyright").read_text()
 
 

@@ -19,7 +19,7 @@ static void share_free(gpointer data)
 
 static char *key_of(PartKind kind, const char *id)
 {
-    return g_strconcat(part_kind_names[kind], " ", id, NULL);
+    return g_strconcat(part_kind_names[kind], " ", id, nullptr);
 }
 
 static Share *share_in(NamedList *shares, PartKind kind, const char *id, const char *name)
@@ -59,7 +59,7 @@ static void add_site(Share *share, const ProfileSite *site)
 
 static const ProfilePart *parent_of(const Account *account, const ProfilePart *module)
 {
-    return module->parent ? named_list_find(account->profile->modules, module->parent) : NULL;
+    return module->parent ? named_list_find(account->profile->modules, module->parent) : nullptr;
 }
 
 /* Whether the module can be part of what an import brings in. */
@@ -106,7 +106,7 @@ static Share *import_share(const Account *account, NamedList *shares, const Prof
     g_autofree char *name = requested_by(statement);
     g_autofree char *package = profile_package(account->profile, name);
     const char *process = module_process(statement->name);
-    g_autofree char *id = g_strjoin(" ", statement->where, package, process, NULL);
+    g_autofree char *id = g_strjoin(" ", statement->where, package, process, nullptr);
     Share *share = share_in(shares, PART_IMPORT, id, name);
     if (!share->module)
         share->module = statement;
@@ -118,7 +118,7 @@ static Share *package_share(const Account *account, NamedList *shares, const Pro
 {
     g_autofree char *name = requested_by(statement);
     g_autofree char *package = profile_package(account->profile, name);
-    g_autofree char *id = g_strjoin(" ", package, module_process(statement->name), NULL);
+    g_autofree char *id = g_strjoin(" ", package, module_process(statement->name), nullptr);
     Share *share = share_in(shares, PART_IMPORT, id, name);
     if (!share->module)
         share->module = statement;
@@ -131,8 +131,8 @@ static Share *package_share(const Account *account, NamedList *shares, const Pro
 
 const char *account_importing_distribution(const Account *account, const ProfilePart *module)
 {
-    const ProfilePart *parent = module->is_asked_by_own ? NULL : parent_of(account, module);
-    return parent ? parent->distribution : NULL;
+    const ProfilePart *parent = module->is_asked_by_own ? nullptr : parent_of(account, module);
+    return parent ? parent->distribution : nullptr;
 }
 
 static gboolean has_changed_version(const Account *account, const char *distribution)
@@ -148,7 +148,7 @@ static gboolean has_changed_version(const Account *account, const char *distribu
 static const char *distribution_of(const Account *account, const ProfilePart *module)
 {
     const ProfilePart *statement = g_hash_table_lookup(account->statements, module);
-    const char *importer = statement ? account_importing_distribution(account, statement) : NULL;
+    const char *importer = statement ? account_importing_distribution(account, statement) : nullptr;
     return has_changed_version(account, importer) ? importer : module->distribution;
 }
 
@@ -232,7 +232,7 @@ Account *account_new(const Profile *profile, const Profile *other, gboolean is_s
         .answer = named_list_new(share_free),
         .exit = named_list_new(share_free),
         .outside_ns = times_new(),
-        .statements = g_hash_table_new(NULL, NULL),
+        .statements = g_hash_table_new(nullptr, nullptr),
         .line_keys = g_hash_table_new(g_str_hash, g_str_equal),
     };
     find_statements(account);
@@ -260,7 +260,8 @@ static gboolean is_among(GHashTable *matters, PartKind kind, const char *id)
     return g_hash_table_contains(matters, key);
 }
 
-/* The share that takes all of the module's time, or NULL if its sites may have shares of their own.
+/* The share that takes all of the module's time, or nullptr if its sites may have shares of their
+ * own.
  */
 static Share *whole_share(Account *account, const ProfilePart *module, GHashTable *matters)
 {
@@ -276,7 +277,7 @@ static Share *whole_share(Account *account, const ProfilePart *module, GHashTabl
     gboolean is_pythons = !module->is_own && g_strcmp0(distribution, STANDARD_LIBRARY) == 0;
     if (!account->other && is_pythons)
         return named_share(account->answer, PART_PHASE, PYTHON_ITSELF);
-    return NULL;
+    return nullptr;
 }
 
 static Share *share_of_rest(Account *account, const ProfilePart *module)
@@ -308,7 +309,7 @@ static Share *share_within_module(Account *account, const ProfileSite *site, GHa
         return named_share(account->answer, PART_ACTIVITY, site->key.activity);
     if (site->key.line && is_among(matters, PART_LINE, line_id_of(account, site)))
         return line_share(account, account->answer, site);
-    return NULL;
+    return nullptr;
 }
 
 static void move_site(Share *from, Share *to, const ProfileSite *site)
@@ -346,7 +347,7 @@ void account_answer(Account *account, GHashTable *matters)
             continue;
         }
         Share *rest = g_hash_table_lookup(rests, site->key.module);
-        Share *share = rest ? share_within_module(account, site, matters) : NULL;
+        Share *share = rest ? share_within_module(account, site, matters) : nullptr;
         if (share)
             move_site(rest, share, site);
     }

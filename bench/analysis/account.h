@@ -27,14 +27,14 @@ typedef struct {
     PartKind kind;
     char *name;
     GArray *ns;
-    const ProfilePart *module; /* of a module; of an import, one that it asked for; or NULL */
+    const ProfilePart *module; /* of a module; of an import, one that it asked for; or nullptr */
     GPtrArray *modules;        /* ProfilePart: those whose whole time is in it */
     GPtrArray *sites;          /* ProfileSite: likewise */
 } Share;
 
 typedef struct {
     const Profile *profile;
-    const Profile *other;   /* NULL for one command */
+    const Profile *other;   /* nullptr for one command */
     NamedList *shares;      /* Share, of the first four kinds. Those of different kinds overlap. */
     NamedList *answer;      /* Share, of any kind, which do not overlap; see account_answer */
     NamedList *exit;        /* Share, of the activities that make up finalization */
@@ -53,5 +53,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Account, account_free)
  * of the lines and distributions that are to stand for their time. */
 void account_answer(Account *account, GHashTable *matters);
 
-/* The distribution of the line that asked for the module, or NULL. */
+/* The distribution of the line that asked for the module, or nullptr. */
 const char *account_importing_distribution(const Account *account, const ProfilePart *module);

@@ -13,7 +13,7 @@ char *host_name(const Host *host)
     if (host->machine)
         g_strv_builder_add(builder, host->machine);
     g_auto(GStrv) parts = g_strv_builder_end(builder);
-    return parts[0] ? g_strjoinv(", ", parts) : NULL;
+    return parts[0] ? g_strjoinv(", ", parts) : nullptr;
 }
 
 gboolean hosts_differ(const char *one, const char *other)

@@ -7,7 +7,8 @@
 typedef struct {
     const Analysis *base, *analysis;
     GPtrArray *comparisons; /* Comparison, of the arms that both have */
-    /* The hosts' names if they differ, and otherwise NULL. Every verdict is then inconclusive. */
+    /* The hosts' names if they differ, and otherwise nullptr. Every verdict is then inconclusive.
+     */
     char *base_host, *host;
 } Across;
 
@@ -17,7 +18,7 @@ void across_free(Across *across);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Across, across_free)
 
 /* Such as "AMD EPYC 7763, 4 CPUs, x86_64": what two hosts must share for their times to be
- * compared. NULL if none of it is known. Free it. */
+ * compared. nullptr if none of it is known. Free it. */
 char *host_name(const Host *host);
 /* Of two host_names. A host that is not known differs from none. */
 gboolean hosts_differ(const char *one, const char *other);

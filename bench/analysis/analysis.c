@@ -68,7 +68,7 @@ Analysis *analysis_new(const Result *result, const Selection *selection)
         .arms = g_ptr_array_new_with_free_func(arm_figures_free),
         .why = why_new(result),
         .series_names = result_series_names(result),
-        .by_arm = g_hash_table_new(NULL, NULL),
+        .by_arm = g_hash_table_new(nullptr, nullptr),
     };
     if (selection)
         analysis->selection = *selection;
@@ -107,5 +107,5 @@ const MetricFigures *analysis_metric(const Analysis *analysis, const Arm *arm, c
 Estimate analysis_median(const Analysis *analysis, const Arm *arm, const char *metric)
 {
     const MetricFigures *figures = analysis_metric(analysis, arm, metric);
-    return figures ? figures->median : (Estimate){0};
+    return figures ? figures->median : (Estimate){};
 }

@@ -9,10 +9,10 @@
 #include "summary.h"
 #include "why.h"
 
-/* Which comparisons are wanted. All NULL is the usual choice. */
+/* Which comparisons are wanted. All nullptr is the usual choice. */
 typedef struct {
-    const char *metric; /* NULL for the gates if there are any, and otherwise wall time */
-    const char *by;     /* the axis_name of the one axis of a matrix to keep, or NULL for both */
+    const char *metric; /* nullptr for the gates if there are any, and otherwise wall time */
+    const char *by;     /* the axis_name of the one axis of a matrix to keep, or nullptr for both */
 } Selection;
 
 typedef struct {
@@ -36,20 +36,20 @@ typedef struct {
     GPtrArray *arms;        /* ArmFigures, in the result's order */
     GPtrArray *comparisons; /* Comparison */
     Verdict verdict;        /* as check_verdict gives it; inconclusive without gates */
-    Why *why;               /* NULL unless the result has a breakdown */
+    Why *why;               /* nullptr unless the result has a breakdown */
 
     GStrv series_names;
     GHashTable *by_arm;
 } Analysis;
 
-/* `selection` may be NULL. Its strings must outlive the Analysis. */
+/* `selection` may be nullptr. Its strings must outlive the Analysis. */
 Analysis *analysis_new(const Result *result, const Selection *selection);
 void analysis_free(Analysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
 
 /* In these three, `arm` must be of the result. */
 const ArmFigures *analysis_arm(const Analysis *analysis, const Arm *arm);
-/* NULL if the arm lacks the metric. */
+/* nullptr if the arm lacks the metric. */
 const MetricFigures *analysis_metric(const Analysis *analysis, const Arm *arm, const char *metric);
 /* `count` is 0 if the arm lacks the metric. */
 Estimate analysis_median(const Analysis *analysis, const Arm *arm, const char *metric);

@@ -5,11 +5,12 @@
 #include <math.h>
 
 /* Of a whole check. The mean takes half of the second. */
-static const double WRONG_PASS = 0.05, WRONG_REGRESSION = 0.001;
+constexpr double WRONG_PASS = 0.05;
+constexpr double WRONG_REGRESSION = 0.001;
 /* A gap between two ratios that noise does not keep up for long. */
-static const double CONTRADICTION = 0.08;
+constexpr double CONTRADICTION = 0.08;
 /* And one that would puzzle a reader. */
-static const double PUZZLING_GAP = 0.03;
+constexpr double PUZZLING_GAP = 0.03;
 
 typedef struct {
     const Result *result;
@@ -163,7 +164,7 @@ static void weigh_shared_rounds(const Search *search, Comparison *comparison, co
 
 static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis)
 {
-    const Series *under = base ? arm_series(base, search->metric) : NULL;
+    const Series *under = base ? arm_series(base, search->metric) : nullptr;
     const Series *over = arm_series(arm, search->metric);
     if (base == arm || !under || !over)
         return;
@@ -304,17 +305,17 @@ static GPtrArray *compare(const Result *result, const char *scenario, const char
 
 GPtrArray *compare_arms(const Result *result, const char *metric)
 {
-    return compare(result, NULL, metric);
+    return compare(result, nullptr, metric);
 }
 
 GPtrArray *compare_scenario(const Result *result, const char *scenario)
 {
-    return compare(result, scenario, NULL);
+    return compare(result, scenario, nullptr);
 }
 
 GPtrArray *compare_files(const Result *base, const Result *result, const char *metric)
 {
-    Search search = search_for(result, NULL, metric);
+    Search search = search_for(result, nullptr, metric);
     g_auto(GStrv) base_names = result_series_names(base), names = result_series_names(result);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < base->arms->len; i++)
@@ -347,6 +348,6 @@ Verdict verdict_of_gates(const Result *result, const GPtrArray *comparisons)
 
 Verdict check_verdict(const Result *result)
 {
-    g_autoptr(GPtrArray) comparisons = compare_arms(result, NULL);
+    g_autoptr(GPtrArray) comparisons = compare_arms(result, nullptr);
     return verdict_of_gates(result, comparisons);
 }

@@ -32,7 +32,7 @@ const char *axis_name(Axis axis);
 
 /* With no metric: the result's gates if it has any, and otherwise wall time. */
 GPtrArray *compare_arms(const Result *result, const char *metric);
-/* The same for the arms of one scenario, or with NULL for all. */
+/* The same for the arms of one scenario, or with nullptr for all. */
 GPtrArray *compare_scenario(const Result *result, const char *scenario);
 GPtrArray *compare_files(const Result *base, const Result *result, const char *metric);
 /* Sets `difference` if the comparison is of paired, ordinary rounds. No verdict needs it. */

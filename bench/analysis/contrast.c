@@ -19,10 +19,10 @@ typedef struct {
 static const GArray *module_times(const Profile *profile, const char *name)
 {
     g_auto(GStrv) words = g_strsplit(name, ":", 2);
-    const ProfilePart *part = words[0] ? named_list_find(profile->modules, words[0]) : NULL;
+    const ProfilePart *part = words[0] ? named_list_find(profile->modules, words[0]) : nullptr;
     if (part && words[1])
         part = named_list_find(part->steps, words[1]);
-    return part ? part->ns : NULL;
+    return part ? part->ns : nullptr;
 }
 
 static const GArray *profile_times(const Profile *profile, const char *name)
@@ -36,9 +36,9 @@ static const GArray *profile_times(const Profile *profile, const char *name)
     if (g_str_has_prefix(name, "module:"))
         return module_times(profile, name + strlen("module:"));
     if (!g_str_has_prefix(name, "phase:"))
-        return NULL;
+        return nullptr;
     const ProfilePart *phase = named_list_find(profile->phases, name + strlen("phase:"));
-    return phase ? phase->ns : NULL;
+    return phase ? phase->ns : nullptr;
 }
 
 static gboolean find_values(Term *term, const char *name, GError **error)
@@ -59,7 +59,7 @@ static gboolean find_values(Term *term, const char *name, GError **error)
     return TRUE;
 }
 
-/* `word` is NULL at the end of the expression. */
+/* `word` is nullptr at the end of the expression. */
 static gboolean read_term(const Result *result, const char *word, Term *term, GError **error)
 {
     if (!word)
@@ -67,7 +67,7 @@ static gboolean read_term(const Result *result, const char *word, Term *term, GE
     g_auto(GStrv) parts = g_strsplit(word, ":", 2);
     guint64 position = 0;
     if (word[0] == '@')
-        g_ascii_string_to_unsigned(parts[0] + 1, 10, 1, result->arms->len, &position, NULL);
+        g_ascii_string_to_unsigned(parts[0] + 1, 10, 1, result->arms->len, &position, nullptr);
     if (!position)
         return FAIL(error, "'%s' is not one of the arms @1 to @%u", word, result->arms->len);
     term->arm = result->arms->pdata[position - 1];
@@ -137,8 +137,8 @@ static double value_in_round(const GArray *terms, gsize round)
 
 gboolean contrast_estimate(const Result *result, Contrast *contrast, GError **error)
 {
-    g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(contrast->expression, NULL, &words, NULL))
+    g_auto(GStrv) words = nullptr;
+    if (!g_shell_parse_argv(contrast->expression, nullptr, &words, nullptr))
         return FAIL(error, "it is empty, or a quotation mark is not closed");
     g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(Term));
     if (!read_terms(result, words, terms, error))

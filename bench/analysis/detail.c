@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Of the whole start. */
-static const double LEAST_MOVED_SHARE = 0.02;
+constexpr double LEAST_MOVED_SHARE = 0.02;
 
 /* What a side's time counts for, if the part's amount counts as positive. */
 static double weight_of(const Why *why, const Part *part, int side)
@@ -27,9 +27,9 @@ static void add_site(Tallies *tallies, const ProfileSite *site, double weight, g
     const SiteKey *key = &site->key;
     double ns = weight * times_median(site->ns, rounds);
     tally_add(tallies->units, key->unit, ns, key->unit);
-    tally_add(tallies->calls, key->unit, weight * (double)site->calls / (double)rounds, NULL);
-    tally_add(tallies->lines, key->line_id, ns, weight > 0 ? key->line : NULL);
-    tally_add(tallies->folders, key->folder, ns, weight > 0 ? site : NULL);
+    tally_add(tallies->calls, key->unit, weight * (double)site->calls / (double)rounds, nullptr);
+    tally_add(tallies->lines, key->line_id, ns, weight > 0 ? key->line : nullptr);
+    tally_add(tallies->folders, key->folder, ns, weight > 0 ? site : nullptr);
     if (key->phase && phase_by_name(key->phase) == PHASE_FINALIZE)
         tallies->exit_ns += ns;
 }
@@ -89,7 +89,7 @@ ImportDetail why_import(const Why *why, const Part *import)
     FOR_EACH (const ProfilePart, module, share->modules) {
         g_autofree char *package = profile_package(profile, module->name);
         double ns = times_median(module->ns, import->amount.count);
-        tally_add(packages, package, ns, NULL);
+        tally_add(packages, package, ns, nullptr);
         all_ns += ns;
         detail.modules += !module->has_failed;
     }
@@ -108,8 +108,8 @@ static gboolean is_in_same_file(const char *line, const char *other)
 
 MovedImport why_moved_import(const Why *why)
 {
-    MovedImport moved = {0};
-    g_autoptr(Account) before = account_new(why->arm[0]->profile, NULL, FALSE);
+    MovedImport moved = {};
+    g_autoptr(Account) before = account_new(why->arm[0]->profile, nullptr, FALSE);
     double largest_ns = LEAST_MOVED_SHARE * why->whole.ns[0];
     FOR_EACH (const Share, share, before->shares->items) {
         if (share->kind != PART_IMPORT)
@@ -135,21 +135,21 @@ const Part *why_leading_import(const Why *why, const Part *distribution)
         const char *importer =
             account_importing_distribution(why->account[side], import->entry[side]);
         if (g_strcmp0(importer, distribution->name) == 0)
-            return import->amount.value / distribution->amount.value > 0.5 ? import : NULL;
+            return import->amount.value / distribution->amount.value > 0.5 ? import : nullptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *why_version(const Why *why, const Part *distribution, int side)
 {
     return side < why->sides ? texts_get(why->arm[side]->profile->versions, distribution->name)
-                             : NULL;
+                             : nullptr;
 }
 
 double why_step_ns(const Part *module, int side, const char *name)
 {
     const ProfilePart *entry = module->entry[side];
-    const ProfilePart *step = entry ? named_list_find(entry->steps, name) : NULL;
+    const ProfilePart *step = entry ? named_list_find(entry->steps, name) : nullptr;
     return step ? times_median(step->ns, module->amount.count) : -1;
 }
 
@@ -166,18 +166,18 @@ const char *why_leading_step(const Why *why, const Part *module)
         }
     }
     const Count *step = tally_largest(steps);
-    return step && step->sum > fabs(module->amount.value) / 2 ? step->item : NULL;
+    return step && step->sum > fabs(module->amount.value) / 2 ? step->item : nullptr;
 }
 
 const char *why_module_parent(const Part *module, int side)
 {
-    return module->entry[side] ? module->entry[side]->parent : NULL;
+    return module->entry[side] ? module->entry[side]->parent : nullptr;
 }
 
 const char *why_module_arrival(const Why *why, const Part *module, int side)
 {
     if (!module->entry[side])
-        return NULL;
+        return nullptr;
     if (module_is_main(module->name))
         return "main";
     const Arm *arm = why->arm[side];
@@ -189,7 +189,7 @@ const char *why_module_arrival(const Why *why, const Part *module, int side)
 
 static double function_ns(const ProfilePart *group, const char *name)
 {
-    const ProfileFunction *function = group ? named_list_find(group->functions, name) : NULL;
+    const ProfileFunction *function = group ? named_list_find(group->functions, name) : nullptr;
     return function ? (double)function->mean_ns : 0;
 }
 
@@ -200,8 +200,8 @@ const char *why_leading_function(const Why *why, const Part *group, double *ns)
     const ProfilePart *larger = grew ? group->entry[1] : group->entry[0];
     *ns = 0;
     if (!larger || !larger->functions)
-        return NULL;
-    const char *leader = NULL;
+        return nullptr;
+    const char *leader = nullptr;
     FOR_EACH (const ProfileFunction, function, larger->functions->items) {
         double base = function_ns(group->entry[0], function->name);
         double other = function_ns(group->entry[1], function->name);

@@ -26,7 +26,7 @@ static GPtrArray *link_nodes(const Why *why, int side)
 {
     GPtrArray *nodes = g_ptr_array_new_with_free_func(node_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    Node *root = add_node(nodes, NULL, 0);
+    Node *root = add_node(nodes, nullptr, 0);
     root->row.depth = -1;
     FOR_EACH (const Part, module, why->by[PART_MODULE].parts)
         if (module->entry[side])
@@ -35,7 +35,7 @@ static GPtrArray *link_nodes(const Why *why, int side)
     for (guint i = 1; i < nodes->len; i++) {
         Node *node = nodes->pdata[i];
         const char *name = why_module_parent(node->row.module, side);
-        Node *parent = name ? g_hash_table_lookup(by_name, name) : NULL;
+        Node *parent = name ? g_hash_table_lookup(by_name, name) : nullptr;
         node->parent = parent ? parent : root;
         g_ptr_array_add(node->parent->children, node);
     }
@@ -47,7 +47,7 @@ static void add_up(Node *root)
     g_autoptr(GPtrArray) by_level = g_ptr_array_new();
     g_ptr_array_add(by_level, root);
     for (guint i = 0; i < by_level->len; i++)
-        g_ptr_array_extend(by_level, ((Node *)by_level->pdata[i])->children, NULL, NULL);
+        g_ptr_array_extend(by_level, ((Node *)by_level->pdata[i])->children, nullptr, nullptr);
     for (guint i = by_level->len - 1; i > 0; i--) {
         const Node *node = by_level->pdata[i];
         node->parent->row.total_ns += node->row.total_ns;
@@ -74,7 +74,7 @@ GArray *import_tree(const Why *why, int side)
             g_array_append_val(rows, node->row);
         }
         g_ptr_array_sort(node->children, cheapest_first);
-        g_ptr_array_extend(stack, node->children, NULL, NULL);
+        g_ptr_array_extend(stack, node->children, nullptr, nullptr);
     }
     return rows;
 }

@@ -29,11 +29,11 @@ GPtrArray *modules_only_in(const Arm *with, const Arm *without)
 const char *module_arrival(const Arm *arm, const char *name)
 {
     const Module *module = named_list_find(arm->modules, name);
-    return module ? module->arrival : NULL;
+    return module ? module->arrival : nullptr;
 }
 
 const char *module_importer(const Arm *arm, const char *name)
 {
     const Module *module = named_list_find(arm->modules, name);
-    return module ? module->importer : NULL;
+    return module ? module->importer : nullptr;
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Below this, a difference can come from where two like programs happen to lie in memory. */
-static const double SMALLEST_CAUSE_NS = 10000;
+constexpr double SMALLEST_CAUSE_NS = 10000;
 /* A gate takes fewer. With more, a small file could cost parts x rounds to analyse. */
 static const gsize MOST_ROUNDS_FOR_GROWTH = 100;
 
@@ -142,7 +142,7 @@ void breakdown_rank(Breakdown *by)
     g_ptr_array_sort(by->ranked, largest_first);
 }
 
-Breakdown breakdown_new(void)
+Breakdown breakdown_new()
 {
     return (Breakdown){.parts = g_ptr_array_new_with_free_func(g_free),
                        .ranked = g_ptr_array_new()};
@@ -160,7 +160,7 @@ static void add_entry(Breakdown *by, PartKind kind, const ProfilePart *first,
     Part part = {
         .kind = kind,
         .name = first ? first->name : second->name,
-        .times = {first ? first->ns : NULL, second ? second->ns : NULL},
+        .times = {first ? first->ns : nullptr, second ? second->ns : nullptr},
         .entry = {first, second},
     };
     g_ptr_array_add(by->parts, g_memdup2(&part, sizeof part));
@@ -175,7 +175,7 @@ void breakdown_add_entries(Breakdown *by, PartKind kind, const NamedList *first,
         return;
     FOR_EACH (const ProfilePart, entry, second->items)
         if (!named_list_find(first, entry->name))
-            add_entry(by, kind, NULL, entry);
+            add_entry(by, kind, nullptr, entry);
 }
 
 /* A line that has moved goes by its new number. */
@@ -184,8 +184,8 @@ static void add_share(Breakdown *by, const Share *first, const Share *second)
     const Share *newer = second ? second : first;
     Part part = {.kind = newer->kind, .name = newer->name, .share = {first, second}};
     for (int side = 0; side < 2; side++) {
-        part.times[side] = part.share[side] ? part.share[side]->ns : NULL;
-        part.entry[side] = part.share[side] ? part.share[side]->module : NULL;
+        part.times[side] = part.share[side] ? part.share[side]->ns : nullptr;
+        part.entry[side] = part.share[side] ? part.share[side]->module : nullptr;
     }
     g_ptr_array_add(by->parts, g_memdup2(&part, sizeof part));
 }
@@ -200,5 +200,5 @@ void breakdown_add_shares(Breakdown *by, PartKind kind, const NamedList *first,
         return;
     FOR_EACH (const Share, share, second->items)
         if ((kind == PART_KINDS || share->kind == kind) && !named_list_find(first, share->key))
-            add_share(by, NULL, share);
+            add_share(by, nullptr, share);
 }

@@ -4,8 +4,8 @@
 #include "../stats/interval.h"
 #include "account.h"
 
-/* Times are in ns. With one arm, only side 0 is set. Each pointer is NULL on a side that lacks the
- * part. */
+/* Times are in ns. With one arm, only side 0 is set. Each pointer is nullptr on a side that lacks
+ * the part. */
 typedef struct {
     PartKind kind;
     const char *name;
@@ -37,9 +37,9 @@ typedef struct {
     gboolean seeks_growth;
 } Test;
 
-Breakdown breakdown_new(void);
+Breakdown breakdown_new();
 void breakdown_clear(Breakdown *by);
-/* These pair the items of two lists by name. `second` may be NULL. */
+/* These pair the items of two lists by name. `second` may be nullptr. */
 void breakdown_add_entries(Breakdown *by, PartKind kind, const NamedList *first,
                            const NamedList *second);
 /* Those of one kind, or with PART_KINDS all. */
@@ -54,7 +54,7 @@ void breakdown_rank(Breakdown *by);
 Part part_of_times(const GArray *first, const GArray *second, int sides, gsize rounds);
 /* Rounds past the list's end count as zero. */
 double times_median(const GArray *times, gsize rounds);
-/* `count` values, with zeros past the list's end. `times` may be NULL. Free it. */
+/* `count` values, with zeros past the list's end. `times` may be nullptr. Free it. */
 double *times_as_doubles(const GArray *times, double scale, gsize count);
 /* The side on which the part is larger, and which therefore has it. */
 int part_larger_side(const Part *part);

@@ -10,7 +10,7 @@ enum {
 static GHashTable *edges_by_importer(const Profile *profile)
 {
     GHashTable *edges =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+        g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, (GDestroyNotify)g_ptr_array_unref);
     FOR_EACH (ProfileEdge, edge, profile->edges->items) {
         char *from = edge->from && !module_is_main(edge->from) ? edge->from : "";
         if (!g_hash_table_contains(edges, from))
@@ -20,7 +20,7 @@ static GHashTable *edges_by_importer(const Profile *profile)
     return edges;
 }
 
-/* The edges to leave out. With all NULL, there are none. */
+/* The edges to leave out. With all nullptr, there are none. */
 typedef struct {
     const char *package, *where; /* those into the package from this line */
     GHashTable *carriers;        /* the user's own, into any of these modules */
@@ -46,7 +46,7 @@ static gboolean is_cut(const Cut *cut, const ProfileEdge *edge)
 
 static gboolean is_third_party(const Profile *profile, const char *name)
 {
-    const ProfilePart *module = name ? named_list_find(profile->modules, name) : NULL;
+    const ProfilePart *module = name ? named_list_find(profile->modules, name) : nullptr;
     return module && !module->is_own && g_strcmp0(module->distribution, STANDARD_LIBRARY) != 0;
 }
 
@@ -112,7 +112,7 @@ static double lost_ns(const Why *why, GHashTable *before, GHashTable *after)
  * asks for it. */
 static const char *line_that_keeps(const Why *why, const Share *share, GHashTable *after)
 {
-    const ProfileEdge *keeper = NULL;
+    const ProfileEdge *keeper = nullptr;
     double most_ns = -1;
     FOR_EACH (const ProfilePart, module, share->modules) {
         const ProfileEdge *edge = g_hash_table_lookup(after, module->name);
@@ -124,10 +124,10 @@ static const char *line_that_keeps(const Why *why, const Share *share, GHashTabl
     }
     const ProfileEdge *edge = keeper;
     for (guint left = g_hash_table_size(after); edge && !edge->is_own && left; left--)
-        edge = edge->from ? g_hash_table_lookup(after, edge->from) : NULL;
+        edge = edge->from ? g_hash_table_lookup(after, edge->from) : nullptr;
     if (edge && edge->is_own)
         return edge->where;
-    return keeper ? keeper->where : NULL;
+    return keeper ? keeper->where : nullptr;
 }
 
 static guint other_lines(const Profile *profile, const Cut *all, const char *first)
@@ -143,7 +143,7 @@ static guint other_lines(const Profile *profile, const Cut *all, const char *fir
 GPtrArray *modules_needed_only_by(const Profile *profile, const char *file)
 {
     g_autoptr(GHashTable) edges = edges_by_importer(profile);
-    g_autoptr(GHashTable) before = reached(edges, (Cut){0});
+    g_autoptr(GHashTable) before = reached(edges, (Cut){});
     g_autoptr(GHashTable) after = reached(edges, (Cut){.file = file});
     return lost_modules(profile, before, after);
 }
@@ -159,12 +159,12 @@ Removal why_removal(const Why *why, const Part *import)
 {
     const Profile *profile = why->arm[0]->profile;
     if (why->sides == 2 || !import->significant || !is_among_the_largest(why, import))
-        return (Removal){0};
+        return (Removal){};
     const Share *share = import->share[0];
     g_autoptr(GHashTable) edges = edges_by_importer(profile);
-    g_autoptr(GHashTable) before = reached(edges, (Cut){0});
+    g_autoptr(GHashTable) before = reached(edges, (Cut){});
     if (!g_hash_table_contains(before, share->module->name))
-        return (Removal){0};
+        return (Removal){};
     g_autofree char *package = profile_package(profile, share->name);
     Cut one = {.package = package, .where = share->module->where};
     g_autoptr(GHashTable) without_one = reached(edges, one);

@@ -7,7 +7,7 @@
 typedef struct {
     gboolean is_known;
     double alone_ns;
-    const char *needed_by; /* a line that would still load most of the rest, or NULL */
+    const char *needed_by; /* a line that would still load most of the rest, or nullptr */
     guint others;       /* further lines of the user's that import the package, even indirectly */
     double together_ns; /* without those as well */
     const char *still_needed_by; /* as `needed_by`, in that case */

@@ -1,7 +1,8 @@
 #include "shared.h"
 
 /* A shared round shows between these shares of a change. */
-static const double LEAST_SHOWN = 0.66, MOST_SHOWN = 1.8;
+constexpr double LEAST_SHOWN = 0.66;
+constexpr double MOST_SHOWN = 1.8;
 
 enum {
     ROUNDS_TO_CALL_LARGE = 3,

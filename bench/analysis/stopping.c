@@ -3,7 +3,8 @@
 #include "summary.h"
 
 /* Beyond these, ordinary rounds are soon decided, and give the size without a margin. */
-static const double LARGE_FOR_GATE = 0.25, LARGE_FOR_CHANGE = 0.08;
+constexpr double LARGE_FOR_GATE = 0.25;
+constexpr double LARGE_FOR_CHANGE = 0.08;
 
 enum {
     /* If one start in five is slow, this many meet one with a chance of 95%. */

@@ -1,5 +1,5 @@
 /* When sampling has said enough. Each is the `is_settled` of a stopping rule, for the arms of one
- * scenario, or with NULL for commands. */
+ * scenario, or with nullptr for commands. */
 #pragma once
 
 #include "compare.h"

@@ -4,7 +4,7 @@ Estimate arm_level(const Arm *arm, const char *metric)
 {
     const Series *series = arm_series(arm, metric);
     return series ? estimate_level(series_values(series), series->values->len, DEFAULT_ALPHA)
-                  : (Estimate){0};
+                  : (Estimate){};
 }
 
 typedef struct {
@@ -38,7 +38,7 @@ static double mean_over(Middle middle, const Series *series)
 GArray *arm_phases(const Arm *arm)
 {
     GArray *phases = g_array_new(FALSE, FALSE, sizeof(PhaseShare));
-    Middle middle = {0};
+    Middle middle = {};
     FOR_EACH (const Series, series, arm->series) {
         const char *name = series->metric + strlen(METRIC_PHASE_PREFIX);
         if (!g_str_has_prefix(series->metric, METRIC_PHASE_PREFIX) ||

@@ -6,7 +6,7 @@ static void count_free(gpointer count)
     g_free(count);
 }
 
-Tally *tally_new(void)
+Tally *tally_new()
 {
     return named_list_new(count_free);
 }
@@ -31,7 +31,7 @@ double tally_sum(const Tally *tally, const char *name)
 
 const Count *tally_largest(const Tally *tally)
 {
-    const Count *largest = NULL;
+    const Count *largest = nullptr;
     FOR_EACH (const Count, count, tally->items)
         if (!largest || count->sum > largest->sum)
             largest = count;
@@ -47,7 +47,7 @@ static int largest_first(gconstpointer a, gconstpointer b)
 GPtrArray *tally_ranked(const Tally *tally)
 {
     GPtrArray *ranked = g_ptr_array_new();
-    g_ptr_array_extend(ranked, tally->items, NULL, NULL);
+    g_ptr_array_extend(ranked, tally->items, nullptr, nullptr);
     g_ptr_array_sort(ranked, largest_first);
     return ranked;
 }

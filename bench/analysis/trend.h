@@ -5,8 +5,8 @@
 
 /* An arm against the reference that was measured in the same job. */
 typedef struct {
-    const char *reference; /* NULL, with only the host set, for an arm that had none */
-    const char *host;      /* its host_name, or NULL */
+    const char *reference; /* nullptr, with only the host set, for an arm that had none */
+    const char *host;      /* its host_name, or nullptr */
     Estimate ratio;
     Verdict verdict;
     gboolean by_mean;
@@ -19,5 +19,5 @@ typedef enum {
     REGRESSION_STEP, /* the interval lies wholly above the previous one: same reference and host */
 } Regression;
 
-/* `previous` is NULL at the first point. */
+/* `previous` is nullptr at the first point. */
 Regression trend_regression(const Standing *previous, const Standing *current);

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Of one command's start: a line that takes less is left with its module. */
-static const double LEAST_LINE_SHARE = 0.01;
+constexpr double LEAST_LINE_SHARE = 0.01;
 
 static const Profile *profile_of(const Why *why, int side)
 {
@@ -116,7 +116,7 @@ static gboolean is_garbage(const Part *part)
  * sum, stand out. */
 static void join_garbage(Why *why)
 {
-    Part *halves[2] = {NULL, NULL};
+    Part *halves[2] = {nullptr, nullptr};
     FOR_EACH (Part, part, why->answer.parts)
         if (is_garbage(part))
             halves[halves[0] ? 1 : 0] = part;
@@ -209,12 +209,12 @@ static gsize begin(Why *why, const Result *result)
 
 Why *why_new(const Result *result)
 {
-    Why why = {0};
+    Why why = {};
     gsize rounds = begin(&why, result);
     if (!rounds || why.whole.ns[0] <= 0)
-        return NULL;
+        return nullptr;
     for (int side = 0; side < why.sides; side++) {
-        const Profile *other = why.sides == 2 ? why.arm[1 - side]->profile : NULL;
+        const Profile *other = why.sides == 2 ? why.arm[1 - side]->profile : nullptr;
         why.account[side] = account_new(why.arm[side]->profile, other, side == 1);
         if (why.arm[side]->profile->plain_ns->len)
             why.probe_cost[side] = probe_cost(why.arm[side], rounds);
@@ -258,7 +258,7 @@ gboolean why_has_enough_rounds(const Why *why)
 
 gboolean why_is_precise(const Result *result, const char *scenario)
 {
-    Why why = {0};
+    Why why = {};
     if (begin(&why, result) < ROUNDS_FOR_EVEN_SHARES)
         return FALSE;
     Estimate amount = why.whole.amount;
@@ -270,7 +270,7 @@ gboolean why_is_precise(const Result *result, const char *scenario)
 
 gboolean why_is_settled(const Result *result, const char *scenario)
 {
-    Why why = {0};
+    Why why = {};
     gsize rounds = begin(&why, result);
     if (MAX(why.whole.ns[0], why.whole.ns[1]) < SHORT_START_NS)
         return why_is_precise(result, scenario);

@@ -5,12 +5,12 @@ enum {
     DEFAULT_BOUND_MB = 1000
 };
 
-gint64 cache_bound_bytes(void)
+gint64 cache_bound_bytes()
 {
     const char *text = g_getenv("STARTBENCH_CACHE_MB");
     guint64 megabytes = DEFAULT_BOUND_MB;
     static gboolean has_warned;
-    if (text && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT32, &megabytes, NULL) &&
+    if (text && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT32, &megabytes, nullptr) &&
         !has_warned) {
         print_message("note", "STARTBENCH_CACHE_MB is not a whole number, and is ignored");
         has_warned = TRUE;
@@ -24,7 +24,7 @@ static ExitStatus cache(const Options *options, GError **error)
     if (!folder || (options->clear && !cache_clear(error)))
         return EXIT_ERROR;
     CacheSize size = cache_size();
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     g_string_printf(text,
                     "%s holds %.0f MB of drivers (bound: %.0f MB) and %.0f MB of fetched "
                     "interpreters.\n",

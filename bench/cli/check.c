@@ -12,7 +12,7 @@ static gboolean check_operands(const Options *options, GError **error)
 static ExitStatus check(const Options *options, GError **error)
 {
     g_auto(Measuring) measuring = measuring_new(&verb_check, options);
-    measuring.saves = options->output != NULL;
+    measuring.saves = options->output != nullptr;
     Commands commands;
     if (!check_operands(options, error) || !measuring_commands(&measuring, &commands, error) ||
         !gates_from_options(options, measuring.result, error))

@@ -44,7 +44,7 @@ typedef struct {
     const char *summary;
     const char *description;
     /* In place of `description`, where that names what other tables hold. Free it. */
-    char *(*describe)(void);
+    char *(*describe)();
     const char *examples[5];
     int min_operands, max_operands;
     /* Returns EXIT_ERROR with or without an error: without, it has said all there is to say. */
@@ -53,7 +53,7 @@ typedef struct {
 
 extern const Verb verb_run, verb_compare, verb_check, verb_why, verb_show, verb_export,
     verb_dashboard, verb_doctor, verb_cache;
-/* Ends in NULL. */
+/* Ends in nullptr. */
 extern const Verb *const verbs[];
 
 /* options.c: the one table behind the parser, --help, the man page and completion. */
@@ -66,30 +66,30 @@ typedef struct {
     gsize offset; /* in Options */
     const char *value;
     const char *help;
-    const char *choices; /* words to complete with, or NULL for file names */
+    const char *choices; /* words to complete with, or nullptr for file names */
     /* In place of `choices`, where another table names them: words with spaces between, to free. */
-    char *(*list_choices)(void);
+    char *(*list_choices)();
 } Option;
 
 /* Ends in a row without a name. */
 extern const Option option_table[];
 
-/* The option's choices, from either member; NULL for file names. Free it. */
+/* The option's choices, from either member; nullptr for file names. Free it. */
 char *option_choices(const Option *option);
 
 /* `arguments` start at the verb. */
 gboolean options_parse(const Verb *verb, char **arguments, Options *options, GError **error);
 /* The command line that gives these options but one, without its operands. Free it. */
 GStrv options_retyped(const Verb *verb, const Options *options, const char *left_out);
-/* These leave `value` as it is where `text` is NULL. */
+/* These leave `value` as it is where `text` is nullptr. */
 gboolean option_seconds(const char *name, const char *text, double *value, GError **error);
 gboolean option_integer(const char *name, const char *text, guint64 least, guint64 most,
                         guint64 *value, GError **error);
-/* Lowers the case of `text`, which must be NULL or one of the option's choices. */
+/* Lowers the case of `text`, which must be nullptr or one of the option's choices. */
 gboolean option_choice(const char *name, char *text, GError **error);
 
 /* cache.c: what STARTBENCH_CACHE_MB says. */
-gint64 cache_bound_bytes(void);
+gint64 cache_bound_bytes();
 
 /* help.c */
 void help_overview(GString *out);
@@ -110,7 +110,7 @@ void print_missing_arms(const Result *result);
 /* Quotes what failed programs printed. Call it after their failures have been reported. */
 void print_failed_output(const Result *result);
 void print_progress(const char *scenario, guint round, double share);
-void print_progress_end(void);
+void print_progress_end();
 /* Names a step that takes long, such as a build. */
 void print_step(const char *step);
 gboolean view_from_options(const Options *options, View *view, GError **error);

@@ -23,7 +23,7 @@ static gboolean add_folder(GPtrArray *paths, const char *folder, GError **error)
     guint first = paths->len;
     for (const char *name; paths->len <= MAX_RESULTS && (name = g_dir_read_name(entries));)
         if (*name != '.' && g_str_has_suffix(name, ".json"))
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+            g_ptr_array_add(paths, g_build_filename(folder, name, nullptr));
     if (paths->len == first)
         return FAIL(error, "%s: this folder has no .json file", folder);
     qsort(paths->pdata + first, paths->len - first, sizeof(char *), by_path);
@@ -34,7 +34,7 @@ static gboolean add_folder(GPtrArray *paths, const char *folder, GError **error)
 static gboolean find_results(GStrv operands, GPtrArray *paths, gboolean *flawed, GError **error)
 {
     for (char **operand = operands; *operand && paths->len <= MAX_RESULTS; operand++) {
-        g_autoptr(GError) problem = NULL;
+        g_autoptr(GError) problem = nullptr;
         if (!g_file_test(*operand, G_FILE_TEST_IS_DIR)) {
             g_ptr_array_add(paths, g_strdup(*operand));
         } else if (!add_folder(paths, *operand, &problem)) {
@@ -51,7 +51,7 @@ static gboolean read_results(const GPtrArray *paths, History *history, gboolean 
                              GError **error)
 {
     FOR_EACH (const char, path, paths) {
-        g_autoptr(GError) problem = NULL;
+        g_autoptr(GError) problem = nullptr;
         Result *result = result_read_without_homes(path, &problem);
         if (result) {
             history_add(history, path, result);
@@ -77,7 +77,7 @@ static Page *load_page(GError **error)
 {
     g_autofree char *folder = own_file("scripts/dashboard");
     const char *chart_js = g_getenv(CHART_JS_VARIABLE);
-    return page_load(folder, chart_js && *chart_js ? chart_js : NULL, error);
+    return page_load(folder, chart_js && *chart_js ? chart_js : nullptr, error);
 }
 
 static gboolean write_site(const Page *page, History *history, const Options *options,
@@ -86,7 +86,7 @@ static gboolean write_site(const Page *page, History *history, const Options *op
     g_autoptr(json_t) data = history_to_json(history);
     g_autofree char *title = text_without_homes(options->title ? options->title : DEFAULT_TITLE);
     g_autofree char *html = page_render(page, title, data);
-    g_autofree char *path = g_build_filename(options->output, "index.html", NULL);
+    g_autofree char *path = g_build_filename(options->output, "index.html", nullptr);
     if (!g_file_set_contents(path, html, -1, error))
         return FALSE;
     print_message("saved", path);

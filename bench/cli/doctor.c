@@ -9,8 +9,8 @@ enum {
 
 static void print_as_text(const GPtrArray *diagnoses)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    const char *subject = NULL;
+    g_autoptr(GString) out = g_string_new(nullptr);
+    const char *subject = nullptr;
     FOR_EACH (const Diagnosis, diagnosis, diagnoses) {
         if (g_strcmp0(subject, diagnosis->subject) != 0) {
             g_string_append(out, subject ? "\n" : "");

@@ -13,8 +13,8 @@ static ExitStatus export(const Options *options, GError **error)
     if (!result)
         return EXIT_ERROR;
     print_missing_arms(result);
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(Analysis) analysis = analysis_new(result, NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
+    g_autoptr(Analysis) analysis = analysis_new(result, nullptr);
     if (!export_result(format, analysis, text, error)) {
         g_prefix_error(error, "%s: ", path);
         return EXIT_ERROR;

@@ -2,7 +2,7 @@
 
 #include "../experiment/gate.h"
 
-static const double DEFAULT_LIMIT = 1.02;
+constexpr double DEFAULT_LIMIT = 1.02;
 
 /* The sign is required, because 0.02 could mean 2% or 0.02%. */
 static gboolean read_limit(const char *text, double *limit, GError **error)
@@ -21,9 +21,9 @@ static gboolean add_gate(Result *result, const char *text, double limit, GError 
 {
     /* An event's own modifiers may hold '=' too. */
     gboolean has_modifiers = strchr(text, ':') && !g_str_has_suffix(text, "%");
-    const char *equals = has_modifiers ? NULL : strrchr(text, '=');
+    const char *equals = has_modifiers ? nullptr : strrchr(text, '=');
     g_autofree char *metric = g_strstrip(g_ascii_strdown(text, equals ? equals - text : -1));
-    if (!g_utf8_validate(metric, -1, NULL))
+    if (!g_utf8_validate(metric, -1, nullptr))
         return FAIL(error, "unknown metric %s", metric);
     if (equals && !read_limit(equals + 1, &limit, error))
         return FALSE;

@@ -20,15 +20,15 @@ static const Option *next_option(const Verb *verb, const Option *after)
     const Option *row = after ? after + 1 : option_table;
     while (row->name && !(row->verbs & verb->bit))
         row++;
-    return row->name ? row : NULL;
+    return row->name ? row : nullptr;
 }
 
 /* "-p, --python PYTHON" */
 static char *option_form(const Option *option)
 {
     char letter[] = {'-', option->letter, ',', ' ', 0};
-    return g_strconcat(option->letter ? letter : "", "--", option->name, option->value ? " " : NULL,
-                       option->value, NULL);
+    return g_strconcat(option->letter ? letter : "", "--", option->name,
+                       option->value ? " " : nullptr, option->value, nullptr);
 }
 
 /* Free it. */
@@ -59,7 +59,7 @@ void help_verb(const Verb *verb, GString *out)
     g_autofree char *description = description_of(verb);
     text_append_wrapped(out, 0, description);
     g_string_append(out, "\nOptions:\n");
-    for (const Option *option = NULL; (option = next_option(verb, option));) {
+    for (const Option *option = nullptr; (option = next_option(verb, option));) {
         g_autofree char *form = option_form(option);
         gsize start = out->len;
         text_append_wrapped(out, 28, option->help);
@@ -85,7 +85,7 @@ static void man_verb(const Verb *verb, GString *out)
     append_roff(out, ".SS ", g_strchomp(usage));
     g_autofree char *description = description_of(verb);
     append_roff(out, "", description);
-    for (const Option *option = NULL; (option = next_option(verb, option));) {
+    for (const Option *option = nullptr; (option = next_option(verb, option));) {
         g_autofree char *form = option_form(option);
         append_roff(out, ".TP\n.B ", form);
         append_roff(out, "", option->help);
@@ -114,8 +114,8 @@ void help_man_page(GString *out)
 
 static void complete_verb(const Verb *verb, GString *out)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (const Option *option = NULL; (option = next_option(verb, option));) {
+    g_autoptr(GString) names = g_string_new(nullptr);
+    for (const Option *option = nullptr; (option = next_option(verb, option));) {
         g_string_append_printf(names, " --%s", option->name);
         g_autofree char *choices = option_choices(option);
         if (!choices)

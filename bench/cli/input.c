@@ -33,14 +33,14 @@ static char *path_for(int fd, GError **error)
         return g_steal_pointer(&real);
     int memory = memfd_create("startbench-input", MFD_CLOEXEC);
     if (!keep_in_memory(fd, memory, error))
-        return NULL;
+        return nullptr;
     return g_strdup_printf("/proc/%d/fd/%d", getpid(), memory);
 }
 
 const char *input_prepare(const char *typed, GError **error)
 {
     int fd = g_str_equal(typed, "-") ? dup(STDIN_FILENO) : open(typed, O_RDONLY | O_CLOEXEC);
-    g_autofree char *path = NULL;
+    g_autofree char *path = nullptr;
     if (fd < 0) {
         (void)FAIL(error, "%s", g_strerror(errno));
     } else {

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 const Verb *const verbs[] = {&verb_run,    &verb_compare,   &verb_check,  &verb_why,   &verb_show,
-                             &verb_export, &verb_dashboard, &verb_doctor, &verb_cache, NULL};
+                             &verb_export, &verb_dashboard, &verb_doctor, &verb_cache, nullptr};
 
 static const Verb *find_verb(const char *name)
 {
@@ -27,7 +27,7 @@ static gboolean answer_question(char **arguments, GString *text, GError **error)
         help_man_page(text);
     else if (g_str_equal(word, "--bash-completion"))
         help_completion(text);
-    else if (!g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, word))
+    else if (!g_strv_contains((const char *[]){"--help", "-h", "help", nullptr}, word))
         return FAIL(error, "unknown verb %s: see 'startbench --help'", word);
     else if (arguments[1] && find_verb(arguments[1]))
         help_verb(find_verb(arguments[1]), text);
@@ -39,7 +39,7 @@ static gboolean answer_question(char **arguments, GString *text, GError **error)
 static ExitStatus dispatch(char **arguments, GError **error)
 {
     static Options options;
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     if (!arguments[0]) {
         help_overview(text);
         fputs(text->str, stderr);
@@ -68,7 +68,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
 
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     ExitStatus status = dispatch(argv + 1, &error);
     cache_release(cache_bound_bytes());
     if (!error && !print_succeeded(&error))

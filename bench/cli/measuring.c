@@ -53,7 +53,7 @@ static gboolean read_conditions(const Options *options, Conditions *conditions, 
     if (!options->input)
         return TRUE;
     conditions->input = input_prepare(options->input, error);
-    return conditions->input != NULL;
+    return conditions->input != nullptr;
 }
 
 static gboolean read_settings(const Options *options, Settings *settings, GError **error)
@@ -83,7 +83,7 @@ static gboolean add_labels(GStrv labels, Result *result, GError **error)
 gboolean measuring_begin(Measuring *measuring, GError **error)
 {
     const Options *options = measuring->options;
-    g_ptr_array_add(measuring->events, NULL);
+    g_ptr_array_add(measuring->events, nullptr);
     Settings settings = {
         .events = (const char **)measuring->events->pdata,
         .progress = print_progress,
@@ -101,7 +101,7 @@ gboolean measuring_begin(Measuring *measuring, GError **error)
     if (!add_labels(options->labels, measuring->result, error))
         return FALSE;
     measuring->bench = bench_new(&settings, error);
-    return measuring->bench != NULL;
+    return measuring->bench != nullptr;
 }
 
 ExitStatus measuring_finish(Measuring *measuring)
@@ -113,7 +113,7 @@ ExitStatus measuring_finish(Measuring *measuring)
         measured = measured || arm->status == ARM_OK;
     if (!measured && interrupt_signal())
         return EXIT_ERROR;
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     if (measuring->saves && !output_save(result, measuring->options->output, &problem))
         print_message("startbench", problem->message);
     print_result(result, measuring->options, &measuring->view);

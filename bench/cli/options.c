@@ -4,7 +4,7 @@
 #include "../subject/driver/strategy.h"
 
 /* FILENAME is GLib's name for bytes that are not converted from the locale's character set. */
-#define FLAG(field) G_OPTION_ARG_NONE, offsetof(Options, field), NULL
+#define FLAG(field) G_OPTION_ARG_NONE, offsetof(Options, field), nullptr
 #define ONE(field, value) G_OPTION_ARG_FILENAME, offsetof(Options, field), value
 #define MANY(field, value) G_OPTION_ARG_FILENAME_ARRAY, offsetof(Options, field), value
 
@@ -84,17 +84,17 @@ static gboolean check_operands(const Verb *verb, const Options *options, GError 
 
 static GOptionContext *parser_for(const Verb *verb, Options *options)
 {
-    GOptionContext *parser = g_option_context_new(NULL);
+    GOptionContext *parser = g_option_context_new(nullptr);
     g_option_context_set_help_enabled(parser, FALSE);
     for (const Option *row = option_table; row->name; row++) {
         GOptionEntry entries[2] = {
             {row->name, row->letter, 0, row->kind, (char *)options + row->offset}};
         if (row->verbs & verb->bit)
-            g_option_context_add_main_entries(parser, entries, NULL);
+            g_option_context_add_main_entries(parser, entries, nullptr);
     }
     GOptionEntry rest[2] = {
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->operands}};
-    g_option_context_add_main_entries(parser, rest, NULL);
+    g_option_context_add_main_entries(parser, rest, nullptr);
     return parser;
 }
 
@@ -103,9 +103,9 @@ gboolean options_parse(const Verb *verb, char **arguments, Options *options, GEr
     int count = 0;
     while (arguments[count] && !(verb->bit == RUN && g_str_equal(arguments[count], "--")))
         count++;
-    options->program = arguments[count] ? arguments + count + 1 : NULL;
+    options->program = arguments[count] ? arguments + count + 1 : nullptr;
     g_autoptr(GOptionContext) parser = parser_for(verb, options);
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     if (!g_option_context_parse(parser, &count, &arguments, &problem))
         return FAIL(error, "%s: see 'startbench %s --help'", problem->message, verb->name);
     if (!options->operands)
@@ -115,24 +115,24 @@ gboolean options_parse(const Verb *verb, char **arguments, Options *options, GEr
 
 static void retype(const Option *row, const Options *options, GStrvBuilder *words)
 {
-    g_autofree char *name = g_strconcat("--", row->name, NULL);
+    g_autofree char *name = g_strconcat("--", row->name, nullptr);
     const void *field = (const char *)options + row->offset;
     if (row->kind == G_OPTION_ARG_NONE) {
         if (*(const gboolean *)field)
             g_strv_builder_add(words, name);
     } else if (row->kind == G_OPTION_ARG_FILENAME) {
         if (*(char *const *)field)
-            g_strv_builder_add_many(words, name, *(char *const *)field, NULL);
+            g_strv_builder_add_many(words, name, *(char *const *)field, nullptr);
     } else {
         for (char **value = *(const GStrv *)field; value && *value; value++)
-            g_strv_builder_add_many(words, name, *value, NULL);
+            g_strv_builder_add_many(words, name, *value, nullptr);
     }
 }
 
 GStrv options_retyped(const Verb *verb, const Options *options, const char *left_out)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "startbench", verb->name, NULL);
+    g_strv_builder_add_many(words, "startbench", verb->name, nullptr);
     for (const Option *row = option_table; row->name; row++)
         if ((row->verbs & verb->bit) && !g_str_equal(row->name, left_out))
             retype(row, options, words);
@@ -154,7 +154,7 @@ gboolean option_seconds(const char *name, const char *text, double *value, GErro
 gboolean option_integer(const char *name, const char *text, guint64 least, guint64 most,
                         guint64 *value, GError **error)
 {
-    return !text || g_ascii_string_to_unsigned(text, 10, least, most, value, NULL) ||
+    return !text || g_ascii_string_to_unsigned(text, 10, least, most, value, nullptr) ||
            FAIL(error,
                 "--%s takes a whole number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT
                 ", not '%s'",

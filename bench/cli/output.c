@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 /* In a folder that the user cannot write to, results go to the user's own state folder. */
-static char *default_folder(void)
+static char *default_folder()
 {
     if (g_file_test("results", G_FILE_TEST_EXISTS) || access(".", W_OK) == 0)
         return g_strdup("results");
-    char *state = g_build_filename(g_get_user_state_dir(), "startbench", "results", NULL);
+    char *state = g_build_filename(g_get_user_state_dir(), "startbench", "results", nullptr);
     if (g_mkdir_with_parents(state, 0700) == 0 && access(state, W_OK) == 0)
         return state;
     g_free(state);
@@ -30,13 +30,13 @@ static gboolean is_stream(const char *path)
 /* Replacing a symbolic link would leave its target as it was. */
 static char *followed(const char *path)
 {
-    char *real = realpath(path, NULL);
+    char *real = realpath(path, nullptr);
     return real ? real : g_strdup(path);
 }
 
 static gboolean can_write_in(const char *folder)
 {
-    g_autofree char *trial = g_build_filename(folder, ".startbench-XXXXXX", NULL);
+    g_autofree char *trial = g_build_filename(folder, ".startbench-XXXXXX", nullptr);
     int fd = g_mkstemp(trial);
     if (fd < 0)
         return FALSE;
@@ -91,8 +91,8 @@ static void make_folder(const char *folder)
 {
     if (g_file_test(folder, G_FILE_TEST_EXISTS) || g_mkdir_with_parents(folder, 0777) != 0)
         return;
-    g_autofree char *ignore = g_build_filename(folder, ".gitignore", NULL);
-    g_file_set_contents(ignore, "*\n", -1, NULL);
+    g_autofree char *ignore = g_build_filename(folder, ".gitignore", nullptr);
+    g_file_set_contents(ignore, "*\n", -1, nullptr);
 }
 
 static char *write_new(const char *folder, const char *verb, const char *text, GError **error)
@@ -100,7 +100,7 @@ static char *write_new(const char *folder, const char *verb, const char *text, G
     make_folder(folder);
     g_autofree char *draft = g_strdup_printf("%s/.startbench-%08x", folder, g_random_int());
     if (!g_file_set_contents(draft, text, -1, error))
-        return NULL;
+        return nullptr;
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
     char *path = g_strdup_printf("%s/%s-%s.json", folder, time, verb);
@@ -108,7 +108,7 @@ static char *write_new(const char *folder, const char *verb, const char *text, G
         gboolean taken =
             errno == EEXIST || FAIL(error, "cannot write to %s: %s", path, g_strerror(errno));
         g_free(path);
-        path = taken ? g_strdup_printf("%s/%s-%s-%d.json", folder, time, verb, attempt) : NULL;
+        path = taken ? g_strdup_printf("%s/%s-%s-%d.json", folder, time, verb, attempt) : nullptr;
     }
     unlink(draft);
     return path;
@@ -116,16 +116,16 @@ static char *write_new(const char *folder, const char *verb, const char *text, G
 
 gboolean output_save(const Result *result, const char *path, GError **error)
 {
-    g_autofree char *text = result_to_text(result), *folder = path ? NULL : default_folder();
+    g_autofree char *text = result_to_text(result), *folder = path ? nullptr : default_folder();
     const char *verb = result->verb;
     g_autofree char *saved = folder                       ? write_new(folder, verb, text, error)
                              : replace(path, text, error) ? g_strdup(path)
-                                                          : NULL;
+                                                          : nullptr;
     if (saved) {
         print_message("saved", saved);
         return TRUE;
     }
-    g_autofree char *rescued = write_new(g_get_tmp_dir(), verb, text, NULL);
+    g_autofree char *rescued = write_new(g_get_tmp_dir(), verb, text, nullptr);
     if (rescued)
         g_prefix_error(error, "the result is in %s instead: ", rescued);
     return FALSE;

@@ -3,7 +3,7 @@
 
 #include "../result/result.h"
 
-/* Call before measuring. `path` is what -o gave, or NULL for a new file under results/. */
+/* Call before measuring. `path` is what -o gave, or nullptr for a new file under results/. */
 gboolean output_check(const char *path, GError **error);
 /* Says on stderr where the result went. If it cannot go there, it is put in the temporary folder
  * where possible, and the error says so. */

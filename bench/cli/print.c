@@ -39,7 +39,7 @@ gboolean print_succeeded(GError **error)
 
 void print_message(const char *kind, const char *text)
 {
-    g_autofree char *whole = g_strconcat(kind, ": ", text, NULL);
+    g_autofree char *whole = g_strconcat(kind, ": ", text, nullptr);
     g_auto(GStrv) lines = g_strsplit(whole, "\n", -1);
     print_progress_end();
     for (char **line = lines; *line; line++) {
@@ -101,7 +101,7 @@ void print_progress(const char *scenario, guint round, double share)
     }
 }
 
-void print_progress_end(void)
+void print_progress_end()
 {
     if (bar_is_shown)
         fputs("\r\033[K", stderr);
@@ -136,7 +136,7 @@ void print_result(const Result *result, const Options *options, const View *view
         print_json(summary);
         print_missing_arms(result);
     } else {
-        g_autoptr(GString) text = g_string_new(NULL);
+        g_autoptr(GString) text = g_string_new(nullptr);
         terminal_render(analysis, view, text);
         print_data(text);
         print_failed_output(result);

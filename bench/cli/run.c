@@ -31,7 +31,7 @@ static ExitStatus run(const Options *options, GError **error)
     return measuring_finish(&measuring);
 }
 
-static char *describe(void)
+static char *describe()
 {
     g_autoptr(GPtrArray) shipped = scenarios_shipped(FALSE), defaults = scenarios_shipped(TRUE);
     g_autofree char *scenarios = name_some(shipped, shipped->len);

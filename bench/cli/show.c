@@ -5,13 +5,13 @@
 
 static gboolean check_metric(const Result *result, const char *metric, GError **error)
 {
-    const Arm *measured = NULL;
+    const Arm *measured = nullptr;
     FOR_EACH (const Arm, arm, result->arms) {
         if (!metric || arm_series(arm, metric))
             return TRUE;
         measured = measured || arm->status != ARM_OK ? measured : arm;
     }
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(nullptr);
     for (guint i = 0; measured && i < measured->series->len; i++)
         g_string_append_printf(names, " %s", ((Series *)measured->series->pdata[i])->metric);
     return FAIL(error, "it has no metric %s; it has:%s", metric, names->str);
@@ -35,10 +35,10 @@ static File *file_read(const char *path, const Selection *selection, GError **er
 {
     g_autoptr(Result) result = result_read(path, error);
     if (!result)
-        return NULL;
+        return nullptr;
     if (!check_metric(result, selection->metric, error)) {
         g_prefix_error(error, "%s: ", path);
-        return NULL;
+        return nullptr;
     }
     File *file = g_new(File, 1);
     file->path = path;
@@ -52,7 +52,7 @@ typedef struct {
     gboolean has_many_files;
     const File *first; /* the first readable one, which the others are also compared with */
     json_t *summary;
-    GStrv contrasts; /* or NULL */
+    GStrv contrasts; /* or nullptr */
     double contrast_alpha;
 } Showing;
 
@@ -79,7 +79,7 @@ static gboolean read_contrast_options(const Options *options, Showing *showing, 
 /* One file alone gives exactly what the verb that measured it printed. */
 static const char *path_in_summary(const Showing *showing, const File *file)
 {
-    return showing->has_many_files ? file->path : NULL;
+    return showing->has_many_files ? file->path : nullptr;
 }
 
 static gboolean add_contrasts(const Showing *showing, const File *file, GError **error)
@@ -125,15 +125,15 @@ static void print_tables(const Showing *showing, const File *file)
 static ExitStatus show(const Options *options, GError **error)
 {
     g_autoptr(json_t) summary = summary_new();
-    Showing showing = {.has_many_files = options->operands[1] != NULL, .summary = summary};
+    Showing showing = {.has_many_files = options->operands[1] != nullptr, .summary = summary};
     if (!view_from_options(options, &showing.view, error))
         return EXIT_ERROR;
     if (!read_contrast_options(options, &showing, error))
         return EXIT_ERROR;
     ExitStatus status = EXIT_DONE;
-    g_autoptr(File) first = NULL;
+    g_autoptr(File) first = nullptr;
     for (char **path = options->operands; *path; path++) {
-        g_autoptr(GError) problem = NULL;
+        g_autoptr(GError) problem = nullptr;
         g_autoptr(File) file = file_read(*path, &showing.view.selection, &problem);
         if (!file) {
             print_message("startbench", problem->message);

@@ -4,7 +4,7 @@
 static ExitStatus why(const Options *options, GError **error)
 {
     g_auto(Measuring) measuring = measuring_new(&verb_why, options);
-    Explanation explanation = {0};
+    Explanation explanation = {};
     if (options->functions || options->no_functions)
         explanation.functions = flag_of(!options->no_functions);
     if (!measuring_commands(&measuring, &explanation.commands, error) ||

@@ -8,10 +8,10 @@ static const Subject *subject_of(const GPtrArray *subjects, const Arm *arm)
     FOR_EACH (const Subject, subject, subjects)
         if (subject->arm == arm)
             return subject;
-    return NULL;
+    return nullptr;
 }
 
-/* The arm that the verdict speaks for, or NULL. */
+/* The arm that the verdict speaks for, or nullptr. */
 static const Arm *winner_of(const Comparison *comparison)
 {
     switch (comparison->verdict) {
@@ -22,20 +22,20 @@ static const Arm *winner_of(const Comparison *comparison)
     case VERDICT_PASS:
         return comparison->arm;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
 gboolean advantage_check(const Result *result, const GPtrArray *subjects, const Pages *pages,
                          GError **error)
 {
-    g_autoptr(GPtrArray) comparisons = compare_arms(result, NULL);
+    g_autoptr(GPtrArray) comparisons = compare_arms(result, nullptr);
     FOR_EACH (const Comparison, each, comparisons) {
         const Subject *winner = subject_of(subjects, winner_of(each));
         if (!winner || each->by_mean || each->axis != AXIS_COMMAND ||
             !g_str_equal(each->metric, METRIC_WALL))
             continue;
-        const char *path = NULL;
+        const char *path = nullptr;
         gint64 advantage_ns = pages_advantage_ns(pages, winner, &path);
         double threshold = each->limit > 0 ? each->limit : 1;
         double lead_ns =

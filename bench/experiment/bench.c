@@ -17,10 +17,10 @@ Bench *bench_new(const Settings *settings, GError **error)
 {
     Pinning cpus;
     if (!pinning_init(&cpus, settings->cpu, error))
-        return NULL;
+        return nullptr;
     Counters *counters = counters_new(settings->events, error);
     if (!counters)
-        return NULL;
+        return nullptr;
     Bench *bench = g_new(Bench, 1);
     *bench = (Bench){
         .settings = *settings,
@@ -83,7 +83,7 @@ static void describe(const Bench *bench, Result *result, const GPtrArray *subjec
     result->seed = bench->settings.seed;
     result->complete = !interrupt_signal();
     result->expected_exit = conditions->expected_exit;
-    result->input = conditions->input != NULL;
+    result->input = conditions->input != nullptr;
     result->tty = conditions->tty;
 }
 
@@ -93,7 +93,7 @@ typedef struct {
     gboolean is_together;
     gboolean are_warm; /* the watch has run them just as they will be timed */
     guint first;       /* the subject that the next warm-up begins with */
-    Pages *pages;      /* NULL before a warm-up */
+    Pages *pages;      /* nullptr before a warm-up */
 } Warming;
 
 static void warming_clear(Warming *warming)
@@ -109,7 +109,7 @@ static void warm_up(Warming *warming)
     warming->pages = pages_evict(subjects);
     if (warming->are_warm && !pages_were_evicted(warming->pages))
         return;
-    g_auto(Plan) plan = {0};
+    g_auto(Plan) plan = {};
     for (guint i = 0; i < subjects->len; i++) {
         const Subject *subject = subjects->pdata[(warming->first + i) % subjects->len];
         if (warming->is_together)
@@ -155,15 +155,15 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
         .rule = measurement->rule,
         .is_unpadded = keep_caches,
         .progress = bench->settings.progress,
-        .refresh = measurement->cold ? NULL : warm_up_anew,
+        .refresh = measurement->cold ? nullptr : warm_up_anew,
         .refresh_state = &warming,
     };
     FOR_EACH (Subject, subject, subjects) {
-        g_autoptr(GError) problem = NULL;
+        g_autoptr(GError) problem = nullptr;
         if (subject_is_ok(subject) && !add_entries(bench, &plan, subject, measurement, &problem))
             arm_set_aside(subject->arm, ARM_FAILED, problem->message);
     }
-    g_autoptr(Sharing) sharing = NULL;
+    g_autoptr(Sharing) sharing = nullptr;
     if (measurement->may_share && !bench->settings.rounds)
         sharing = sharing_attach(&plan, subjects, &bench->cpus, bench->random);
     Outcome outcome = runner_run(runner, &plan);

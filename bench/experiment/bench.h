@@ -11,10 +11,10 @@ typedef struct {
     double budget_s; /* a strict limit; or 0 to leave it to the experiment */
     int cpu;         /* a number, CPU_AUTO or CPU_NONE */
     guint32 seed;
-    const char *const *events; /* to count beside the usual ones; or NULL */
+    const char *const *events; /* to count beside the usual ones; or nullptr */
     Conditions conditions;
-    Progress progress;                  /* or NULL */
-    void (*announce)(const char *step); /* of one that takes long, such as a build; or NULL */
+    Progress progress;                  /* or nullptr */
+    void (*announce)(const char *step); /* of one that takes long, such as a build; or nullptr */
 } Settings;
 
 typedef struct {
@@ -33,7 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bench, bench_free)
 StoppingRule settings_apply(const Settings *settings, StoppingRule defaults);
 
 typedef struct {
-    const char *scenario; /* of the subjects; NULL where they are commands */
+    const char *scenario; /* of the subjects; nullptr where they are commands */
     StoppingRule rule;
     gboolean probed; /* each round also runs each subject under the probe, for its profile */
     gboolean cold;

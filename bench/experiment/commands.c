@@ -61,18 +61,18 @@ GPtrArray *commands_prepare(const Commands *commands, const Settings *settings, 
     guint named = commands->names ? g_strv_length((char **)commands->names) : 0;
     if (named > count) {
         (void)FAIL(error, "there are %u names for %u commands", named, count);
-        return NULL;
+        return nullptr;
     }
     g_autoptr(GPtrArray) subjects = subjects_new();
     gboolean added = commands->base ? add_revisions(commands, settings, result, subjects, error)
                                     : add_typed(commands, settings, result, subjects, error);
     if (!added)
-        return NULL;
+        return nullptr;
     name_arms(commands, named, result);
     if (!level_subjects(subjects, commands->base ? LEVEL_REVISIONS : LEVEL_COMMANDS, result, error))
-        return NULL;
+        return nullptr;
     if (!commands->base && !shadows_check(subjects, error))
-        return NULL;
+        return nullptr;
     pitfalls_of_commands(subjects, result);
     return g_steal_pointer(&subjects);
 }

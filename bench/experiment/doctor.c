@@ -12,9 +12,9 @@
 
 #include <math.h>
 
-static const double TRIAL_S = 3;
+constexpr double TRIAL_S = 3;
 /* A .pth file that costs less is not worth removing. */
-static const double LEAST_PTH_NS = 500000;
+constexpr double LEAST_PTH_NS = 500000;
 /* A NUL goes before each entry, which sets them apart from what a .pth file may print. */
 static const char PRINT_PATH[] =
     "import os, sys; os.write(1, b''.join(b'\\0' + os.fsencode(p) for p in sys.path) + b'\\0')";
@@ -62,7 +62,8 @@ static gboolean run_trial(Bench *bench, const char *python, Result *trial, GErro
     g_autoptr(Runner) runner = bench_runner(bench, nobody, error);
     if (!runner)
         return FALSE;
-    g_autoptr(Launch) launch = launch_new((const char *[]){python, "-I", "-B", "-c", "pass", NULL});
+    g_autoptr(Launch) launch =
+        launch_new((const char *[]){python, "-I", "-B", "-c", "pass", nullptr});
     launch_set_conditions(launch, &bench->settings.conditions);
     g_auto(Plan) plan = {
         .result = trial,
@@ -76,15 +77,15 @@ static gboolean run_trial(Bench *bench, const char *python, Result *trial, GErro
         runner_warm_up(runner, entry->arm, launch);
     }
     Outcome outcome = runner_run(runner, &plan);
-    result_set_sampling(trial, NULL, runner_is_pinned(runner), outcome.stopped);
+    result_set_sampling(trial, nullptr, runner_is_pinned(runner), outcome.stopped);
     counters_describe(bench->counters, trial);
     return TRUE;
 }
 
 static void examine_resolution(const Chart *chart, const Result *trial)
 {
-    g_autoptr(GPtrArray) comparisons = compare_arms(trial, NULL);
-    Estimate ratio = {0};
+    g_autoptr(GPtrArray) comparisons = compare_arms(trial, nullptr);
+    Estimate ratio = {};
     if (comparisons->len)
         ratio = ((const Comparison *)comparisons->pdata[0])->ratio;
     double half_width = (ratio.high - ratio.low) / 2;
@@ -109,7 +110,7 @@ static void examine_trial(const Chart *chart, const Result *trial)
     else
         approve(chart, "counters",
                 FINDING(FINDING_COUNTERS, texts_get(trial->counters, "instructions")));
-    if (result_sampling(trial, NULL)->pinned)
+    if (result_sampling(trial, nullptr)->pinned)
         approve(chart, "pinning", FINDING(FINDING_PINNING));
     else
         remark(chart, "pinning", FINDING(FINDING_NO_PINNING));
@@ -122,8 +123,8 @@ static gboolean try_watch(GError **error)
     g_autoptr(Watch) watch = watch_new(&(WatchSettings){.streams = STREAMS_QUIET}, error);
     if (!watch)
         return FALSE;
-    g_autoptr(Launch) launch = launch_new((const char *[]){"/bin/sh", "-c", "", NULL});
-    if (launcher_run(watch_launcher(watch), launch, &(LaunchReply){0}, error))
+    g_autoptr(Launch) launch = launch_new((const char *[]){"/bin/sh", "-c", "", nullptr});
+    if (launcher_run(watch_launcher(watch), launch, &(LaunchReply){}, error))
         return TRUE;
     g_prefix_error(error, "a watched shell ");
     return FALSE;
@@ -131,7 +132,7 @@ static gboolean try_watch(GError **error)
 
 static void examine_watch(const Chart *chart)
 {
-    g_autoptr(GError) obstacle = NULL;
+    g_autoptr(GError) obstacle = nullptr;
     if (try_watch(&obstacle))
         approve(chart, "watching", FINDING(FINDING_WATCHING));
     else
@@ -169,12 +170,12 @@ static void examine_strategies(const Chart *chart, const Interpreter *python)
 {
     g_autoptr(NamedList) hindered = texts_new(); /* the strategies, by their obstacle */
     for (const Strategy *row = strategy_table; row->name; row++) {
-        g_autoptr(GError) obstacle = NULL;
+        g_autoptr(GError) obstacle = nullptr;
         if (!row->source || row->is_core_only || strategy_check(row, python, &obstacle))
             continue;
         const char *others = texts_get(hindered, obstacle->message);
         g_autofree char *names =
-            others ? g_strconcat(others, ", ", row->name, NULL) : g_strdup(row->name);
+            others ? g_strconcat(others, ", ", row->name, nullptr) : g_strdup(row->name);
         texts_set(hindered, obstacle->message, names);
     }
     FOR_EACH (const NamedText, each, hindered->items)
@@ -236,11 +237,11 @@ static gboolean examine_start(const Chart *chart, const Interpreter *python,
     if (!launcher)
         return FALSE;
     g_autoptr(Launch) launch =
-        launch_new((const char *[]){python->executable, "-B", "-c", PRINT_PATH, NULL});
+        launch_new((const char *[]){python->executable, "-B", "-c", PRINT_PATH, nullptr});
     launch_set_conditions(launch, conditions);
     launch_set_directory(launch, "/");
-    g_autoptr(GError) failure = NULL;
-    if (!launcher_run(launcher, launch, &(LaunchReply){0}, &failure)) {
+    g_autoptr(GError) failure = nullptr;
+    if (!launcher_run(launcher, launch, &(LaunchReply){}, &failure)) {
         remark(chart, "start", FINDING(FINDING_START_FAILS, failure->message, python->executable));
         return TRUE;
     }
@@ -268,13 +269,13 @@ static gboolean examine_python(GPtrArray *diagnoses, const Interpreter *python,
 
 GPtrArray *doctor_run(Bench *bench, const char *const *pythons, GError **error)
 {
-    g_auto(Survey) survey = {0};
+    g_auto(Survey) survey = {};
     if (!prepare_survey(pythons, &survey, error))
-        return NULL;
+        return nullptr;
     const Interpreter *first = survey.pythons->pdata[0];
     g_autoptr(Result) trial = result_new();
     if (!run_trial(bench, first->executable, trial, error))
-        return NULL;
+        return nullptr;
     g_autoptr(GPtrArray) diagnoses = g_ptr_array_new_with_free_func(diagnosis_free);
     Chart host = {.diagnoses = diagnoses, .subject = "This host"};
     examine_trial(&host, trial);
@@ -284,10 +285,10 @@ GPtrArray *doctor_run(Bench *bench, const char *const *pythons, GError **error)
     examine_survey(&host, &survey);
     FOR_EACH (const Interpreter, python, survey.pythons)
         if (!examine_python(diagnoses, python, &bench->settings.conditions, error))
-            return NULL;
+            return nullptr;
     if (interrupt_signal()) {
         (void)FAIL(error, "interrupted");
-        return NULL;
+        return nullptr;
     }
     return g_steal_pointer(&diagnoses);
 }

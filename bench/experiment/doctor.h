@@ -10,6 +10,6 @@ typedef struct {
     Finding *finding;
 } Diagnosis;
 
-/* `pythons` are as typed; NULL stands for python3. What does not work is a Diagnosis, and no error.
- * Returns them grouped by subject, in an array that owns them. Unref it. */
+/* `pythons` are as typed; nullptr stands for python3. What does not work is a Diagnosis, and no
+ * error. Returns them grouped by subject, in an array that owns them. Unref it. */
 GPtrArray *doctor_run(Bench *bench, const char *const *pythons, GError **error);

@@ -32,7 +32,7 @@ static const char *first_failure(const Result *result)
     FOR_EACH (const Arm, arm, result->arms)
         if (arm->status == ARM_FAILED)
             return arm->reason;
-    return NULL;
+    return nullptr;
 }
 
 static StoppingRule rule_under_probe(const Settings *settings, const Result *result)
@@ -62,10 +62,10 @@ static gboolean measure_functions(Bench *bench, const Result *result, const GPtr
 {
     const Settings *settings = &bench->settings;
     g_autofree char *scratch = cache_scratch("perf", error);
-    g_autoptr(Runner) runner = scratch ? bench_runner(bench, subjects, error) : NULL;
+    g_autoptr(Runner) runner = scratch ? bench_runner(bench, subjects, error) : nullptr;
     if (!runner)
         return FALSE;
-    g_autofree char *file = g_build_filename(scratch, "perf.data", NULL);
+    g_autofree char *file = g_build_filename(scratch, "perf.data", nullptr);
     gint64 wall_ns = (gint64)arm_level(((Subject *)subjects->pdata[0])->arm, METRIC_WALL).value;
     g_autoptr(Functions) functions = functions_new(runner_launcher(runner), wall_ns, file, error);
     if (!functions)
@@ -120,7 +120,7 @@ gboolean explain_run(Bench *bench, const Explanation *explanation, Result *resul
     }
     if (!wants_functions(explanation, result) || interrupt_signal())
         return TRUE;
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     if (!measure_functions(bench, result, subjects, &problem))
         result_add_finding(result, FINDING_NO_FUNCTIONS, problem->message);
     return TRUE;
@@ -154,7 +154,7 @@ static gboolean add_probed_pair(Plan *plan, const GPtrArray *subjects)
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = subjects->pdata[i];
         Entry *entry = plan_add_entry(plan, plan->result->arms->pdata[i], subject->launch);
-        if (!profile_attach(NULL, entry, origins_of(subject), NULL))
+        if (!profile_attach(nullptr, entry, origins_of(subject), nullptr))
             return FALSE;
     }
     return TRUE;
@@ -162,7 +162,7 @@ static gboolean add_probed_pair(Plan *plan, const GPtrArray *subjects)
 
 static void run_alone(Bench *bench, const GPtrArray *subjects, Plan *plan)
 {
-    g_autoptr(Runner) runner = bench_runner(bench, subjects, NULL);
+    g_autoptr(Runner) runner = bench_runner(bench, subjects, nullptr);
     if (runner)
         runner_run(runner, plan);
 }

@@ -43,7 +43,7 @@ static gboolean check_measurable(const Bench *bench, const Result *result, GErro
 
 static gboolean simulation_is_decided(const Result *result, const char *scenario)
 {
-    g_autoptr(GPtrArray) gates = compare_arms(result, NULL);
+    g_autoptr(GPtrArray) gates = compare_arms(result, nullptr);
     FOR_EACH (const Comparison, gate, gates)
         if (g_str_equal(gate->metric, METRIC_SIMULATED))
             return gate->verdict != VERDICT_INCONCLUSIVE;
@@ -79,7 +79,7 @@ static gboolean simulate(Bench *bench, Result *result, const GPtrArray *subjects
 /* Causes are medians too, and would find nothing in a regression of a few slow starts. */
 static gboolean has_regressed_in_the_median(const Result *result)
 {
-    g_autoptr(GPtrArray) gates = compare_arms(result, NULL);
+    g_autoptr(GPtrArray) gates = compare_arms(result, nullptr);
     FOR_EACH (const Comparison, gate, gates)
         if (gate->verdict == VERDICT_REGRESSION && !gate->by_mean)
             return TRUE;

@@ -7,9 +7,10 @@
 #include "../subject/pitfalls.h"
 #include "compare.h"
 
-static const double BUDGET_PER_ARM_S = 1.2, LEAST_BUDGET_S = 10;
+constexpr double BUDGET_PER_ARM_S = 1.2;
+constexpr double LEAST_BUDGET_S = 10;
 /* For a scenario whose share is used up, since a budget of 0 is none at all. */
-static const double NO_TIME_S = 1e-6;
+constexpr double NO_TIME_S = 1e-6;
 
 /* The arms of one scenario. */
 typedef struct {
@@ -81,12 +82,13 @@ static gboolean choose(Layout *layout, const Matrix *matrix, GError **error)
     return TRUE;
 }
 
-/* Adds an arm for each strategy. Returns that of stock, or NULL if it is not among them. */
+/* Adds an arm for each strategy. Returns that of stock, or nullptr if it is not among them. */
 static Arm *add_arms(Layout *layout, const Interpreter *python, const Scenario *scenario)
 {
-    Arm *stock = NULL;
+    Arm *stock = nullptr;
     FOR_EACH (const Strategy, strategy, layout->strategies) {
-        g_autofree char *name = g_strjoin("/", python->name, scenario->name, strategy->name, NULL);
+        g_autofree char *name =
+            g_strjoin("/", python->name, scenario->name, strategy->name, nullptr);
         Arm *arm = result_add_arm(layout->result, name);
         arm->python = g_strdup(python->name);
         arm->python_series = g_strdup(python->series);
@@ -159,7 +161,7 @@ static void describe_modules(const Subject *subject)
     arm_reset_modules(subject->arm);
     FOR_EACH (const Arrival, arrival, trace->arrivals)
         if (!arrival->in_child)
-            arm_add_module(subject->arm, arrival->name, arrival->how, NULL);
+            arm_add_module(subject->arm, arrival->name, arrival->how, nullptr);
 }
 
 static guint groups_to_measure(const Layout *layout, guint first)
@@ -177,7 +179,7 @@ static guint groups_to_measure(const Layout *layout, guint first)
 static gboolean prove_again(const Layout *layout, const Group *group, GError **error)
 {
     FOR_EACH (const Cell, cell, group->cells) {
-        g_autoptr(GError) problem = NULL;
+        g_autoptr(GError) problem = nullptr;
         if (interrupt_signal() || trials_repeat(cell, layout->drivers, &problem))
             continue;
         if (!interrupt_signal())
@@ -204,7 +206,7 @@ static gboolean measure(Bench *bench, const Layout *layout, gboolean cold, GErro
         g_autoptr(GTimer) timer = g_timer_new();
         if (!bench_measure(bench, result, subjects, &measurement, error))
             return FALSE;
-        left_s -= g_timer_elapsed(timer, NULL);
+        left_s -= g_timer_elapsed(timer, nullptr);
         if (!prove_again(layout, group, error))
             return FALSE;
     }

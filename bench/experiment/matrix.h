@@ -7,7 +7,7 @@
 
 typedef struct {
     Wanted wanted;
-    const char *const *strategies; /* as typed; NULL for the default ones */
+    const char *const *strategies; /* as typed; nullptr for the default ones */
     Linkage linkage;               /* LINKAGE_NONE to have it chosen */
     gboolean cold;
 } Matrix;

@@ -39,12 +39,12 @@ GPtrArray *pth_costs_measure(const Launch *launch)
 {
     GPtrArray *costs = g_ptr_array_new_with_free_func(pth_cost_free);
     g_autoptr(GRand) random = g_rand_new();
-    g_autoptr(Runner) runner = runner_new(CPU_NONE, random, NULL);
+    g_autoptr(Runner) runner = runner_new(CPU_NONE, random, nullptr);
     g_autoptr(Result) result = result_new();
     g_autoptr(Places) places = places_new();
     Arm *arm = result_add_arm(result, "start");
     g_auto(Plan) plan = {.result = result, .rule = {.most_rounds = ROUNDS, .budget_s = BUDGET_S}};
-    if (!runner || !profile_attach(NULL, plan_add_entry(&plan, arm, launch), places, NULL))
+    if (!runner || !profile_attach(nullptr, plan_add_entry(&plan, arm, launch), places, nullptr))
         return costs;
     runner_run(runner, &plan);
     if (!arm->profile)

@@ -8,16 +8,17 @@
 
 /* As shares of a start: what a clock may leave out of it, and how far that may differ between the
  * two commands. */
-static const double MOST_UNCOUNTED = 0.03, MOST_UNCOUNTED_GAP = 0.005;
+constexpr double MOST_UNCOUNTED = 0.03;
+constexpr double MOST_UNCOUNTED_GAP = 0.005;
 /* Of the budget; the rest is for ordinary rounds, should the change be near the limit. */
-static const double BUDGET_SHARE = 0.8;
+constexpr double BUDGET_SHARE = 0.8;
 /* One command that takes so many times as long as the other needs no finer measure. */
-static const double PLAINLY_DIFFERENT = 2;
+constexpr double PLAINLY_DIFFERENT = 2;
 /* The host's speed changes less within a short start, so sharing lessens only some hosts' noise.
  * It makes up for its margin where the ratios of a few ordinary rounds span more than this, divided
  * by the root of the count of lanes. */
-static const double NOISY_SPAN = 0.09;
-static const double MOST_MEMORY_BYTES = 2e9;
+constexpr double NOISY_SPAN = 0.09;
+constexpr double MOST_MEMORY_BYTES = 2e9;
 
 enum {
     MOST_LANES = 16,
@@ -183,7 +184,7 @@ Sharing *sharing_attach(Plan *plan, const GPtrArray *subjects, const Pinning *pi
         !named_list_length(result->gates) || named_list_find(result->gates, METRIC_WALL);
     gboolean is_pair = subjects->len == 2 && plan->entries && plan->entries->len == 2;
     if (!is_timed || !is_pair || !subjects_tolerate_company(subjects))
-        return NULL;
+        return nullptr;
     Sharing *sharing = g_new(Sharing, 1);
     *sharing = (Sharing){
         .plan = plan,

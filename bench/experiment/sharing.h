@@ -8,8 +8,8 @@
 
 typedef struct Sharing Sharing;
 
-/* Adds an interlude to a plan that has its entries. Returns NULL if the subjects cannot share. The
- * plan and `pinning`, which says where shared rounds may run, must outlive it. */
+/* Adds an interlude to a plan that has its entries. Returns nullptr if the subjects cannot share.
+ * The plan and `pinning`, which says where shared rounds may run, must outlive it. */
 Sharing *sharing_attach(Plan *plan, const GPtrArray *subjects, const Pinning *pinning,
                         GRand *random);
 void sharing_free(Sharing *sharing);

@@ -5,9 +5,9 @@
 
 char *own_file(const char *name)
 {
-    g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *executable = g_file_read_link("/proc/self/exe", nullptr);
     g_autofree char *folder = g_path_get_dirname(executable ? executable : "");
-    return g_build_filename(folder, name, NULL);
+    return g_build_filename(folder, name, nullptr);
 }
 
 char *loader_path(const char *path)
@@ -17,7 +17,7 @@ char *loader_path(const char *path)
     return g_strdup_printf("/proc/%d/fd/%d", getpid(), open(path, O_PATH | O_CLOEXEC));
 }
 
-const char *probe_library(void)
+const char *probe_library()
 {
     static char *alias;
     if (g_once_init_enter(&alias)) {

@@ -11,4 +11,4 @@ char *own_file(const char *name);
 char *loader_path(const char *path);
 
 /* The probe, by a name that LD_PRELOAD can hold. */
-const char *probe_library(void);
+const char *probe_library();

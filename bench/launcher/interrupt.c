@@ -10,17 +10,17 @@ static void remember(int number)
     arrived = number;
 }
 
-void interrupt_catch(void)
+void interrupt_catch()
 {
     struct sigaction action = {.sa_handler = remember, .sa_flags = SA_RESTART}, hangup;
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGHUP, NULL, &hangup);
+    sigaction(SIGINT, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
+    sigaction(SIGHUP, nullptr, &hangup);
     if (hangup.sa_handler != SIG_IGN) /* as under nohup */
-        sigaction(SIGHUP, &action, NULL);
+        sigaction(SIGHUP, &action, nullptr);
 }
 
-int interrupt_signal(void)
+int interrupt_signal()
 {
     return arrived;
 }

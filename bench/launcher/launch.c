@@ -98,7 +98,7 @@ void launch_set(Launch *launch, const char *key, const char *value)
 
 static char *in_front(const char *value, const char *rest)
 {
-    return rest && *rest ? g_strconcat(value, ":", rest, NULL) : g_strdup(value);
+    return rest && *rest ? g_strconcat(value, ":", rest, nullptr) : g_strdup(value);
 }
 
 void launch_prepend(Launch *launch, const char *key, const char *value)
@@ -112,7 +112,7 @@ void launch_prepend(Launch *launch, const char *key, const char *value)
 static char *in_directory(const Launch *launch, const char *path)
 {
     if (launch->directory && !g_path_is_absolute(path))
-        return g_build_filename(launch->directory, path, NULL);
+        return g_build_filename(launch->directory, path, nullptr);
     return g_strdup(path);
 }
 
@@ -127,12 +127,12 @@ static char *search_path(const Launch *launch, const char *name)
     const char *list = launch_get(launch, "PATH");
     g_auto(GStrv) folders = g_strsplit(list ? list : "/usr/bin:/bin", ":", -1);
     for (char **folder = folders; *folder; folder++) {
-        g_autofree char *path = g_build_filename(**folder ? *folder : ".", name, NULL);
+        g_autofree char *path = g_build_filename(**folder ? *folder : ".", name, nullptr);
         g_autofree char *file = in_directory(launch, path);
         if (is_program(file))
             return g_steal_pointer(&file);
     }
-    return NULL;
+    return nullptr;
 }
 
 gboolean launch_resolve(Launch *launch, GError **error)
@@ -140,7 +140,7 @@ gboolean launch_resolve(Launch *launch, GError **error)
     if (launch->file)
         return TRUE;
     const char *name = launch->arguments[0];
-    gboolean is_path = strchr(name, '/') != NULL;
+    gboolean is_path = strchr(name, '/') != nullptr;
     g_autofree char *file = is_path ? in_directory(launch, name) : search_path(launch, name);
     if (!file || !g_file_test(file, G_FILE_TEST_EXISTS))
         return FAIL(error, "no program %s%s", name, is_path ? "" : " on PATH");

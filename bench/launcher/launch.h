@@ -17,7 +17,7 @@ typedef struct {
     GStrv environment; /* all of it */
     GStrv recorded;    /* KEY=VALUE: what a result may store. Inherited values can be secrets. */
     gboolean inherits_environment;
-    char *directory;         /* NULL for the current one */
+    char *directory;         /* nullptr for the current one */
     Conditions conditions;   /* its `input` must outlive the launch */
     gboolean reads_schedule; /* the reply is to have `own_ns` and `running_ns` */
     char *file;              /* set by launch_resolve */
@@ -35,13 +35,13 @@ void launch_set_directory(Launch *launch, const char *directory);
 /* Puts `words` in place of `count` arguments, from `position` on. */
 void launch_splice(Launch *launch, guint position, guint count, const char *const *words);
 
-/* NULL if the variable is not set. */
+/* nullptr if the variable is not set. */
 const char *launch_get(const Launch *launch, const char *key);
 /* Sets a variable, and records it. */
 void launch_set(Launch *launch, const char *key, const char *value);
 /* Puts `value` in front of a list such as PATH, and records it without what is inherited. */
 void launch_prepend(Launch *launch, const char *key, const char *value);
-/* Sets a variable without recording it. A NULL value removes it. */
+/* Sets a variable without recording it. A nullptr value removes it. */
 void launch_set_unrecorded(Launch *launch, const char *key, const char *value);
 
 /* Sets `file` to the program, as a shell would find it on the launch's own PATH and in its own

@@ -36,7 +36,7 @@ struct Launcher {
     int control;
     Stream output, errors, report;
     Terminal *terminal; /* made for the first launch that wants one */
-    GBytes *filter;     /* or NULL */
+    GBytes *filter;     /* or nullptr */
     gboolean spares_strays, stands_in;
 };
 
@@ -50,7 +50,7 @@ static Stream stream_new(off_t kept_bytes)
 static GString *read_end(int fd, off_t most)
 {
     off_t size = lseek(fd, 0, SEEK_END), count = CLAMP(size, 0, most);
-    GString *text = g_string_set_size(g_string_new(NULL), count);
+    GString *text = g_string_set_size(g_string_new(nullptr), count);
     ssize_t got = pread(fd, text->str, count, size - count);
     return g_string_truncate(text, MAX(got, 0));
 }
@@ -68,7 +68,7 @@ Launcher *launcher_new(Streams streams, GError **error)
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0) {
         (void)FAIL(error, "cannot start the launcher: %s", g_strerror(errno));
-        return NULL;
+        return nullptr;
     }
     gboolean observes = streams == STREAMS_OBSERVE, quiet = streams == STREAMS_QUIET;
     g_autoptr(Launcher) launcher = g_new(Launcher, 1);
@@ -80,13 +80,13 @@ Launcher *launcher_new(Streams streams, GError **error)
     };
     g_autofree char *program = own_file("startbench-launcher");
     gboolean started = g_spawn_async_with_pipes_and_fds(
-        NULL, (const char *[]){program, NULL}, (const char *[]){NULL},
-        G_SPAWN_DO_NOT_REAP_CHILD | (quiet ? G_SPAWN_STDOUT_TO_DEV_NULL : 0), NULL, NULL, -1,
+        nullptr, (const char *[]){program, nullptr}, (const char *[]){nullptr},
+        G_SPAWN_DO_NOT_REAP_CHILD | (quiet ? G_SPAWN_STDOUT_TO_DEV_NULL : 0), nullptr, nullptr, -1,
         quiet ? -1 : launcher->output.fd, streams == STREAMS_HELPER ? -1 : launcher->errors.fd,
         (int[]){sockets[1], launcher->report.fd}, (int[]){CONTROL_FD, REPORT_FD}, 2, &launcher->pid,
-        NULL, NULL, NULL, error);
+        nullptr, nullptr, nullptr, error);
     close(sockets[1]);
-    return started ? g_steal_pointer(&launcher) : NULL;
+    return started ? g_steal_pointer(&launcher) : nullptr;
 }
 
 static void stop(Launcher *launcher)
@@ -99,7 +99,7 @@ static void stop(Launcher *launcher)
     LaunchReply ignored;
     while (recv(launcher->control, &ignored, sizeof ignored, 0) > 0)
         continue;
-    waitpid(launcher->pid, NULL, 0);
+    waitpid(launcher->pid, nullptr, 0);
     launcher->pid = 0;
 }
 
@@ -138,7 +138,7 @@ void launcher_stand_in(Launcher *launcher)
 
 void launcher_rest(Launcher *launcher)
 {
-    send(launcher->control, &(LaunchRequest){0}, sizeof(LaunchRequest), MSG_NOSIGNAL);
+    send(launcher->control, &(LaunchRequest){}, sizeof(LaunchRequest), MSG_NOSIGNAL);
 }
 
 GString *launcher_output(const Launcher *launcher)
@@ -170,7 +170,7 @@ static gboolean send_request(Launcher *launcher, const Launch *launch, GError **
                              .reads_schedule = launch->reads_schedule,
                              .stands_in = launcher->stands_in};
     launcher->spares_strays = FALSE;
-    g_autoptr(GString) message = g_string_set_size(g_string_new(NULL), sizeof request);
+    g_autoptr(GString) message = g_string_set_size(g_string_new(nullptr), sizeof request);
     if (launcher->filter) {
         gsize size;
         const char *steps = g_bytes_get_data(launcher->filter, &size);
@@ -263,7 +263,7 @@ gboolean launcher_run(Launcher *launcher, Launch *launch, LaunchReply *reply, GE
 {
     const Conditions *conditions = &launch->conditions;
     gboolean timed_out = FALSE;
-    *reply = (LaunchReply){0};
+    *reply = (LaunchReply){};
     if (!launch_resolve(launch, error)) {
         g_prefix_error(error, "could not be started: ");
         return FALSE;
@@ -277,7 +277,7 @@ gboolean launcher_run(Launcher *launcher, Launch *launch, LaunchReply *reply, GE
         return FAIL(error, "could not be started: %s", g_strerror(reply->start_errno));
     if (WIFEXITED(reply->status) && WEXITSTATUS(reply->status) == conditions->expected_exit)
         return TRUE;
-    g_autoptr(GString) message = g_string_new(NULL);
+    g_autoptr(GString) message = g_string_new(nullptr);
     describe_ending(conditions, reply->status, timed_out, message);
     quote_stderr(launcher, message);
     g_set_error_literal(error, STARTBENCH_ERROR, timed_out ? LAUNCH_TIMED_OUT : 0, message->str);
@@ -287,15 +287,15 @@ gboolean launcher_run(Launcher *launcher, Launch *launch, LaunchReply *reply, GE
 GString *launch_for_output(Launch *launch, Streams streams, GError **error)
 {
     if (!launch_resolve(launch, error))
-        return NULL;
+        return nullptr;
     g_autoptr(Launcher) launcher = launcher_new(streams, error);
     if (!launcher)
-        return NULL;
+        return nullptr;
     LaunchReply reply;
     if (launcher_run(launcher, launch, &reply, error))
         return launcher_output(launcher);
     g_prefix_error(error, "%s ", launch->arguments[0]);
-    return NULL;
+    return nullptr;
 }
 
 static gint64 to_ns(struct timeval time)

@@ -30,7 +30,7 @@ static char *strings[REQUEST_PATHS + MAX_REQUEST_STRINGS + 2];
 static LaunchReply reply;
 static volatile sig_atomic_t child, ending;
 
-static int64_t now_ns(void)
+static int64_t now_ns()
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -65,7 +65,7 @@ static const char *process_file(pid_t pid, const char *name)
 static pid_t parent_of(pid_t pid)
 {
     const char *name_end = strrchr(process_file(pid, "stat"), ')');
-    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+    return name_end ? (pid_t)strtol(name_end + strlen(") S"), nullptr, 10) : 0;
 }
 
 typedef struct {
@@ -76,7 +76,7 @@ static Schedule schedule_of(pid_t pid)
 {
     char *rest;
     int64_t running_ns = strtoll(process_file(pid, "schedstat"), &rest, 10);
-    return (Schedule){.running_ns = running_ns, .queued_ns = strtoll(rest, NULL, 10)};
+    return (Schedule){.running_ns = running_ns, .queued_ns = strtoll(rest, nullptr, 10)};
 }
 
 /* Leaves the program a zombie, whose schedule can still be read. On a busy CPU the launcher learns
@@ -84,7 +84,7 @@ static Schedule schedule_of(pid_t pid)
 static void await_schedule(pid_t pid, int64_t born_ns)
 {
     Schedule before = schedule_of(getpid());
-    waitid(P_PID, pid, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    waitid(P_PID, pid, &(siginfo_t){}, WEXITED | WNOWAIT);
     reply.end_ns = now_ns();
     int64_t late_ns = schedule_of(getpid()).queued_ns - before.queued_ns;
     Schedule program = schedule_of(pid);
@@ -98,7 +98,7 @@ static void await_schedule(pid_t pid, int64_t born_ns)
 static pid_t reap(int options)
 {
     struct rusage usage, *total = &reply.usage;
-    pid_t pid = wait4(-1, NULL, options | __WALL, &usage);
+    pid_t pid = wait4(-1, nullptr, options | __WALL, &usage);
     if (pid <= 0)
         return pid;
     timeradd(&total->ru_utime, &usage.ru_utime, &total->ru_utime);
@@ -114,7 +114,7 @@ static pid_t reap(int options)
 }
 
 /* Orphans become our children, so killing children until there are none gets them all. */
-static void kill_strays(void)
+static void kill_strays()
 {
     for (pid_t reaped; (reaped = reap(WNOHANG)) >= 0;) {
         if (reaped)
@@ -122,7 +122,7 @@ static void kill_strays(void)
         int killed = 0;
         DIR *processes = opendir("/proc");
         for (struct dirent *entry; processes && (entry = readdir(processes));) {
-            pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+            pid_t pid = (pid_t)strtol(entry->d_name, nullptr, 10);
             if (pid > 0 && parent_of(pid) == getpid())
                 killed += kill(pid, SIGKILL) == 0;
         }
@@ -143,7 +143,7 @@ static int attach_terminal(const char *path)
     return dup2(fd, STDOUT_FILENO) < 0 ? -1 : dup2(fd, STDERR_FILENO);
 }
 
-static int install_filter(void)
+static int install_filter()
 {
     struct sock_fprog filter = {request.filter_steps, (struct sock_filter *)bytes};
     if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0)
@@ -153,7 +153,7 @@ static int install_filter(void)
     return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
 }
 
-static int set_up_child(void)
+static int set_up_child()
 {
     const char *terminal = strings[REQUEST_TERMINAL], *input = strings[REQUEST_INPUT];
     if ((*terminal ? attach_terminal(terminal) : setpgid(0, 0)) < 0)
@@ -165,7 +165,7 @@ static int set_up_child(void)
     return request.filter_steps ? install_filter() : 0;
 }
 
-static _Noreturn void become(char **arguments, char **variables)
+[[noreturn]] static void become(char **arguments, char **variables)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     child = getpid();
@@ -179,7 +179,7 @@ static _Noreturn void become(char **arguments, char **variables)
 
 static void launch(char **arguments, char **variables)
 {
-    reply = (LaunchReply){0};
+    reply = (LaunchReply){};
     int64_t born_ns = now_ns();
     // NOLINTBEGIN(clang-analyzer-*fork): fork would copy page tables, to be torn down on the clock
     pid_t pid = vfork();
@@ -203,7 +203,7 @@ static void launch(char **arguments, char **variables)
 }
 
 /* Competes for the core and its caches, as the program did. */
-static void stand_in(void)
+static void stand_in()
 {
     enum {
         WORDS = 1 << 20, /* more than a core's own cache holds, as an interpreter's heap is */
@@ -220,7 +220,7 @@ static void stand_in(void)
     }
 }
 
-static int serve_one(void)
+static int serve_one()
 {
     if (request.stands_in)
         stand_in();
@@ -234,21 +234,21 @@ static int serve_one(void)
     uint32_t end = arguments_end + 1 + request.variable_count;
     char *text = bytes + request.filter_steps * sizeof(struct sock_filter);
     for (uint32_t i = 0; i <= end; i++) {
-        strings[i] = i == arguments_end || i == end ? NULL : text;
+        strings[i] = i == arguments_end || i == end ? nullptr : text;
         text += strings[i] ? strlen(text) + 1 : 0;
     }
     launch(strings + REQUEST_PATHS, strings + arguments_end + 1);
     return !ending && send(CONTROL_FD, &reply, sizeof reply, MSG_NOSIGNAL) == sizeof reply;
 }
 
-int main(void)
+int main()
 {
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigset_t none;
     sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    sigaction(SIGUSR1, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    sigaction(SIGUSR1, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
     signal(SIGCHLD, SIG_DFL);

@@ -16,9 +16,9 @@ Terminal *terminal_new(GError **error)
 {
     Terminal terminal;
     struct winsize size = {.ws_row = 24, .ws_col = 80};
-    if (openpty(&terminal.ours, &terminal.theirs, NULL, NULL, &size) < 0) {
+    if (openpty(&terminal.ours, &terminal.theirs, nullptr, nullptr, &size) < 0) {
         (void)FAIL(error, "could not be given a terminal: %s", g_strerror(errno));
-        return NULL;
+        return nullptr;
     }
     ptsname_r(terminal.ours, terminal.path, sizeof terminal.path);
     fcntl(terminal.ours, F_SETFL, O_NONBLOCK);

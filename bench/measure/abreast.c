@@ -21,7 +21,7 @@ static void begin_round(void *state, GPtrArray *entries, guint round)
     shuffle(row->seats, row->random);
     for (guint i = 0; i < entries->len; i++)
         seat_assign(row->seats->pdata[i], entries->pdata[i], padding);
-    parallel_for_each(row->seats, row->seats->len, run_seat, NULL);
+    parallel_for_each(row->seats, row->seats->len, run_seat, nullptr);
 }
 
 static gboolean take(void *state, Entry *entry, guint round, GError **error)
@@ -40,7 +40,7 @@ Outcome abreast_run(const cpu_set_t *cores, Plan *plan, GRand *random)
 {
     g_autoptr(GPtrArray) seats = g_ptr_array_new_with_free_func((GDestroyNotify)seat_free);
     for (int cpu = 0; cpu < CPU_SETSIZE && seats->len < plan->entries->len; cpu++) {
-        Seat *seat = CPU_ISSET(cpu, cores) ? seat_new(cpu) : NULL;
+        Seat *seat = CPU_ISSET(cpu, cores) ? seat_new(cpu) : nullptr;
         if (seat)
             g_ptr_array_add(seats, seat);
     }

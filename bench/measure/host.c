@@ -7,11 +7,11 @@
 
 static void describe_processor(Result *result)
 {
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL))
+    g_autofree char *text = nullptr;
+    if (!g_file_get_contents("/proc/cpuinfo", &text, nullptr, nullptr))
         return;
-    result->host.is_virtual = flag_of(strstr(text, " hypervisor") != NULL);
-    char *line = strstr(text, "model name"), *model = line ? strchr(line, ':') : NULL;
+    result->host.is_virtual = flag_of(strstr(text, " hypervisor") != nullptr);
+    char *line = strstr(text, "model name"), *model = line ? strchr(line, ':') : nullptr;
     if (model) {
         model[strcspn(model, "\n")] = '\0';
         result->host.cpu = g_strdup(g_strstrip(model + 1));
@@ -20,9 +20,9 @@ static void describe_processor(Result *result)
 
 static void describe_checkout(Result *result)
 {
-    const char *command[] = {"git", "rev-parse", "HEAD", "--abbrev-ref", "HEAD", NULL};
+    const char *command[] = {"git", "rev-parse", "HEAD", "--abbrev-ref", "HEAD", nullptr};
     g_autoptr(Launch) launch = launch_new(command);
-    g_autoptr(GString) output = launch_for_output(launch, STREAMS_CAPTURE, NULL);
+    g_autoptr(GString) output = launch_for_output(launch, STREAMS_CAPTURE, nullptr);
     g_auto(GStrv) lines = g_strsplit(output ? output->str : "", "\n", 3);
     if (g_strv_length(lines) < 2)
         return;

@@ -6,7 +6,8 @@
 
 /* As shares of a start: how far the two programs may differ in what their clock leaves out. Where
  * that can only be inferred from wall time, it is noisier. */
-static const double MOST_UNCOUNTED_GAP = 0.01, MOST_INFERRED_GAP = 0.05;
+constexpr double MOST_UNCOUNTED_GAP = 0.01;
+constexpr double MOST_INFERRED_GAP = 0.05;
 
 enum {
     /* Left alone, the scheduler switches at its own ticks, which may be 4 ms apart, and the host's
@@ -56,7 +57,7 @@ static gpointer take_turn(gpointer data)
     const Turn *turn = data;
     seat_run(turn->seat);
     g_atomic_int_add(turn->unfinished, -1);
-    return NULL;
+    return nullptr;
 }
 
 /* The threads inherit its CPU. */

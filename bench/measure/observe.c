@@ -22,13 +22,13 @@ static void await_leftovers(Watch *watch)
     }
 }
 
-/* `probe` may be NULL. */
+/* `probe` may be nullptr. */
 static Observation *run_watched(const Launch *original, Probe *probe, Guard guard, GError **error)
 {
     WatchSettings settings = {.streams = STREAMS_OBSERVE, .guard = guard};
     g_autoptr(Watch) watch = watch_new(&settings, error);
     if (!watch)
-        return NULL;
+        return nullptr;
     g_autoptr(Launch) launch = launch_copy(original);
     if (probe)
         probe_attach(probe, launch);
@@ -37,7 +37,7 @@ static Observation *run_watched(const Launch *original, Probe *probe, Guard guar
     g_autoptr(Observation) seen = g_new0(Observation, 1);
     launcher_spare_strays_once(launcher);
     gboolean worked = launcher_run(launcher, launch, &reply, &seen->failure);
-    seen->trace = probe ? probe_collect(probe, &reply, NULL) : NULL;
+    seen->trace = probe ? probe_collect(probe, &reply, nullptr) : nullptr;
     seen->output = launcher_output(launcher);
     seen->errors = launcher_errors(launcher);
     if (worked)
@@ -55,7 +55,7 @@ static Observation *run_watched(const Launch *original, Probe *probe, Guard guar
         footprint_add(seen->footprint, launch->conditions.input, USE_READ);
     if (interrupt_signal()) {
         (void)FAIL(error, "interrupted");
-        return NULL;
+        return nullptr;
     }
     return g_steal_pointer(&seen);
 }
@@ -63,7 +63,7 @@ static Observation *run_watched(const Launch *original, Probe *probe, Guard guar
 Observation *observe(const Launch *launch, BytecodeWriting bytecode, GError **error)
 {
     g_autoptr(Probe) probe = probe_new_detailed(bytecode, error);
-    return probe ? run_watched(launch, probe, (Guard){0}, error) : NULL;
+    return probe ? run_watched(launch, probe, (Guard){}, error) : nullptr;
 }
 
 /* Python can take the probe, so a failure that the probe saw is the program's own. */
@@ -77,20 +77,20 @@ static gboolean may_be_our_doing(const Observation *seen)
 static gboolean works_unwatched(const Launch *original)
 {
     g_autoptr(Launch) launch = launch_copy(original);
-    g_autoptr(Launcher) launcher = launcher_new(STREAMS_QUIET, NULL);
+    g_autoptr(Launcher) launcher = launcher_new(STREAMS_QUIET, nullptr);
     LaunchReply reply;
-    return launcher && launcher_run(launcher, launch, &reply, NULL);
+    return launcher && launcher_run(launcher, launch, &reply, nullptr);
 }
 
 Observation *observe_any(const Launch *launch, BytecodeWriting bytecode, GError **error)
 {
-    return observe_guarded(launch, bytecode, (Guard){0}, error);
+    return observe_guarded(launch, bytecode, (Guard){}, error);
 }
 
 Observation *observe_once(const Launch *launch, BytecodeWriting bytecode, Guard guard,
                           GError **error)
 {
-    g_autoptr(Probe) probe = probe_new_detailed(bytecode, NULL);
+    g_autoptr(Probe) probe = probe_new_detailed(bytecode, nullptr);
     return run_watched(launch, probe, guard, error);
 }
 
@@ -100,7 +100,7 @@ Observation *observe_guarded(const Launch *launch, BytecodeWriting bytecode, Gua
     Observation *seen = observe_once(launch, bytecode, guard, error);
     if (may_be_our_doing(seen)) {
         observation_free(seen);
-        seen = run_watched(launch, NULL, guard, error);
+        seen = run_watched(launch, nullptr, guard, error);
     }
     if (may_be_our_doing(seen) && works_unwatched(launch))
         g_prefix_error(&seen->failure, "fails while it is watched, as sudo and debuggers do (put "

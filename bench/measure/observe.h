@@ -5,13 +5,13 @@
 #include "instruments/watch.h"
 
 typedef struct {
-    GError *failure; /* as launcher_run gives it; NULL if the program ended as expected */
+    GError *failure; /* as launcher_run gives it; nullptr if the program ended as expected */
     Footprint *footprint;
-    Trace *trace;             /* NULL if it ran no CPython 3.10 or later */
+    Trace *trace;             /* nullptr if it ran no CPython 3.10 or later */
     GString *output, *errors; /* the program's own text, which is for the terminal alone */
 } Observation;
 
-/* These return NULL only where no run could be watched, or after an interrupt. */
+/* These return nullptr only where no run could be watched, or after an interrupt. */
 
 /* Fails without the probe's log. */
 Observation *observe(const Launch *launch, BytecodeWriting bytecode, GError **error);

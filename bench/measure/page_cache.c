@@ -22,7 +22,7 @@ static GByteArray *residence_of(void *mapping, gsize size)
 
 static gint64 resident_bytes(int fd, gsize size)
 {
-    void *mapping = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+    void *mapping = mmap(nullptr, size, PROT_READ, MAP_SHARED, fd, 0);
     if (mapping == MAP_FAILED)
         return 0;
     g_autoptr(GByteArray) pages = residence_of(mapping, size);
@@ -35,10 +35,10 @@ static gint64 resident_bytes(int fd, gsize size)
 
 GBytes *page_cache_hold(const char *path)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    char *mapping = file ? g_mapped_file_get_contents(file) : NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, nullptr);
+    char *mapping = file ? g_mapped_file_get_contents(file) : nullptr;
     if (!mapping)
-        return NULL;
+        return nullptr;
     gsize size = MIN(g_mapped_file_get_length(file), MOST_HELD_BYTES);
     g_autoptr(GByteArray) pages = residence_of(mapping, size);
     /* Without read-ahead, which would bring in pages that no sample does. */
@@ -81,8 +81,8 @@ Residue page_cache_evict(const char *path)
 gboolean page_cache_is_ours(const char *path)
 {
     static char *mappings;
-    if (!mappings && !g_file_get_contents("/proc/self/maps", &mappings, NULL, NULL))
+    if (!mappings && !g_file_get_contents("/proc/self/maps", &mappings, nullptr, nullptr))
         return FALSE;
-    g_autofree char *line_end = g_strconcat(" ", path, "\n", NULL);
-    return strstr(mappings, line_end) != NULL;
+    g_autofree char *line_end = g_strconcat(" ", path, "\n", nullptr);
+    return strstr(mappings, line_end) != nullptr;
 }

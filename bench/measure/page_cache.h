@@ -14,7 +14,8 @@ void page_cache_drop(const char *path);
 /* Also waits for pages that were still to be written, which cannot be dropped until they are. */
 Residue page_cache_evict(const char *path);
 
-/* Maps the file's cached pages into this process until the bytes are unreffed. NULL on failure. */
+/* Maps the file's cached pages into this process until the bytes are unreffed. nullptr on failure.
+ */
 GBytes *page_cache_hold(const char *path);
 
 /* Whether startbench itself has the file mapped, as it has the C library. */

@@ -9,8 +9,8 @@ static cpu_set_t cpus_listed_in(const char *path)
 {
     cpu_set_t cpus;
     CPU_ZERO(&cpus);
-    g_autofree char *list = NULL;
-    if (!g_file_get_contents(path, &list, NULL, NULL))
+    g_autofree char *list = nullptr;
+    if (!g_file_get_contents(path, &list, nullptr, nullptr))
         return cpus;
     for (char *at = list; g_ascii_isdigit(*at); at += *at == ',') {
         long first = strtol(at, &at, 10), last = *at == '-' ? strtol(at + 1, &at, 10) : first;
@@ -84,7 +84,7 @@ void ask_for_short_turns(GPid task)
         gint32 nice;
         guint32 priority;
         guint64 runtime_ns, deadline_ns, period_ns;
-    } attributes = {0};
+    } attributes = {};
     if (syscall(SYS_sched_getattr, task, &attributes, sizeof attributes, 0) != 0)
         return;
     attributes.runtime_ns = SHORTEST_TURN_NS;

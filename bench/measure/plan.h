@@ -18,7 +18,7 @@ typedef struct {
      * two minutes in all. */
     guint least_rounds;
     guint wanted_rounds;
-    /* NULL to go on until one of the limits. */
+    /* nullptr to go on until one of the limits. */
     gboolean (*is_settled)(const Result *result, const char *scenario);
 } StoppingRule;
 
@@ -31,12 +31,12 @@ enum {
 
 typedef struct {
     Result *result;       /* which holds the arms */
-    const char *scenario; /* of the arms; NULL where they are commands */
-    const char *label;    /* for `progress`; NULL for plain commands */
-    GPtrArray *entries;   /* Entry; NULL until one is added */
+    const char *scenario; /* of the arms; nullptr where they are commands */
+    const char *label;    /* for `progress`; nullptr for plain commands */
+    GPtrArray *entries;   /* Entry; nullptr until one is added */
     StoppingRule rule;
     gboolean is_unpadded; /* as are the entries that it gets */
-    Progress progress;    /* or NULL */
+    Progress progress;    /* or nullptr */
     /* Optional. Called with `refresh_state` between blocks of ROUNDS_IN_BLOCK rounds. */
     void (*refresh)(void *state);
     void *refresh_state;

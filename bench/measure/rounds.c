@@ -3,7 +3,7 @@
 #include "../launcher/interrupt.h"
 
 /* How long a plan pursues its `wanted_rounds`. */
-static const double PATIENCE_S = 120;
+constexpr double PATIENCE_S = 120;
 
 void shuffle(GPtrArray *items, GRand *random)
 {
@@ -20,7 +20,7 @@ static void run_round(Plan *plan, const Sampler *sampler, guint round)
     if (sampler->begin_round)
         sampler->begin_round(sampler->state, plan->entries, round);
     FOR_EACH (Entry, entry, plan->entries) {
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
         if (entry->arm->status != ARM_OK || interrupt_signal())
             continue;
         if (sampler->take(sampler->state, entry, round, &error) || interrupt_signal())
@@ -129,12 +129,12 @@ static void keep_finished_rounds(Arm *arm, guint earlier_series, Outcome outcome
 
 Outcome rounds_run(Plan *plan, const Sampler *sampler, GRand *random)
 {
-    g_autoptr(GHashTable) earlier_series = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) earlier_series = g_hash_table_new(nullptr, nullptr);
     for (guint i = 0; plan->entries && i < plan->entries->len; i++) {
         Arm *arm = ((Entry *)plan->entries->pdata[i])->arm;
         g_hash_table_insert(earlier_series, arm, GUINT_TO_POINTER(arm->series->len));
     }
-    Outcome outcome = {0};
+    Outcome outcome = {};
     outcome.stopped = sample(plan, sampler, random, &outcome.rounds);
     GHashTableIter each;
     g_hash_table_iter_init(&each, earlier_series);

@@ -15,10 +15,10 @@ Runner *runner_new(int cpu, GRand *random, GError **error)
 {
     Runner runner = {.random = random, .least_waiting_ns = G_MAXINT64};
     if (!pinning_init(&runner.pinning, cpu, error))
-        return NULL;
+        return nullptr;
     runner.launcher = launcher_new(STREAMS_QUIET, error);
     if (!runner.launcher)
-        return NULL;
+        return nullptr;
     pinning_advance(&runner.pinning, launcher_pid(runner.launcher));
     return g_memdup2(&runner, sizeof runner);
 }
@@ -42,10 +42,10 @@ gboolean runner_is_pinned(const Runner *runner)
 
 static void warm_up_on(Launcher *launcher, Arm *arm, Launch *launch)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (arm->status != ARM_OK || interrupt_signal())
         return;
-    if (launcher_run(launcher, launch, &(LaunchReply){0}, &error) || interrupt_signal())
+    if (launcher_run(launcher, launch, &(LaunchReply){}, &error) || interrupt_signal())
         return;
     g_prefix_error(&error, "the program ");
     arm_set_aside(arm, ARM_FAILED, error->message);
@@ -60,7 +60,7 @@ static void warm_up_unpinned(gpointer job, gpointer pinning)
 {
     const Entry *entry = job;
     pinning_free_thread(pinning);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_autoptr(Launcher) launcher = launcher_new(STREAMS_QUIET, &error);
     if (launcher)
         warm_up_on(launcher, entry->arm, entry->launch);

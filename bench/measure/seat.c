@@ -10,13 +10,13 @@ static void vacate(Seat *seat)
 
 Seat *seat_new(int cpu)
 {
-    Seat seat = {.cpu = cpu, .launcher = launcher_new(STREAMS_QUIET, NULL)};
+    Seat seat = {.cpu = cpu, .launcher = launcher_new(STREAMS_QUIET, nullptr)};
     if (!seat.launcher)
-        return NULL;
+        return nullptr;
     if (pin_to_cpu(launcher_pid(seat.launcher), cpu))
         return g_memdup2(&seat, sizeof seat);
     launcher_free(seat.launcher);
-    return NULL;
+    return nullptr;
 }
 
 void seat_free(Seat *seat)

@@ -13,7 +13,7 @@ typedef struct {
     GError *failure;
 } Seat;
 
-/* NULL if there can be none on that CPU. */
+/* nullptr if there can be none on that CPU. */
 Seat *seat_new(int cpu);
 void seat_free(Seat *seat);
 

@@ -13,7 +13,7 @@ enum {
 
 char *strategy_label(const Arm *arm)
 {
-    return g_strconcat(arm->strategy, arm->emulation ? " (emulated)" : "", NULL);
+    return g_strconcat(arm->strategy, arm->emulation ? " (emulated)" : "", nullptr);
 }
 
 /* "is 21.3% slower than BASE (+20.4% to +22.1%)" */
@@ -23,7 +23,7 @@ static char *predicate(const Comparison *comparison, const char *base)
     double ratio = comparison->ratio.value;
     gboolean timed = g_str_equal(comparison->metric, METRIC_WALL);
     g_autofree char *what =
-        timed ? g_strdup("") : g_strconcat(" in ", text_of_metric(comparison->metric), NULL);
+        timed ? g_strdup("") : g_strconcat(" in ", text_of_metric(comparison->metric), nullptr);
     if (comparison->verdict == VERDICT_SAME)
         return g_strdup_printf("is within 1%% of %s%s (%s)", base, what, interval);
     if (comparison->verdict == VERDICT_INCONCLUSIVE)
@@ -39,7 +39,7 @@ static char *predicate(const Comparison *comparison, const char *base)
 /* Versions are summed up by each scenario's first strategy. */
 static void conclude_pythons(const GPtrArray *comparisons, GPtrArray *sentences)
 {
-    const Arm *last = NULL;
+    const Arm *last = nullptr;
     FOR_EACH (const Comparison, each, comparisons) {
         const Arm *arm = each->arm;
         if (each->axis != AXIS_PYTHON || (last && g_str_equal(last->scenario, arm->scenario) &&
@@ -64,7 +64,7 @@ static void conclude_strategy(const Comparison *best, GPtrArray *sentences)
 /* Strategies are summed up by the one that does best against their base. */
 static void conclude_strategies(const GPtrArray *comparisons, GPtrArray *sentences)
 {
-    const Comparison *best = NULL;
+    const Comparison *best = nullptr;
     FOR_EACH (const Comparison, each, comparisons) {
         if (each->axis != AXIS_STRATEGY)
             continue;
@@ -204,16 +204,16 @@ static void list_modules(const char *opening, const Arm *with, const Arm *withou
 static void conclude_modules(const Result *result, const GPtrArray *comparisons,
                              GPtrArray *sentences)
 {
-    const Arm *last = NULL;
+    const Arm *last = nullptr;
     FOR_EACH (const Comparison, each, comparisons) {
         if (each->axis != AXIS_COMMAND || each->arm == last)
             continue;
         last = each->arm;
         g_autofree char *name = quoted_name(each->arm);
         g_autofree char *where =
-            result->arms->len > 2 ? g_strconcat(" in ", name, NULL) : g_strdup("");
-        g_autofree char *added = g_strconcat("Modules added", where, NULL);
-        g_autofree char *removed = g_strconcat("Modules removed", where, NULL);
+            result->arms->len > 2 ? g_strconcat(" in ", name, nullptr) : g_strdup("");
+        g_autofree char *added = g_strconcat("Modules added", where, nullptr);
+        g_autofree char *removed = g_strconcat("Modules removed", where, nullptr);
         list_modules(added, each->arm, each->base, sentences);
         list_modules(removed, each->base, each->arm, sentences);
     }
@@ -244,7 +244,7 @@ static void conclude_alone(const Analysis *analysis, GPtrArray *sentences)
 void sentences_of_answer(const Analysis *analysis, GPtrArray *sentences)
 {
     const GPtrArray *comparisons = analysis->comparisons;
-    const Why *why = analysis->selection.metric ? NULL : analysis->why;
+    const Why *why = analysis->selection.metric ? nullptr : analysis->why;
     gboolean causes_lead = why && why->answer.ranked->len && !why->seeks_growth;
     if (causes_lead)
         why_conclude(why, sentences);
@@ -290,7 +290,7 @@ void sentences_conclude(const Analysis *analysis, GPtrArray *sentences)
 char *sentence_of_hosts(const Across *across)
 {
     if (!across->host)
-        return NULL;
+        return nullptr;
     return g_strdup_printf("These results get no verdict against each other, because their hosts "
                            "differ: the base ran on %s, and the other on %s. Measure both on one "
                            "host with 'startbench compare'.",

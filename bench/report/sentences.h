@@ -13,7 +13,7 @@ void sentences_of_missing_arms(const Result *result, GPtrArray *sentences);
 /* The notes. */
 void sentences_of_warnings(const Result *result, GPtrArray *sentences);
 
-/* Names the hosts, and says what follows; NULL unless they differ. Free it. */
+/* Names the hosts, and says what follows; nullptr unless they differ. Free it. */
 char *sentence_of_hosts(const Across *across);
 /* The strategy's name, marked if it is an emulation. Free it. */
 char *strategy_label(const Arm *arm);

@@ -104,7 +104,7 @@ static json_t *arm_json(const ArmFigures *figures)
     return object;
 }
 
-json_t *summary_new(void)
+json_t *summary_new()
 {
     json_t *summary = json_object();
     json_object_set_new(summary, "comparisons", json_array());
@@ -120,7 +120,7 @@ static json_t *find_or_add_list(json_t *summary, const char *key)
     return json_object_get(summary, key);
 }
 
-/* Steals `object`. `path` may be NULL. */
+/* Steals `object`. `path` may be nullptr. */
 static void append(json_t *summary, const char *key, json_t *object, const char *path)
 {
     json_set_text(object, "file", path);
@@ -165,7 +165,7 @@ void summary_add_file(json_t *summary, const Analysis *analysis, const char *pat
 json_t *summary_of(const Analysis *analysis)
 {
     json_t *summary = summary_new();
-    summary_add_file(summary, analysis, NULL);
+    summary_add_file(summary, analysis, nullptr);
     return summary;
 }
 
@@ -184,7 +184,7 @@ void summary_add_across(json_t *summary, const Across *across, const char *path)
     FOR_EACH (const Comparison, comparison, across->comparisons) {
         json_t *object = comparison_json(comparison);
         if (across->host) {
-            const char *hosts[] = {across->base_host, across->host, NULL};
+            const char *hosts[] = {across->base_host, across->host, nullptr};
             json_object_set_new(object, "hosts", json_text_array(hosts));
         }
         append(summary, "comparisons", object, path);

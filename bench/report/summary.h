@@ -9,10 +9,10 @@
 json_t *summary_of(const Analysis *analysis);
 
 /* An empty summary, for the next three; decref it. */
-json_t *summary_new(void);
+json_t *summary_new();
 /* Appends the result's comparisons, arms, causes and warnings. Its breakdown, if it has one,
- * becomes the summary's "why". `path` is NULL for the only file. Otherwise each entry has it as its
- * "file", and "files" gets the path, the host and the breakdown. */
+ * becomes the summary's "why". `path` is nullptr for the only file. Otherwise each entry has it as
+ * its "file", and "files" gets the path, the host and the breakdown. */
 void summary_add_file(json_t *summary, const Analysis *analysis, const char *path);
 /* Appends to "contrasts". `path` is as above. */
 void summary_add_contrast(json_t *summary, const Contrast *contrast, const char *path);

@@ -4,7 +4,7 @@
 
 typedef struct {
     char *text;
-    const char *style; /* an SGR parameter, or NULL */
+    const char *style; /* an SGR parameter, or nullptr */
     int width;
 } Cell;
 
@@ -30,7 +30,7 @@ void table_start_row(Table *table)
     g_ptr_array_add(table->rows, row);
 }
 
-Table *table_new(void)
+Table *table_new()
 {
     Table *table = g_new(Table, 1);
     table->columns = g_array_new(FALSE, FALSE, sizeof(Column));
@@ -76,12 +76,12 @@ void table_add_columns(Table *table, const char *headings)
 
 void table_add(Table *table, const char *text)
 {
-    add_cell(table, text, NULL);
+    add_cell(table, text, nullptr);
 }
 
 void table_take(Table *table, char *text)
 {
-    add_cell(table, text, NULL);
+    add_cell(table, text, nullptr);
     g_free(text);
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct Table Table;
 
-Table *table_new(void);
+Table *table_new();
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 

@@ -27,7 +27,7 @@ static void add_level(Table *table, const Analysis *analysis, const Arm *arm, co
     table_take(table, level.count ? text_of_value(metric, level.value) : g_strdup("-"));
 }
 
-/* `comparison` may be NULL. */
+/* `comparison` may be nullptr. */
 static void add_compared_level(Table *table, const Analysis *analysis, const Arm *arm,
                                const char *metric, const Comparison *comparison)
 {
@@ -88,7 +88,7 @@ static void render_strategies(const Page *page, const GPtrArray *arms)
     g_autoptr(Table) table = table_new();
     table_add_columns(table, "scenario|strategy");
     add_measured_columns(page, table);
-    const char *scenario = NULL;
+    const char *scenario = nullptr;
     FOR_EACH (const Arm, arm, arms) {
         start_matrix_row(table, arm, &scenario);
         add_measured(page, table, arm);
@@ -106,7 +106,7 @@ static void render_versions(const Page *page, const GPtrArray *comparisons)
     table_add_column(table, base, TRUE);
     table_add_column(table, python, TRUE);
     table_add_columns(table, ">change|95% interval|verdict");
-    const char *scenario = NULL;
+    const char *scenario = nullptr;
     FOR_EACH (const Comparison, each, comparisons) {
         start_matrix_row(table, each->arm, &scenario);
         add_level(table, page->analysis, each->base, each->metric);
@@ -144,7 +144,7 @@ static const char *python_of_arm(gconstpointer arm)
 static const char *base_python(gconstpointer item)
 {
     const Comparison *comparison = item;
-    return comparison->axis == AXIS_PYTHON ? comparison->base->python : NULL;
+    return comparison->axis == AXIS_PYTHON ? comparison->base->python : nullptr;
 }
 
 static const char *compared_python(gconstpointer comparison)
@@ -227,7 +227,7 @@ static void render_counters(const Page *page)
 {
     const GPtrArray *counters = page->analysis->result->counters->items;
     for (guint first = 0; first < counters->len; first += COUNTERS_PER_TABLE) {
-        const char *names[COUNTERS_PER_TABLE + 1] = {0};
+        const char *names[COUNTERS_PER_TABLE + 1] = {};
         g_autoptr(Table) table = table_new();
         table_add_column(table, "arm", FALSE);
         for (guint i = 0; i < MIN(counters->len - first, COUNTERS_PER_TABLE); i++) {
@@ -294,7 +294,8 @@ static void index_comparisons(Page *page)
 static void render_main_tables(Page *page)
 {
     const Analysis *analysis = page->analysis;
-    const Comparison *first = analysis->comparisons->len ? analysis->comparisons->pdata[0] : NULL;
+    const Comparison *first =
+        analysis->comparisons->len ? analysis->comparisons->pdata[0] : nullptr;
     if (result_is_matrix(analysis->result))
         render_matrix(page);
     else if (first && first->limit > 0)
@@ -315,8 +316,8 @@ static void add_paragraph(const GPtrArray *sentences, GString *out)
 
 void terminal_render(const Analysis *analysis, const View *view, GString *out)
 {
-    g_autoptr(GHashTable) by_arm = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) bases = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_arm = g_hash_table_new(nullptr, nullptr);
+    g_autoptr(GHashTable) bases = g_hash_table_new(nullptr, nullptr);
     Page page = {
         .analysis = analysis,
         .view = view,

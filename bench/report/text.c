@@ -26,9 +26,9 @@ char *text_of_interval(Estimate ratio)
         return g_strdup("too few rounds");
     g_autofree char *high = text_of_ratio(ratio.high);
     if (!has_low)
-        return g_strconcat("at most ", high, NULL);
+        return g_strconcat("at most ", high, nullptr);
     g_autofree char *low = text_of_ratio(ratio.low);
-    return g_strconcat(low, " to ", high, NULL);
+    return g_strconcat(low, " to ", high, nullptr);
 }
 
 const char *text_of_metric(const char *metric)
@@ -41,7 +41,7 @@ const char *text_of_metric(const char *metric)
 char *text_printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *out = g_string_new(NULL);
+    GString *out = g_string_new(nullptr);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         if (character == '\n')
@@ -70,7 +70,7 @@ char *text_shortened(const char *text, glong width)
         return g_steal_pointer(&printable);
     g_autofree char *start = g_utf8_substring(printable, 0, head);
     return g_strconcat(start, "...",
-                       g_utf8_offset_to_pointer(printable, length - (width - 3 - head)), NULL);
+                       g_utf8_offset_to_pointer(printable, length - (width - 3 - head)), nullptr);
 }
 
 static void append_line(GString *out, int indent, const char *line)

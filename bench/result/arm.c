@@ -63,7 +63,7 @@ const Series *arm_series(const Arm *arm, const char *metric)
     FOR_EACH (const Series, series, arm->series)
         if (g_str_equal(series->metric, metric))
             return series;
-    return NULL;
+    return nullptr;
 }
 
 guint arm_rounds(const Arm *arm)

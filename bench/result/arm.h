@@ -28,7 +28,7 @@ extern const char *const arm_status_names[ARM_STATUSES];
 
 /* How a driver reaches the interpreter. */
 typedef enum {
-    LINKAGE_NONE, /* the arm is not a driver; its name is NULL */
+    LINKAGE_NONE, /* the arm is not a driver; its name is nullptr */
     LINKAGE_SHARED,
     LINKAGE_PRELOAD,
     LINKAGES,
@@ -43,8 +43,8 @@ typedef struct {
 
 typedef struct {
     char *name;
-    char *arrival;  /* "source", "pyc", "frozen" and so on; NULL if its import failed */
-    char *importer; /* the module or .pth file that asked for it, or NULL */
+    char *arrival;  /* "source", "pyc", "frozen" and so on; nullptr if its import failed */
+    char *importer; /* the module or .pth file that asked for it, or nullptr */
 } Module;
 
 /* What is evicted from the page cache before each cold start. */
@@ -56,37 +56,37 @@ typedef struct {
 
 typedef struct {
     char *name;
-    /* These three are set in an arm of the matrix, and NULL in one that is a command. */
+    /* These three are set in an arm of the matrix, and nullptr in one that is a command. */
     char *python, *scenario, *strategy;
-    char *python_series; /* the version without its patch release, or NULL */
+    char *python_series; /* the version without its patch release, or nullptr */
 
     ArmStatus status;
     char *reason; /* one line, which is stored and published */
-    /* What the failed program printed, or NULL. It may hold a secret, so it goes to stderr and
+    /* What the failed program printed, or nullptr. It may hold a secret, so it goes to stderr and
      * nowhere else. */
     char *output;
 
     GStrv command;
     GStrv environment; /* KEY=VALUE, only what startbench set */
     gboolean inherits_environment;
-    char *directory; /* NULL for the current one */
+    char *directory; /* nullptr for the current one */
     Linkage linkage;
     gboolean emulation;
     Eviction cold;
 
-    NamedList *modules; /* Module, in the order of import; NULL if they were not recorded */
+    NamedList *modules; /* Module, in the order of import; nullptr if they were not recorded */
     GPtrArray *series;
     /* gint64: its own time in each round in which it shared a CPU with its rival. That is longer
      * than a start alone, and good only for ratios. */
     GArray *shared_ns;
-    Profile *profile; /* or NULL */
+    Profile *profile; /* or nullptr */
 } Arm;
 
 /* For result_add_arm and result_free. */
 Arm *arm_new(const char *name);
 void arm_free(Arm *arm);
 
-/* NULL if the metric was not measured. */
+/* nullptr if the metric was not measured. */
 const Series *arm_series(const Arm *arm, const char *metric);
 guint arm_rounds(const Arm *arm);
 void arm_add_value(Arm *arm, const char *metric, gint64 value);
@@ -99,7 +99,7 @@ void arm_set_aside(Arm *arm, ArmStatus status, const char *message);
 
 /* Makes `modules` an empty list: they are recorded, and none is known yet. */
 void arm_reset_modules(Arm *arm);
-/* Adds a module, or updates it. An `arrival` or `importer` that is NULL changes nothing. */
+/* Adds a module, or updates it. An `arrival` or `importer` that is nullptr changes nothing. */
 void arm_add_module(Arm *arm, const char *name, const char *arrival, const char *importer);
 /* The profile, which is first made if there is none. */
 Profile *arm_profile(Arm *arm);

@@ -128,7 +128,7 @@ static gboolean is_placeholder(const char *at)
 char *finding_sentence(const Finding *finding)
 {
     guint count = g_strv_length(finding->values);
-    GString *sentence = g_string_new(NULL);
+    GString *sentence = g_string_new(nullptr);
     const char *at = kinds[finding->code].wording;
     while (*at) {
         if (!is_placeholder(at)) {

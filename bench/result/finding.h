@@ -58,11 +58,12 @@ typedef struct {
     GStrv values; /* valid UTF-8 */
 } Finding;
 
-/* Copies `values`, which end in NULL. Findings are published, so a value keeps only its first
+/* Copies `values`, which end in nullptr. Findings are published, so a value keeps only its first
  * line, and an error's message is safe to pass (message.h). */
 Finding *finding_new(FindingCode code, const char *const *values);
 /* The same, with the given strings as its values. */
-#define FINDING(code, ...) finding_new(code, (const char *const[]){__VA_ARGS__ __VA_OPT__(, ) NULL})
+#define FINDING(code, ...)                                                                         \
+    finding_new(code, (const char *const[]){__VA_ARGS__ __VA_OPT__(, ) nullptr})
 void finding_free(Finding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
 

@@ -6,22 +6,22 @@
 #define USUAL_HOMES "/home/[\\w.@-]*\\w|/root"
 
 typedef struct {
-    char *own; /* $HOME, or NULL if it is no folder that could name a user */
+    char *own; /* $HOME, or nullptr if it is no folder that could name a user */
     GRegex *pattern;
 } Homes;
 
-static char *own_home(void)
+static char *own_home()
 {
     const char *home = g_getenv("HOME");
-    if (!home || !g_path_is_absolute(home) || !g_utf8_validate(home, -1, NULL))
-        return NULL;
-    g_autofree char *folder = g_canonicalize_filename(home, NULL);
+    if (!home || !g_path_is_absolute(home) || !g_utf8_validate(home, -1, nullptr))
+        return nullptr;
+    g_autofree char *folder = g_canonicalize_filename(home, nullptr);
     if (!*g_path_skip_root(folder))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&folder);
 }
 
-static const Homes *known_homes(void)
+static const Homes *known_homes()
 {
     static Homes homes;
     if (homes.pattern)
@@ -29,7 +29,7 @@ static const Homes *known_homes(void)
     homes.own = own_home();
     g_autofree char *own = g_regex_escape_string(homes.own ? homes.own : "/root", -1);
     g_autofree char *pattern = g_strdup_printf(PATH_START "(?:%s|" USUAL_HOMES ")" NAME_END, own);
-    homes.pattern = g_regex_new(pattern, 0, 0, NULL);
+    homes.pattern = g_regex_new(pattern, 0, 0, nullptr);
     return &homes;
 }
 
@@ -47,7 +47,7 @@ char *text_without_homes(const char *text)
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     if (!may_name_home(valid))
         return g_steal_pointer(&valid);
-    char *hidden = g_regex_replace_literal(known_homes()->pattern, valid, -1, 0, "~", 0, NULL);
+    char *hidden = g_regex_replace_literal(known_homes()->pattern, valid, -1, 0, "~", 0, nullptr);
     /* Matching fails only at one of PCRE's limits. */
     return hidden ? hidden : g_strdup("~");
 }

@@ -40,7 +40,7 @@ static const char *find_flaw(const json_t *entry, const json_t *runs, const json
         if (json_integer_value(json_array_get(times_ns, i)) == 0)
             return "hyperfine subtracted its shell's time and left zero: run it with -N";
     }
-    return NULL;
+    return nullptr;
 }
 
 static gboolean add_arm(json_t *arms, const json_t *entry, GError **error)

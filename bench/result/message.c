@@ -42,13 +42,13 @@ char *message_summary(const char *message)
     g_autofree char *line = g_utf8_make_valid(message, (gssize)parts.summary_length);
     if (g_str_has_suffix(line, STDERR_FOLLOWS))
         line[strlen(line) - strlen(STDERR_FOLLOWS)] = '\0';
-    return g_strconcat(line, parts.ending, NULL);
+    return g_strconcat(line, parts.ending, nullptr);
 }
 
 char *message_quotation(const char *message)
 {
     const char *quotation = split(message).quotation;
-    return *quotation ? g_utf8_make_valid(quotation, -1) : NULL;
+    return *quotation ? g_utf8_make_valid(quotation, -1) : nullptr;
 }
 
 char *message_before_stderr(const char *text)

@@ -7,7 +7,7 @@
 
 /* The first line, as valid UTF-8. Free it. */
 char *message_summary(const char *message);
-/* The rest, as valid UTF-8; NULL if there is none. Free it. */
+/* The rest, as valid UTF-8; nullptr if there is none. Free it. */
 char *message_quotation(const char *message);
 /* For text that may have several lines of our own: all that precedes a quoted stderr. Free it. */
 char *message_before_stderr(const char *text);

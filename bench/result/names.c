@@ -27,7 +27,7 @@ gpointer named_list_add(NamedList *list, gpointer item)
 
 gpointer named_list_find(const NamedList *list, const char *name)
 {
-    return list ? g_hash_table_lookup(list->by_name, name) : NULL;
+    return list ? g_hash_table_lookup(list->by_name, name) : nullptr;
 }
 
 guint named_list_length(const NamedList *list)
@@ -43,7 +43,7 @@ static void named_text_free(gpointer data)
     g_free(item);
 }
 
-NamedList *texts_new(void)
+NamedList *texts_new()
 {
     return named_list_new(named_text_free);
 }
@@ -65,7 +65,7 @@ void texts_set(NamedList *texts, const char *name, const char *text)
 const char *texts_get(const NamedList *texts, const char *name)
 {
     const NamedText *item = named_list_find(texts, name);
-    return item ? item->text : NULL;
+    return item ? item->text : nullptr;
 }
 
 struct UniqueNames {
@@ -78,7 +78,7 @@ UniqueNames *unique_names_new(const char *separator)
 {
     UniqueNames *names = g_new(UniqueNames, 1);
     names->separator = g_strdup(separator);
-    names->taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    names->taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     return names;
 }
 

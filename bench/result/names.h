@@ -11,15 +11,15 @@ typedef struct {
 } NamedList;
 
 NamedList *named_list_new(GDestroyNotify free_item);
-/* `list` may be NULL. */
+/* `list` may be nullptr. */
 void named_list_free(NamedList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NamedList, named_list_free)
 
 /* Takes and returns `item`, whose name must be new to the list. */
 gpointer named_list_add(NamedList *list, gpointer item);
-/* NULL if there is no such item, or `list` is NULL. */
+/* nullptr if there is no such item, or `list` is nullptr. */
 gpointer named_list_find(const NamedList *list, const char *name);
-/* 0 if `list` is NULL. */
+/* 0 if `list` is nullptr. */
 guint named_list_length(const NamedList *list);
 
 /* The item of a list of texts, such as a result's labels. Both are valid UTF-8. */
@@ -28,10 +28,10 @@ typedef struct {
     char *text;
 } NamedText;
 
-NamedList *texts_new(void);
+NamedList *texts_new();
 /* Copies both, and replaces any earlier text of that name. */
 void texts_set(NamedList *texts, const char *name, const char *text);
-/* NULL if there is none. */
+/* nullptr if there is none. */
 const char *texts_get(const NamedList *texts, const char *name);
 
 /* Hands out each name once. With the separator " #", the second "tool" is "tool #2". */

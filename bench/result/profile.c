@@ -1,6 +1,6 @@
 #include "profile.h"
 
-GArray *times_new(void)
+GArray *times_new()
 {
     return g_array_new(FALSE, TRUE, sizeof(gint64));
 }
@@ -69,7 +69,7 @@ static void span_free(gpointer data)
     g_free(span);
 }
 
-Profile *profile_new(void)
+Profile *profile_new()
 {
     Profile *profile = g_new(Profile, 1);
     *profile = (Profile){
@@ -168,14 +168,14 @@ static const char *or_empty(const char *text)
 
 static const char *keep(Profile *profile, const char *text)
 {
-    return text ? g_string_chunk_insert_const(profile->strings, text) : NULL;
+    return text ? g_string_chunk_insert_const(profile->strings, text) : nullptr;
 }
 
 ProfileSite *profile_site(Profile *profile, const SiteKey *key)
 {
     g_autofree char *name =
         g_strjoin("\n", or_empty(key->module), or_empty(key->phase), or_empty(key->activity),
-                  or_empty(key->unit), or_empty(key->line), or_empty(key->folder), NULL);
+                  or_empty(key->unit), or_empty(key->line), or_empty(key->folder), nullptr);
     ProfileSite *site = named_list_find(profile->sites, name);
     if (site)
         return site;
@@ -196,7 +196,7 @@ ProfileSite *profile_site(Profile *profile, const SiteKey *key)
 void profile_add_edge(Profile *profile, const ProfileEdge *edge)
 {
     g_autofree char *name =
-        g_strjoin("\n", or_empty(edge->from), edge->to, or_empty(edge->where), NULL);
+        g_strjoin("\n", or_empty(edge->from), edge->to, or_empty(edge->where), nullptr);
     if (named_list_find(profile->edges, name))
         return;
     ProfileEdge copy = {
@@ -224,7 +224,7 @@ void profile_drop_rare_lines(Profile *profile)
     FOR_EACH (const ProfileSite, site, sites->items) {
         SiteKey key = site->key;
         if (is_rare(site, profile->probed_ns->len))
-            key.line = key.line_id = key.folder = NULL;
+            key.line = key.line_id = key.folder = nullptr;
         if (key.module && !key.line && !key.activity)
             continue;
         ProfileSite *kept = profile_site(profile, &key);
@@ -237,7 +237,7 @@ void profile_drop_rare_lines(Profile *profile)
 const char *module_process(const char *name)
 {
     const char *joint = strstr(name, IN_PROCESS);
-    return joint ? joint + strlen(IN_PROCESS) : NULL;
+    return joint ? joint + strlen(IN_PROCESS) : nullptr;
 }
 
 char *module_bare_name(const char *name)

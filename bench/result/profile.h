@@ -19,11 +19,11 @@
 typedef struct {
     char *name;
     GArray *ns;           /* of a module: the sum of its steps, but for garbage */
-    char *parent;         /* of a module: the import that was under way, or NULL */
-    NamedList *steps;     /* of a module: ProfilePart; otherwise NULL */
-    NamedList *functions; /* of a group: ProfileFunction; NULL if it has none */
+    char *parent;         /* of a module: the import that was under way, or nullptr */
+    NamedList *steps;     /* of a module: ProfilePart; otherwise nullptr */
+    NamedList *functions; /* of a group: ProfileFunction; nullptr if it has none */
 
-    /* Of a module. Each text is NULL where it is not known. */
+    /* Of a module. Each text is nullptr where it is not known. */
     char *where;     /* the line that first asked for it, such as "mytool/cli.py:19" */
     char *requested; /* what that line asked for: a.b, for both a and a.b */
     char *distribution;
@@ -33,7 +33,7 @@ typedef struct {
     gboolean has_failed;
 } ProfilePart;
 
-/* Any text may be NULL, but a site has either a module or a phase. */
+/* Any text may be nullptr, but a site has either a module or a phase. */
 typedef struct {
     const char *module, *phase;
     const char *activity, *unit; /* see drivers/activity_names.h */
@@ -55,9 +55,9 @@ typedef struct {
 /* A request for a module, which may have been loaded already. */
 typedef struct {
     char *name; /* made of the rest */
-    char *from; /* the import that was under way; NULL for the interpreter itself */
+    char *from; /* the import that was under way; nullptr for the interpreter itself */
     char *to;
-    char *where; /* or NULL */
+    char *where; /* or nullptr */
     gboolean is_own;
 } ProfileEdge;
 
@@ -85,7 +85,7 @@ typedef struct {
 
     gboolean is_abreast; /* the samples of a round ran at once, each on a core of its own */
 
-    /* One probed sample in full. `spans` holds ProfileSpan, and is NULL until one is kept. */
+    /* One probed sample in full. `spans` holds ProfileSpan, and is nullptr until one is kept. */
     gint64 sample_wall_ns;
     GPtrArray *spans;
 
@@ -94,12 +94,12 @@ typedef struct {
     NamedList *groups; /* ProfilePart */
 } Profile;
 
-Profile *profile_new(void);
-/* `profile` may be NULL. */
+Profile *profile_new();
+/* `profile` may be nullptr. */
 void profile_free(Profile *profile);
 
 /* An empty list, for times_add. Unref it. */
-GArray *times_new(void);
+GArray *times_new();
 /* Adds `ns` to position `round`, after filling the list up to there with zeros. */
 void times_add(GArray *times, gsize round, gint64 ns);
 
@@ -109,7 +109,7 @@ static inline gint64 times_at(const GArray *times, gsize round)
 }
 
 /* These find the part, or else add an empty one. A module keeps the first parent that it is given,
- * which may be NULL. */
+ * which may be nullptr. */
 ProfilePart *profile_phase(Profile *profile, const char *name);
 ProfilePart *profile_module(Profile *profile, const char *name, const char *parent);
 ProfilePart *profile_step(ProfilePart *module, const char *name);
@@ -123,7 +123,7 @@ void profile_drop_rare_lines(Profile *profile);
 
 /* Without its process. Free it. */
 char *module_bare_name(const char *name);
-/* The name of its process's program, which points into `name`; or NULL. */
+/* The name of its process's program, which points into `name`; or nullptr. */
 const char *module_process(const char *name);
 gboolean module_is_main(const char *name);
 /* Where a package keeps a copy of another, as pip._vendor.rich, the start of that one's name. */

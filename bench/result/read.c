@@ -27,7 +27,7 @@ static gboolean read_status(const json_t *object, Arm *arm, GError **error)
         return FAIL(error, "\"status\" is not ok, skipped or failed");
     arm->status = status;
 
-    g_autofree char *reason = NULL;
+    g_autofree char *reason = nullptr;
     if (!read_text(object, "reason", &reason, error))
         return FALSE;
     if (reason)
@@ -35,14 +35,14 @@ static gboolean read_status(const json_t *object, Arm *arm, GError **error)
     return TRUE;
 }
 
-/* NULL if the list holds something that is not text. */
+/* nullptr if the list holds something that is not text. */
 static GStrv read_words(const json_t *list)
 {
     g_auto(GStrv) words = g_new0(char *, json_array_size(list) + 1);
     for (size_t i = 0; i < json_array_size(list); i++) {
         words[i] = g_strdup(json_string_value(json_array_get(list, i)));
         if (!words[i])
-            return NULL;
+            return nullptr;
     }
     return g_steal_pointer(&words);
 }
@@ -56,7 +56,7 @@ static gboolean read_environment(json_t *environment, Arm *arm, GError **error)
     json_object_foreach (environment, name, value) {
         if (!json_is_string(value))
             return FAIL(error, "the variable %s is not text", name);
-        arm->environment[count++] = g_strconcat(name, "=", json_string_value(value), NULL);
+        arm->environment[count++] = g_strconcat(name, "=", json_string_value(value), nullptr);
     }
     return TRUE;
 }
@@ -86,7 +86,7 @@ static gboolean read_series(const char *metric, const json_t *list, Arm *arm, GE
     if (count > MAX_ROUNDS)
         return FAIL(error, "%s has more than the limit of %d rounds", metric, MAX_ROUNDS);
     json_int_t least = g_str_equal(metric, METRIC_WALL) ? 1 : 0;
-    GArray *values = NULL;
+    GArray *values = nullptr;
     for (size_t i = 0; i < count; i++) {
         const json_t *item = json_array_get(list, i);
         gint64 value = json_integer_value(item);
@@ -131,9 +131,9 @@ static void read_modules(const json_t *object, Arm *arm)
     const char *name;
     json_t *value;
     json_object_foreach (arrivals, name, value)
-        arm_add_module(arm, name, json_string_value(value), NULL);
+        arm_add_module(arm, name, json_string_value(value), nullptr);
     json_object_foreach (importers, name, value)
-        arm_add_module(arm, name, NULL, json_string_value(value));
+        arm_add_module(arm, name, nullptr, json_string_value(value));
 }
 
 static Eviction read_eviction(const json_t *cold)
@@ -223,7 +223,7 @@ static gboolean read_root(json_t *root, Result *result, GError **error)
 static Result *result_from_json(json_t *root, GError **error)
 {
     g_autoptr(Result) result = result_new();
-    return read_root(root, result, error) ? g_steal_pointer(&result) : NULL;
+    return read_root(root, result, error) ? g_steal_pointer(&result) : nullptr;
 }
 
 /* Reads pipes too, and stops at the limit without first reading all of a larger file. */
@@ -266,10 +266,10 @@ static gboolean parse(const char *text, gsize length, json_t **root, GError **er
 static Result *result_of_samples(json_t *root, GError **error)
 {
     if (hyperfine_recognize(root) && !hyperfine_convert(root, error))
-        return NULL;
+        return nullptr;
     Result *result = result_from_json(root, error);
     if (!result)
-        return NULL;
+        return nullptr;
     FOR_EACH (Arm, arm, result->arms)
         if (arm->status == ARM_OK && !arm_rounds(arm))
             arm_set_aside(arm, ARM_SKIPPED, "it has no samples");
@@ -278,18 +278,18 @@ static Result *result_of_samples(json_t *root, GError **error)
 
 Result *result_parse(const char *text, gsize length, GError **error)
 {
-    g_autoptr(json_t) root = NULL;
+    g_autoptr(json_t) root = nullptr;
     if (!parse(text, length, &root, error))
-        return NULL;
+        return nullptr;
     return result_of_samples(root, error);
 }
 
-/* `edit`, unless it is NULL, changes the JSON before it is read. */
+/* `edit`, unless it is nullptr, changes the JSON before it is read. */
 static Result *read_edited(const char *path, void (*edit)(json_t *root), GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(json_t) root = NULL;
-    Result *result = NULL;
+    g_autoptr(GString) text = g_string_new(nullptr);
+    g_autoptr(json_t) root = nullptr;
+    Result *result = nullptr;
     if (read_file(path, text, error) && parse(text->str, text->len, &root, error)) {
         if (edit)
             edit(root);
@@ -302,7 +302,7 @@ static Result *read_edited(const char *path, void (*edit)(json_t *root), GError 
 
 Result *result_read(const char *path, GError **error)
 {
-    return read_edited(path, NULL, error);
+    return read_edited(path, nullptr, error);
 }
 
 Result *result_read_without_homes(const char *path, GError **error)

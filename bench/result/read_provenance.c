@@ -81,7 +81,7 @@ static void read_gates(json_t *gates, Result *result)
 static void read_notes(const json_t *notes, Result *result)
 {
     for (size_t i = 0; i < json_array_size(notes); i++) {
-        const char *values[] = {json_string_value(json_array_get(notes, i)), NULL};
+        const char *values[] = {json_string_value(json_array_get(notes, i)), nullptr};
         if (values[0])
             g_ptr_array_add(result->findings, finding_new(FINDING_TEXT, values));
     }

@@ -34,7 +34,7 @@ static void gate_free(gpointer data)
     g_free(gate);
 }
 
-Result *result_new(void)
+Result *result_new()
 {
     Result *result = g_new(Result, 1);
     *result = (Result){
@@ -140,7 +140,7 @@ gboolean result_is_matrix(const Result *result)
     if (!result->arms->len)
         return FALSE;
     const Arm *first = result->arms->pdata[0];
-    return first->python != NULL;
+    return first->python != nullptr;
 }
 
 gboolean result_has_failure(const Result *result)

@@ -1,6 +1,6 @@
 /* The result model: raw samples, and where they came from. It holds no summaries.
  * docs/results.md describes the file. A Result owns all that it points to. A text that is not
- * known is NULL, and a list is never NULL. */
+ * known is nullptr, and a list is never nullptr. */
 #pragma once
 
 #include "arm.h"
@@ -98,7 +98,7 @@ typedef struct {
 } Result;
 
 /* It starts complete and paired. */
-Result *result_new(void);
+Result *result_new();
 void result_free(Result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 
@@ -109,13 +109,13 @@ Build *result_add_build(Result *result, const char *name);
 Result *result_of_stand_ins(const GPtrArray *arms);
 /* Replaces any earlier limit of that metric. */
 void result_set_gate(Result *result, const char *metric, double limit);
-/* In these two, `scenario` is NULL for commands. The second returns NULL before sampling. */
+/* In these two, `scenario` is nullptr for commands. The second returns nullptr before sampling. */
 void result_set_sampling(Result *result, const char *scenario, gboolean pinned, StopReason stopped);
 const Sampling *result_sampling(const Result *result, const char *scenario);
 
 /* Adds a finding with the given strings as its values, unless the result has it already. */
 #define result_add_finding(result, code, ...)                                                      \
-    result_add_finding_of(result, code, (const char *const[]){__VA_ARGS__ __VA_OPT__(, ) NULL})
+    result_add_finding_of(result, code, (const char *const[]){__VA_ARGS__ __VA_OPT__(, ) nullptr})
 void result_add_finding_of(Result *result, FindingCode code, const char *const *values);
 
 /* Whether the arms are pythons, scenarios and strategies, rather than commands. */

@@ -139,7 +139,7 @@ gboolean validate_result(const json_t *root, GError **error)
         {"base_strategy", is_text, "text"},
         {"gates", is_limits, "an object of ratios of at least 1, such as 1.02"},
         {"unavailable", is_texts, "an object of texts"},
-        {NULL},
+        {nullptr},
     };
     /* Reports do work for each of these in each arm. */
     static const char *const by_metric[] = {"gates", "counters", "unavailable"};
@@ -157,7 +157,7 @@ gboolean validate_arm(const json_t *arm, GError **error)
         {"modules", is_texts, "an object of texts"},
         {"shared_ns", is_positive_times, "a list of whole nanoseconds, each at least 1"},
         {"profile", is_profile, "made of lists of whole nanoseconds, one for each round"},
-        {NULL},
+        {nullptr},
     };
     return check(arm, rules, error);
 }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define FENCE_RANGES 3
+constexpr double FENCE_RANGES = 3;
 
 static void find_extent(Distribution *shape, double *values, gsize count)
 {
@@ -26,7 +26,7 @@ Distribution distribution_of(const gint64 *samples, gsize count)
     g_autofree double *values = g_new(double, count);
     for (gsize i = 0; i < count; i++)
         values[i] = (double)samples[i];
-    Distribution shape = {0};
+    Distribution shape = {};
     find_extent(&shape, values, count);
 
     double span = shape.end - shape.start;

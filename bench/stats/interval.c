@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Of the beta prior that is mixed over. */
-static const double PRIOR = 5;
+constexpr double PRIOR = 5;
 
 gboolean estimate_is_bounded(Estimate estimate)
 {

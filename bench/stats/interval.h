@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#define DEFAULT_ALPHA 0.05
+constexpr double DEFAULT_ALPHA = 0.05;
 
 /* With too few values for an interval, `low` and `high` are infinite. */
 typedef struct {

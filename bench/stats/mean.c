@@ -3,7 +3,8 @@
 #include <math.h>
 
 /* The search for a bound starts at this share of the ratio, and goes out by GROWTH at a time. */
-static const double FIRST_DISTANCE = 1e-4, GROWTH = 1.25;
+constexpr double FIRST_DISTANCE = 1e-4;
+constexpr double GROWTH = 1.25;
 enum {
     MOST_STEPS = 80,
     BISECTIONS = 30,
@@ -31,7 +32,7 @@ static double sum_of(const gint64 *values, gsize count)
 static Sums sums_of(const gint64 *base, const gint64 *arm, gsize count, double ratio)
 {
     double unit = MAX((double)base[0], 1);
-    Sums sums = {0};
+    Sums sums = {};
     for (gsize i = 0; i < count; i++) {
         double under = (double)base[i] / unit;
         double residual = (double)arm[i] / unit - ratio * under;

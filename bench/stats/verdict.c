@@ -2,9 +2,10 @@
 
 /* A mean that changed by more than both of these withholds a verdict that contradicts it. One
  * stalled sample is never enough, since it makes a change of one standard error. */
-static const double GROSS_CHANGE = 0.05, GROSS_STANDARD_ERRORS = 1.2;
+constexpr double GROSS_CHANGE = 0.05;
+constexpr double GROSS_STANDARD_ERRORS = 1.2;
 /* Lets a count that is exactly at its limit in every round pass. */
-static const double ROUNDING = 1e-12;
+constexpr double ROUNDING = 1e-12;
 
 const char *verdict_name(Verdict verdict)
 {

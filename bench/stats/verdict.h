@@ -4,9 +4,9 @@
 #include "mean.h"
 
 /* Sampling aims for this half-width, and a change within it counts as none. */
-#define PRECISION 0.01
+constexpr double PRECISION = 0.01;
 /* The error rate of a verdict by the mean, as a share of that of the median. */
-#define MEAN_ALPHA_SHARE 0.02
+constexpr double MEAN_ALPHA_SHARE = 0.02;
 
 typedef enum {
     VERDICT_INCONCLUSIVE,

@@ -53,13 +53,13 @@ static char *choose_folder(GError **error)
 {
     const char *variable = g_getenv("STARTBENCH_CACHE");
     if (variable && *variable) {
-        g_autofree char *named = g_canonicalize_filename(variable, NULL);
+        g_autofree char *named = g_canonicalize_filename(variable, nullptr);
         if (is_usable(named))
             return g_steal_pointer(&named);
         (void)FAIL(error, "cannot use STARTBENCH_CACHE, %s: %s", named, g_strerror(errno));
-        return NULL;
+        return nullptr;
     }
-    g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "startbench", NULL);
+    g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "startbench", nullptr);
     if (is_usable(usual))
         return g_steal_pointer(&usual);
     g_autofree char *fallback = g_strdup_printf("%s/startbench-%d", g_get_tmp_dir(), getuid());
@@ -69,7 +69,7 @@ static char *choose_folder(GError **error)
                "found no writable cache folder: %s cannot be written to, and %s is not a folder "
                "that only you can write to; name one in STARTBENCH_CACHE",
                usual, fallback);
-    return NULL;
+    return nullptr;
 }
 
 const char *cache_acquire(GError **error)
@@ -77,7 +77,7 @@ const char *cache_acquire(GError **error)
     if (!folder) {
         g_autofree char *chosen = choose_folder(error);
         if (!chosen)
-            return NULL;
+            return nullptr;
         folder = path_resolved(chosen); /* as the watch spells paths */
     }
     if (lock_fd < 0)
@@ -101,32 +101,32 @@ static int newest_first(gconstpointer a, gconstpointer b)
 /* The file that marks an entry as damaged. Free it. */
 static char *mark_of(const char *entry)
 {
-    return g_build_filename(folder, SCRATCH, "damaged", path_under(entry, folder), NULL);
+    return g_build_filename(folder, SCRATCH, "damaged", path_under(entry, folder), nullptr);
 }
 
 /* A copy of a repository can have too many files to count after every run. */
 static gint64 remembered_bytes(const char *entry)
 {
-    g_autofree char *file = g_build_filename(entry, SIZE_FILE, NULL), *text = file_text(file);
+    g_autofree char *file = g_build_filename(entry, SIZE_FILE, nullptr), *text = file_text(file);
     if (*text)
-        return g_ascii_strtoll(text, NULL, 10);
+        return g_ascii_strtoll(text, nullptr, 10);
     gint64 bytes = tree_bytes(entry);
     g_autofree char *counted = g_strdup_printf("%" G_GINT64_FORMAT, bytes);
-    tree_write(file, counted, -1, NULL);
+    tree_write(file, counted, -1, nullptr);
     return bytes;
 }
 
-static GPtrArray *list_entries(void)
+static GPtrArray *list_entries()
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func(entry_free);
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        g_autofree char *parent = g_build_filename(folder, kinds[i], NULL);
-        g_autoptr(GDir) listing = g_dir_open(parent, 0, NULL);
+        g_autofree char *parent = g_build_filename(folder, kinds[i], nullptr);
+        g_autoptr(GDir) listing = g_dir_open(parent, 0, nullptr);
         for (const char *name; listing && (name = g_dir_read_name(listing));) {
             if (strspn(name, "0123456789abcdef") != ENTRY_NAME_LENGTH || name[ENTRY_NAME_LENGTH])
                 continue;
-            struct stat status = {0};
-            char *path = g_build_filename(parent, name, NULL);
+            struct stat status = {};
+            char *path = g_build_filename(parent, name, nullptr);
             lstat(path, &status);
             g_autofree char *mark = mark_of(path);
             Entry entry = {
@@ -144,13 +144,14 @@ static GPtrArray *list_entries(void)
 
 static char *path_of(const char *name)
 {
-    return g_build_filename(folder, name, NULL);
+    return g_build_filename(folder, name, nullptr);
 }
 
 /* An entry leaves by one rename, so that a kill cannot leave half of it in place. */
 static void trim(gint64 bound_bytes)
 {
-    g_autofree char *scratch = path_of(SCRATCH), *leaving = g_build_filename(scratch, "old", NULL);
+    g_autofree char *scratch = path_of(SCRATCH),
+                    *leaving = g_build_filename(scratch, "old", nullptr);
     g_autoptr(GPtrArray) entries = list_entries();
     tree_remove(scratch);
     mkdir(scratch, 0700);
@@ -174,14 +175,14 @@ void cache_remove_at_release(const char *path)
 char *cache_scratch(const char *name, GError **error)
 {
     if (!cache_acquire(error))
-        return NULL;
+        return nullptr;
     g_autofree char *parent = g_strdup_printf("%s/" SCRATCH "/%08x", folder, g_random_int());
     cache_remove_at_release(parent);
-    g_autofree char *path = g_build_filename(parent, name, NULL);
+    g_autofree char *path = g_build_filename(parent, name, nullptr);
     if (is_usable(path))
         return g_steal_pointer(&path);
     (void)FAIL(error, "cannot make %s: %s", path, g_strerror(errno));
-    return NULL;
+    return nullptr;
 }
 
 gboolean cache_holds(const char *path)
@@ -197,14 +198,14 @@ gboolean cache_holds_scratch(const char *path)
 char *cache_entry(const char *kind, const char *inputs, GError **error)
 {
     if (!cache_acquire(error))
-        return NULL;
+        return nullptr;
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, inputs, -1);
     return g_strdup_printf("%s/%s/%.*s", folder, kind, ENTRY_NAME_LENGTH, digest);
 }
 
 gboolean cache_has(const char *entry)
 {
-    return utimensat(AT_FDCWD, entry, NULL, 0) == 0;
+    return utimensat(AT_FDCWD, entry, nullptr, 0) == 0;
 }
 
 gboolean cache_publish(const char *draft, const char *entry, GError **error)
@@ -231,11 +232,11 @@ char *cache_claim(const char *inputs, GError **error)
         g_autofree char *numbered = g_strdup_printf("%u %s", copy, inputs);
         g_autofree char *entry = cache_entry(CLAIMED, numbered, error);
         if (!entry)
-            return NULL;
+            return nullptr;
         int fd = is_usable(entry) ? open(entry, O_RDONLY | O_CLOEXEC) : -1;
         if (fd < 0) {
             (void)FAIL(error, "cannot make %s: %s", entry, g_strerror(errno));
-            return NULL;
+            return nullptr;
         }
         if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
             close(fd);
@@ -254,7 +255,8 @@ void cache_unclaim(const char *entry)
 
 void cache_mark_resized(const char *entry)
 {
-    g_autofree char *file = g_build_filename(entry, SIZE_FILE, NULL), *scratch = path_of(SCRATCH);
+    g_autofree char *file = g_build_filename(entry, SIZE_FILE, nullptr),
+                    *scratch = path_of(SCRATCH);
     unlink(file);
     mkdir(scratch, 0700); /* which has cache_release trim */
 }
@@ -262,10 +264,10 @@ void cache_mark_resized(const char *entry)
 void cache_mark_damaged(const char *entry)
 {
     g_autofree char *mark = mark_of(entry);
-    tree_write(mark, "", 0, NULL);
+    tree_write(mark, "", 0, nullptr);
 }
 
-gint64 cache_entries_made(void)
+gint64 cache_entries_made()
 {
     return entries_made;
 }
@@ -301,7 +303,7 @@ gboolean cache_clear(GError **error)
     return TRUE;
 }
 
-CacheSize cache_size(void)
+CacheSize cache_size()
 {
     g_autofree char *pythons = path_of(PYTHONS);
     CacheSize size = {.python_bytes = tree_bytes(pythons)};

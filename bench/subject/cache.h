@@ -33,7 +33,7 @@ void cache_mark_resized(const char *entry);
 /* Has cache_release remove this path, which is inside a claimed entry. */
 void cache_remove_at_release(const char *path);
 /* How many entries this process has made, and a way to count in those of its scripts. */
-gint64 cache_entries_made(void);
+gint64 cache_entries_made();
 void cache_count_made(gint64 count);
 
 /* If the cache has changed and no other run is using it, removes the damaged entries, and those
@@ -47,6 +47,6 @@ typedef struct {
     gint64 python_bytes; /* of fetched interpreters, which do not count towards the bound */
 } CacheSize;
 
-CacheSize cache_size(void);
+CacheSize cache_size();
 /* Removes all of it, unless another run is using it. */
 gboolean cache_clear(GError **error);

@@ -11,13 +11,13 @@
 
 static GRegex *compile(const char *pattern)
 {
-    return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, nullptr);
 }
 
 static gboolean names_files(const char *pattern)
 {
     glob_t found;
-    gboolean matches = glob(pattern, GLOB_NOSORT, NULL, &found) == 0;
+    gboolean matches = glob(pattern, GLOB_NOSORT, nullptr, &found) == 0;
     globfree(&found);
     return matches;
 }
@@ -26,9 +26,9 @@ static gboolean names_files(const char *pattern)
 static gboolean refuse_shell_syntax(const char *text, GError **error)
 {
     g_autoptr(GRegex) syntax = compile(UNQUOTED(OPERATOR "|" VARIABLE "|" WILDCARD_WORD));
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = nullptr;
     for (g_regex_match(syntax, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+         g_match_info_next(match, nullptr)) {
         g_autofree char *found = g_match_info_fetch(match, 0);
         if (strpbrk(found, "*?") && !names_files(found))
             continue;
@@ -49,7 +49,7 @@ static char *with_home_expanded(const char *text)
 {
     g_autoptr(GRegex) tilde = compile(UNQUOTED("(?<!\\S)(?:\\w+=)?\\K~(?=/|\\s|$)"));
     g_autofree char *home = g_shell_quote(g_get_home_dir());
-    return g_regex_replace_literal(tilde, text, -1, 0, home, 0, NULL);
+    return g_regex_replace_literal(tilde, text, -1, 0, home, 0, nullptr);
 }
 
 static gboolean is_assignment(const char *word)
@@ -61,20 +61,20 @@ static gboolean is_assignment(const char *word)
 Launch *command_parse(const char *text, GError **error)
 {
     g_autofree char *expanded = with_home_expanded(text);
-    g_auto(GStrv) words = NULL;
-    g_autoptr(GError) problem = NULL;
-    if (!g_shell_parse_argv(expanded ? expanded : text, NULL, &words, &problem)) {
+    g_auto(GStrv) words = nullptr;
+    g_autoptr(GError) problem = nullptr;
+    if (!g_shell_parse_argv(expanded ? expanded : text, nullptr, &words, &problem)) {
         (void)FAIL(error, "cannot split the command '%s': %s", text, problem->message);
-        return NULL;
+        return nullptr;
     }
     if (!refuse_shell_syntax(text, error))
-        return NULL;
+        return nullptr;
     char **program = words;
     while (*program && is_assignment(*program))
         program++;
     if (!*program) {
         (void)FAIL(error, "the command '%s' names no program", text);
-        return NULL;
+        return nullptr;
     }
     Launch *launch = launch_new((const char **)program);
     for (char **word = words; word < program; word++) {
@@ -87,9 +87,9 @@ Launch *command_parse(const char *text, GError **error)
 char *command_join(const char *const *words)
 {
     static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_@%+=:,./-";
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     for (const char *const *word = words; *word; word++) {
-        g_autofree char *quoted = NULL;
+        g_autofree char *quoted = nullptr;
         if (**word && !(*word)[strspn(*word, plain)])
             quoted = g_strdup(*word);
         else if (strchr(*word, '\'') && !strpbrk(*word, "\"$`\\!"))

@@ -16,7 +16,7 @@ static gboolean is_name_service(const char *address)
 
 static char *without_digits(const char *path)
 {
-    GString *rest = g_string_new(NULL);
+    GString *rest = g_string_new(nullptr);
     for (const char *at = path; *at; at++)
         if (!g_ascii_isdigit(*at))
             g_string_append_c(rest, *at);
@@ -81,7 +81,7 @@ static gboolean may_reach(Access access, const Footprint *so_far, const void *da
     return is_name_service(access.path);
 }
 
-Guard guard_of_company(void)
+Guard guard_of_company()
 {
     return (Guard){.may_write = may_write, .may_reach = may_reach};
 }
@@ -89,15 +89,15 @@ Guard guard_of_company(void)
 typedef struct {
     Subject *subject;
     BytecodeWriting bytecode;
-    Observation *seen; /* NULL if it has to run alone */
+    Observation *seen; /* nullptr if it has to run alone */
 } Attempt;
 
 static void attempt_in_company(gpointer job, gpointer unused)
 {
     Attempt *attempt = job;
     attempt->seen =
-        observe_once(attempt->subject->launch, attempt->bytecode, guard_of_company(), NULL);
-    const GError *failure = attempt->seen ? attempt->seen->failure : NULL;
+        observe_once(attempt->subject->launch, attempt->bytecode, guard_of_company(), nullptr);
+    const GError *failure = attempt->seen ? attempt->seen->failure : nullptr;
     if (failure && failure->code != LAUNCH_TIMED_OUT)
         g_clear_pointer(&attempt->seen, observation_free);
 }
@@ -118,7 +118,7 @@ gboolean subjects_watch(GPtrArray *subjects, BytecodeWriting bytecode, GError **
             g_ptr_array_add(attempts, g_memdup2(&attempt, sizeof attempt));
     }
     if (attempts->len > 1 && parallel_cpus() > 1)
-        parallel_for_each(attempts, parallel_cpus(), attempt_in_company, NULL);
+        parallel_for_each(attempts, parallel_cpus(), attempt_in_company, nullptr);
     FOR_EACH (Attempt, attempt, attempts) {
         Observation *seen = g_steal_pointer(&attempt->seen);
         if (!seen)

@@ -13,4 +13,4 @@ gboolean subjects_tolerate_company(const GPtrArray *subjects);
 gboolean subjects_watch(GPtrArray *subjects, BytecodeWriting bytecode, GError **error);
 
 /* Stops a program before it writes anything but bytecode, locks, listens or connects. */
-Guard guard_of_company(void);
+Guard guard_of_company();

@@ -22,7 +22,7 @@ static void interpreter_free(gpointer data)
     g_free(python);
 }
 
-GPtrArray *interpreters_new(void)
+GPtrArray *interpreters_new()
 {
     return g_ptr_array_new_with_free_func(interpreter_free);
 }
@@ -41,12 +41,13 @@ Interpreter *interpreter_of_run(const Observation *seen)
 {
     const Trace *trace = seen->trace;
     if (!trace || !trace->executable)
-        return NULL;
+        return nullptr;
     /* As in "3.13.1 (main, Dec  4 2024, 08:54:14) [GCC 13.3.0]". */
-    g_autoptr(GRegex) form = g_regex_new("^(3\\.(\\d+)\\S*).*\\[(.*)\\]", G_REGEX_DOTALL, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GRegex) form =
+        g_regex_new("^(3\\.(\\d+)\\S*).*\\[(.*)\\]", G_REGEX_DOTALL, 0, nullptr);
+    g_autoptr(GMatchInfo) match = nullptr;
     if (!g_regex_match(form, trace->version, 0, &match))
-        return NULL;
+        return nullptr;
     g_autofree char *minor = g_match_info_fetch(match, 2);
     Interpreter *python = g_new(Interpreter, 1);
     *python = (Interpreter){
@@ -55,10 +56,10 @@ Interpreter *interpreter_of_run(const Observation *seen)
         .version = g_match_info_fetch(match, 1),
         .abi = g_strdup(trace->abi),
         .compiler = g_match_info_fetch(match, 3),
-        .minor = (int)g_ascii_strtoll(minor, NULL, 10),
-        .is_debug = strchr(trace->abi, 'd') != NULL,
+        .minor = (int)g_ascii_strtoll(minor, nullptr, 10),
+        .is_debug = strchr(trace->abi, 'd') != nullptr,
     };
-    python->label = g_strconcat(python->version, python->abi, NULL);
+    python->label = g_strconcat(python->version, python->abi, nullptr);
     python->stdlib = g_strdup_printf("%s/python3.%d%s", trace->library_folder, python->minor,
                                      strchr(python->abi, 't') ? "t" : "");
     python->is_shared = loads_libpython(seen->footprint, python->minor);
@@ -70,11 +71,11 @@ Interpreter *interpreter_of_run(const Observation *seen)
 static char *configuration_text(const Interpreter *python)
 {
     g_autofree char *start = g_strdup_printf("_sysconfigdata_%s_", python->abi);
-    g_autoptr(GDir) listing = g_dir_open(python->stdlib, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(python->stdlib, 0, nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         if (!g_str_has_prefix(name, start) || !g_str_has_suffix(name, ".py"))
             continue;
-        g_autofree char *path = g_build_filename(python->stdlib, name, NULL);
+        g_autofree char *path = g_build_filename(python->stdlib, name, nullptr);
         return file_text(path);
     }
     return g_strdup("");
@@ -84,8 +85,8 @@ static char *configuration_text(const Interpreter *python)
 static void append_value(GString *values, const char *text, const char *key)
 {
     g_autofree char *pattern = g_strdup_printf("'%s':(.*?)(\n\\s*'\\w+':|$)", key);
-    g_autoptr(GRegex) entry = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GRegex) entry = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, nullptr);
+    g_autoptr(GMatchInfo) match = nullptr;
     if (!g_regex_match(entry, text, 0, &match))
         return;
     g_autofree char *value = g_match_info_fetch(match, 1);
@@ -95,7 +96,7 @@ static void append_value(GString *values, const char *text, const char *key)
 void interpreter_read_configuration(Interpreter *python)
 {
     g_autofree char *text = configuration_text(python);
-    g_autoptr(GString) flags = g_string_new(NULL);
+    g_autoptr(GString) flags = g_string_new(nullptr);
     append_value(flags, text, "CONFIG_ARGS");
     append_value(flags, text, "PY_CORE_CFLAGS");
     append_value(flags, text, "PY_CORE_LDFLAGS");

@@ -19,14 +19,14 @@ typedef struct {
     char *cache_tag;   /* as in the name of a .pyc */
     char *identity;    /* changes when it is upgraded in place */
     gboolean can_link; /* a driver can be linked to the very libpython that the executable loads */
-    char *obstacle;    /* why nothing can be compiled against it, or NULL */
-    char *shim;        /* the script that the user named it by, or NULL */
+    char *obstacle;    /* why nothing can be compiled against it, or nullptr */
+    char *shim;        /* the script that the user named it by, or nullptr */
 } Interpreter;
 
 /* An array that owns its Interpreters. */
-GPtrArray *interpreters_new(void);
+GPtrArray *interpreters_new();
 
-/* The one that a watched run used, without a name. NULL if the probe saw none. */
+/* The one that a watched run used, without a name. nullptr if the probe saw none. */
 Interpreter *interpreter_of_run(const Observation *seen);
 /* Reads the flags of its build from the text of its _sysconfigdata module. */
 void interpreter_read_configuration(Interpreter *python);

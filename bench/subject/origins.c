@@ -19,14 +19,15 @@ static void index_files(Installation *installation, Distribution *distribution)
     g_auto(GStrv) packages = distribution_packages(distribution);
     for (char **package = packages; *package; package++)
         g_hash_table_insert(installation->owners,
-                            g_build_filename(distribution->folder, *package, NULL), distribution);
+                            g_build_filename(distribution->folder, *package, nullptr),
+                            distribution);
 }
 
 static Distribution *owner_of(const Installation *installation, const ModuleFile *module)
 {
-    g_autofree char *file = g_build_filename(module->root, module->tail, NULL);
+    g_autofree char *file = g_build_filename(module->root, module->tail, nullptr);
     g_autofree char *package = g_strndup(module->tail, strcspn(module->tail, "/."));
-    g_autofree char *folder = g_build_filename(module->root, package, NULL);
+    g_autofree char *folder = g_build_filename(module->root, package, nullptr);
     Distribution *owner = g_hash_table_lookup(installation->owners, file);
     return owner ? owner : g_hash_table_lookup(installation->owners, folder);
 }
@@ -64,7 +65,7 @@ static const char *tail_of(const Arrival *arrival)
     return tail;
 }
 
-/* `module` is NULL for one without a file, and for the standard library's. */
+/* `module` is nullptr for one without a file, and for the standard library's. */
 static Origin origin_of(const Installation *installation, const Arrival *arrival,
                         const ModuleFile *module)
 {
@@ -76,8 +77,8 @@ static Origin origin_of(const Installation *installation, const Arrival *arrival
         origin.distribution = STANDARD_LIBRARY;
         return origin;
     }
-    const Distribution *owner = module ? owner_of(installation, module) : NULL;
-    origin.distribution = owner ? owner->name : NULL;
+    const Distribution *owner = module ? owner_of(installation, module) : nullptr;
+    origin.distribution = owner ? owner->name : nullptr;
     gboolean is_users = !path_site_length(arrival->file) ||
                         (owner && g_hash_table_contains(installation->own, owner));
     origin.is_own = is_users && module_without_vendor(arrival->name) == arrival->name;
@@ -105,7 +106,7 @@ static void add_arrival(Places *places, const Installation *installation, const 
         places_add_file(places, arrival->file, origin);
     if (origin.is_own)
         claim_namespaces(places, arrival->name);
-    const Distribution *owner = module ? owner_of(installation, module) : NULL;
+    const Distribution *owner = module ? owner_of(installation, module) : nullptr;
     if (owner)
         texts_set(places_versions(places), owner->name, owner->version);
 }
@@ -116,8 +117,8 @@ static Places *find(const Observation *run)
     if (!run->trace)
         return places;
     g_autoptr(GPtrArray) distributions = run_distributions(run);
-    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autoptr(GHashTable) own = g_hash_table_new(nullptr, nullptr);
     Installation installation = {.distributions = distributions, .owners = owners, .own = own};
     FOR_EACH (Distribution, each, distributions)
         index_files(&installation, each);

@@ -2,10 +2,10 @@
 
 #include "../paths.h"
 
-/* NULL for a subject that failed or ran no Python. */
+/* nullptr for a subject that failed or ran no Python. */
 static const Trace *trace_of(const Subject *subject)
 {
-    return subject_is_ok(subject) && subject->seen ? subject->seen->trace : NULL;
+    return subject_is_ok(subject) && subject->seen ? subject->seen->trace : nullptr;
 }
 
 /* Free it. */
@@ -55,7 +55,7 @@ Finding *pitfall_of_slow_build(const Interpreter *python)
     if (python->is_debug)
         return FINDING(FINDING_DEBUG_BUILD, python->label);
     if (python->pgo != FLAG_FALSE || !g_str_equal(python->implementation, "cpython"))
-        return NULL;
+        return nullptr;
     g_autofree char *series = g_strdup_printf("3.%d", python->minor);
     return FINDING(FINDING_NO_PGO, python->label, series);
 }
@@ -63,7 +63,7 @@ Finding *pitfall_of_slow_build(const Interpreter *python)
 static const char *flag_word(Flag flag)
 {
     if (flag == FLAG_UNKNOWN)
-        return NULL;
+        return nullptr;
     return flag == FLAG_TRUE ? "on" : "off";
 }
 
@@ -71,7 +71,7 @@ static void add_differences(GPtrArray *differences, const Interpreter *base,
                             const Interpreter *other)
 {
     const struct {
-        const char *key, *of_base, *of_other; /* a value is NULL where it is not known */
+        const char *key, *of_base, *of_other; /* a value is nullptr where it is not known */
     } traits[] = {
         {"pgo", flag_word(base->pgo), flag_word(other->pgo)},
         {"lto", flag_word(base->lto), flag_word(other->lto)},
@@ -120,7 +120,7 @@ static void report_builds(const GPtrArray *subjects, Result *result)
 {
     g_autoptr(GPtrArray) pythons = interpreters_new();
     FOR_EACH (const Subject, subject, subjects) {
-        Interpreter *python = trace_of(subject) ? interpreter_of_run(subject->seen) : NULL;
+        Interpreter *python = trace_of(subject) ? interpreter_of_run(subject->seen) : nullptr;
         if (!python)
             continue;
         python->name = name_of(subject);

@@ -11,5 +11,5 @@ void pitfalls_of_commands(const GPtrArray *subjects, Result *result);
 void pitfalls_of_pth_files(const GPtrArray *subjects, Result *result);
 /* How these Interpreters differ in more than their version, and each that is a slow build. */
 void pitfalls_of_builds(const GPtrArray *pythons, Result *result);
-/* For a debug build or one without PGO; otherwise NULL. Free it. */
+/* For a debug build or one without PGO; otherwise nullptr. Free it. */
 Finding *pitfall_of_slow_build(const Interpreter *python);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* The system's own comes first, because python3 on PATH may be a slow shim. */
-static const char *own_python(void)
+static const char *own_python()
 {
     const char *chosen = g_getenv("STARTBENCH_PYTHON");
     if (chosen && *chosen)
@@ -26,11 +26,11 @@ static GString *run_script(const char *verb, const json_t *request, GError **err
     if (dprintf(fd, "%s", text) < 0) {
         (void)FAIL(error, "cannot write a request to scripts/prepare: %s", g_strerror(errno));
         close(fd);
-        return NULL;
+        return nullptr;
     }
     g_autofree char *script = own_file("scripts/prepare");
     g_autofree char *file = g_strdup_printf("/proc/%d/fd/%d", getpid(), fd);
-    const char *command[] = {own_python(), "-I", "-S", "-B", "-Xutf8", script, verb, file, NULL};
+    const char *command[] = {own_python(), "-I", "-S", "-B", "-Xutf8", script, verb, file, nullptr};
     g_autoptr(Launch) launch = launch_new(command);
     GString *output = launch_for_output(launch, STREAMS_HELPER, error);
     close(fd);
@@ -44,25 +44,25 @@ static json_t *call(const char *verb, json_t *request, GError **error)
 {
     const char *cache = cache_acquire(error);
     if (!cache)
-        return NULL;
-    if (!g_utf8_validate(cache, -1, NULL)) {
+        return nullptr;
+    if (!g_utf8_validate(cache, -1, nullptr)) {
         (void)FAIL(error, "the cache's path, %s, must be UTF-8: see STARTBENCH_CACHE", cache);
-        return NULL;
+        return nullptr;
     }
     json_set_text(request, "cache", cache);
     g_autoptr(GString) output = run_script(verb, request, error);
     if (!output)
-        return NULL;
-    g_autoptr(json_t) answer = json_loadb(output->str, output->len, 0, NULL);
+        return nullptr;
+    g_autoptr(json_t) answer = json_loadb(output->str, output->len, 0, nullptr);
     const char *refusal = json_text_at(answer, "error");
     if (refusal) {
         (void)FAIL(error, "%s", refusal);
-        return NULL;
+        return nullptr;
     }
     const json_t *made = json_object_get(answer, "entries_made");
     if (!made) {
         (void)FAIL(error, "%s gave no answer: STARTBENCH_PYTHON must be a Python", own_python());
-        return NULL;
+        return nullptr;
     }
     cache_count_made(json_integer_value(made));
     return g_steal_pointer(&answer);
@@ -154,7 +154,7 @@ static gboolean set_typed_words(json_t *request, const char *key, const char *co
                                 GError **error)
 {
     for (const char *const *word = words; word && *word; word++)
-        if (!g_utf8_validate(*word, -1, NULL))
+        if (!g_utf8_validate(*word, -1, nullptr))
             return FAIL(error, "%s is not UTF-8, which a result cannot record", *word);
     json_object_set_new(request, key, json_text_array(words));
     return TRUE;
@@ -191,7 +191,7 @@ static json_t *order_for(const Driver *driver)
     FOR_EACH (const PlacedModule, module, driver->modules) {
         /* A file's name need not be UTF-8, as JSON must. */
         g_autofree char *file = g_uri_escape_string(module->file, "/", FALSE);
-        const char *row[] = {module->name, file, place_names[module->place], NULL};
+        const char *row[] = {module->name, file, place_names[module->place], nullptr};
         json_array_append_new(modules, json_text_array(row));
     }
     const Cell *cell = driver->cell;
@@ -204,7 +204,7 @@ static json_t *order_for(const Driver *driver)
     json_set_text(order, "source", strategy->source);
     json_set_text(order, "linkage", linkage_names[driver->linkage]);
     json_set_boolean(order, "checked_pyc", !strategy->has_unchecked_pyc);
-    json_set_boolean(order, "eager", strategy->extra_modules != NULL);
+    json_set_boolean(order, "eager", strategy->extra_modules != nullptr);
     json_set_integer(order, "optimize", cell->stock->seen->trace->optimize);
     json_object_set_new(order, "modules", modules);
     json_set_text(order, "overlay", cell->overlay);

@@ -5,7 +5,7 @@
 #include "driver/driver.h"
 #include "scenario.h"
 
-/* As the user typed them. A list that is NULL or empty asks for the defaults. */
+/* As the user typed them. A list that is nullptr or empty asks for the defaults. */
 typedef struct {
     const char *const *pythons;
     const char *const *scenarios;
@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     GPtrArray *pythons;   /* Interpreter, without names; at least one */
     GPtrArray *scenarios; /* Scenario; at least one */
-    char *shortfall;      /* why not all default versions could be had, or NULL */
+    char *shortfall;      /* why not all default versions could be had, or nullptr */
 } Found;
 
 /* Finds or fetches interpreters, and reads scenarios. `found` must start zeroed. */
@@ -28,10 +28,10 @@ gboolean prepare_build(const GPtrArray *drivers, GError **error);
 
 typedef struct {
     GPtrArray *pythons; /* Interpreter: those that were asked for, or python3 */
-    char *compiler;     /* or NULL, and then `no_compiler` says why */
+    char *compiler;     /* or nullptr, and then `no_compiler` says why */
     char *no_compiler;
     GStrv installed; /* each as -p takes it */
-    char *fetcher;   /* the tool that fetches others, or NULL */
+    char *fetcher;   /* the tool that fetches others, or nullptr */
 } Survey;
 
 /* `survey` must start zeroed. */

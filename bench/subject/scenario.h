@@ -9,7 +9,7 @@ typedef struct {
 } Scenario;
 
 /* An array that owns its Scenarios. */
-GPtrArray *scenarios_new(void);
+GPtrArray *scenarios_new();
 Scenario *scenarios_add(GPtrArray *scenarios, const char *name, const char *description);
 
 /* The names of the shipped scenarios in order, or of those measured by default. Unref it. */

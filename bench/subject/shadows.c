@@ -7,9 +7,9 @@
 
 static void add_site_packages(GPtrArray *roots, const char *environment)
 {
-    g_autofree char *pattern = g_build_filename(environment, "lib/python*/site-packages", NULL);
-    glob_t found = {0};
-    glob(pattern, 0, NULL, &found);
+    g_autofree char *pattern = g_build_filename(environment, "lib/python*/site-packages", nullptr);
+    glob_t found = {};
+    glob(pattern, 0, nullptr, &found);
     for (gsize i = 0; i < found.gl_pathc; i++)
         g_ptr_array_add(roots, g_strdup(found.gl_pathv[i]));
     globfree(&found);
@@ -22,11 +22,11 @@ static void add_checkout(GHashTable *roots, const char *folder)
     g_autofree char *top = g_strdup(folder);
     for (; *top; *strrchr(top, '/') = '\0') {
         for (gsize i = 0; i < G_N_ELEMENTS(markers); i++) {
-            g_autofree char *marker = g_build_filename(top, markers[i], NULL);
+            g_autofree char *marker = g_build_filename(top, markers[i], nullptr);
             if (!g_file_test(marker, G_FILE_TEST_EXISTS))
                 continue;
-            g_hash_table_add(roots, g_build_filename(top, "src", NULL));
-            g_hash_table_add(roots, g_build_filename(top, "lib", NULL));
+            g_hash_table_add(roots, g_build_filename(top, "src", nullptr));
+            g_hash_table_add(roots, g_build_filename(top, "lib", nullptr));
             g_hash_table_add(roots, g_steal_pointer(&top));
             return;
         }
@@ -45,11 +45,11 @@ static GPtrArray *own_roots(const Subject *subject, const Subject *rival)
             continue;
         if (!strstr(folder, "/lib/py"))
             add_checkout(checkouts, folder);
-        g_autofree char *marker = g_build_filename(folder, "__init__.py", NULL);
+        g_autofree char *marker = g_build_filename(folder, "__init__.py", nullptr);
         if (g_file_test(marker, G_FILE_TEST_EXISTS))
             continue;
         g_ptr_array_add(roots, g_strdup(folder));
-        g_ptr_array_add(roots, g_build_filename(folder, "src", NULL));
+        g_ptr_array_add(roots, g_build_filename(folder, "src", nullptr));
         g_autofree char *parent = g_path_get_dirname(folder);
         if (g_str_equal(path_name(folder), "bin") && path_is_environment(parent))
             add_site_packages(roots, parent);
@@ -69,7 +69,7 @@ static char *place_of(const char *root, const char *module, const char *loaded)
 {
     g_autofree char *stem = g_strdelimit(g_strdup(module), ".", '/');
     const char *ending = g_str_equal(path_name(loaded), "__init__.py") ? "/__init__.py" : ".py";
-    return g_strconcat(root, "/", stem, ending, NULL);
+    return g_strconcat(root, "/", stem, ending, nullptr);
 }
 
 /* The first copy of the module under the roots, or else the file that was loaded. Free it. */
@@ -93,18 +93,18 @@ static gboolean files_differ(const char *one, const char *other)
 /* Of an editable install. Its name holds the project's version. */
 static gboolean is_finder(const char *module)
 {
-    return *module == '_' && strstr(module, "editable") != NULL;
+    return *module == '_' && strstr(module, "editable") != nullptr;
 }
 
 /* The real file of each module that is not the standard library's, by name. Unref it. */
 static GHashTable *loaded_files(const Subject *subject)
 {
-    GHashTable *sources = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    GHashTable *sources = g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, g_free);
     g_autoptr(GRegex) standard =
-        g_regex_new("/lib(64)?/python3[.0-9]*t?/(?!\\w+-packages/)", G_REGEX_RAW, 0, NULL);
+        g_regex_new("/lib(64)?/python3[.0-9]*t?/(?!\\w+-packages/)", G_REGEX_RAW, 0, nullptr);
     FOR_EACH (const Arrival, arrival, subject->seen->trace->arrivals)
-        if (g_path_is_absolute(arrival->file) && !g_regex_match(standard, arrival->file, 0, NULL) &&
-            !is_finder(arrival->name))
+        if (g_path_is_absolute(arrival->file) &&
+            !g_regex_match(standard, arrival->file, 0, nullptr) && !is_finder(arrival->name))
             g_hash_table_insert(sources, (char *)arrival->name, path_resolved(arrival->file));
     return sources;
 }
@@ -162,7 +162,7 @@ static const char *venv_of(const Subject *subject)
 static gboolean file_mentions(const char *path, const char *words)
 {
     g_autofree char *text = file_text(path);
-    return strstr(text, words) != NULL;
+    return strstr(text, words) != nullptr;
 }
 
 /* Whether a .pth file or an editable finder names the folder that the module was loaded from. */
@@ -207,7 +207,7 @@ static const char **own_words(const Subject *subject)
 static const char *typed_folder(const Subject *subject)
 {
     const char **words = (const char **)subject->launch->arguments;
-    return own_words(subject) == words ? NULL : words[2];
+    return own_words(subject) == words ? nullptr : words[2];
 }
 
 /* Whether the commands differ only in where they look for code, and so are meant to find other. */
@@ -230,7 +230,7 @@ static gboolean check_editable(const Pair *pair, GError **error)
 {
     const Subject *one = pair->one, *other = pair->other;
     GHashTable *ours = pair->ours, *theirs = pair->theirs;
-    const char *shared = NULL;
+    const char *shared = nullptr;
     if (!differ_in_place_alone(one, other))
         return TRUE;
     if (g_hash_table_size(ours) != g_hash_table_size(theirs))

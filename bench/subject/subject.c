@@ -11,7 +11,7 @@ static void subject_free(gpointer data)
     g_free(subject);
 }
 
-GPtrArray *subjects_new(void)
+GPtrArray *subjects_new()
 {
     return g_ptr_array_new_with_free_func(subject_free);
 }
@@ -48,7 +48,7 @@ void subject_set_seen(Subject *subject, Observation *seen)
     subject->seen = seen;
     footprint_merge(subject->history, seen->footprint);
     if (seen->failure) {
-        g_autofree char *message = g_strconcat("the program ", seen->failure->message, NULL);
+        g_autofree char *message = g_strconcat("the program ", seen->failure->message, nullptr);
         arm_set_aside(subject->arm, ARM_FAILED, message);
     }
 }

@@ -47,7 +47,7 @@ static gboolean fail_to_make(const char *path, GError **error)
 static gboolean make_room_for(const char *path, GError **error)
 {
     /* What is replaced must be ours, and behind a link may lie the user's own files. */
-    g_autofree char *canonical = g_canonicalize_filename(path, NULL);
+    g_autofree char *canonical = g_canonicalize_filename(path, nullptr);
     if (path_passes_link(canonical))
         return FAIL(error, "cannot make %s: one of its folders is a link", path);
     g_autofree char *folder = g_path_get_dirname(path);
@@ -80,7 +80,7 @@ static gboolean copy_file(const char *from, const struct stat *status, const cha
     int copy = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, status->st_mode & 0777);
     ssize_t count = copy < 0 ? -1 : 1;
     while (count > 0)
-        count = sendfile(copy, source, NULL, 1 << 30);
+        count = sendfile(copy, source, nullptr, 1 << 30);
     gboolean copied = count == 0 ? TRUE : fail_to_make(to, error);
     if (copy >= 0) {
         futimens(copy, (struct timespec[]){status->st_atim, status->st_mtim});
@@ -98,8 +98,8 @@ static gboolean copy_folder(const char *from, const char *to, GError **error)
     if (mkdir(to, 0777) != 0)
         return fail_to_make(to, error);
     for (const char *name; (name = g_dir_read_name(listing));) {
-        g_autofree char *source = g_build_filename(from, name, NULL);
-        g_autofree char *copy = g_build_filename(to, name, NULL);
+        g_autofree char *source = g_build_filename(from, name, nullptr);
+        g_autofree char *copy = g_build_filename(to, name, nullptr);
         if (!tree_copy(source, copy, error))
             return FALSE;
     }
@@ -145,7 +145,7 @@ gboolean tree_update(const char *from, const char *to, GError **error)
     if (lstat(to, &copy) == 0)
         return is_current_copy(&original, &copy) ? TRUE : tree_copy(from, to, error);
     /* Most files find their folder made, and are spared the checks. */
-    return copy_file(from, &original, to, NULL) || tree_copy(from, to, error);
+    return copy_file(from, &original, to, nullptr) || tree_copy(from, to, error);
 }
 
 static gboolean is_real_folder(const char *path)
@@ -161,13 +161,13 @@ typedef struct {
 
 static gboolean prune_folder(const Pruning *pruning, const char *folder, GError **error)
 {
-    g_autofree char *whole = g_build_filename(pruning->root, folder, NULL);
-    g_autoptr(GDir) listing = g_dir_open(whole, 0, NULL);
+    g_autofree char *whole = g_build_filename(pruning->root, folder, nullptr);
+    g_autoptr(GDir) listing = g_dir_open(whole, 0, nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *entry = g_build_filename(folder, name, NULL);
+        g_autofree char *entry = g_build_filename(folder, name, nullptr);
         if (g_hash_table_contains(pruning->kept, entry))
             continue;
-        g_autofree char *path = g_build_filename(whole, name, NULL);
+        g_autofree char *path = g_build_filename(whole, name, nullptr);
         if (g_hash_table_contains(pruning->folders, entry) && is_real_folder(path)) {
             if (!prune_folder(pruning, entry, error))
                 return FALSE;
@@ -185,7 +185,7 @@ gboolean tree_prune(const char *root, GHashTable *kept, GError **error)
     g_autoptr(GHashTable) folders = string_set_new();
     GHashTableIter each;
     g_hash_table_iter_init(&each, kept);
-    for (gpointer key; g_hash_table_iter_next(&each, &key, NULL);) {
+    for (gpointer key; g_hash_table_iter_next(&each, &key, nullptr);) {
         const char *path = key;
         for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
             g_hash_table_add(folders, g_strndup(path, slash - path));
@@ -195,21 +195,21 @@ gboolean tree_prune(const char *root, GHashTable *kept, GError **error)
 
 static void add_stamps(GHashTable *stamps, const char *root, const char *entry)
 {
-    g_autofree char *path = g_build_filename(root, entry, NULL);
+    g_autofree char *path = g_build_filename(root, entry, nullptr);
     gboolean is_repository = g_str_equal(path_name(entry), ".git");
     if (!is_real_folder(path)) {
         g_hash_table_insert(stamps, g_strdup(entry), file_stamp(path));
         return;
     }
     guint before = g_hash_table_size(stamps);
-    g_autoptr(GDir) listing = is_repository ? NULL : g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) listing = is_repository ? nullptr : g_dir_open(path, 0, nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *inside = g_build_filename(entry, name, NULL);
+        g_autofree char *inside = g_build_filename(entry, name, nullptr);
         add_stamps(stamps, root, inside);
     }
     /* A name with a slash at its end keeps the folder from tree_prune, but not what it may get. */
     if (g_hash_table_size(stamps) == before)
-        g_hash_table_insert(stamps, g_strconcat(entry, is_repository ? "" : "/", NULL),
+        g_hash_table_insert(stamps, g_strconcat(entry, is_repository ? "" : "/", nullptr),
                             g_strdup(""));
 }
 
@@ -222,7 +222,7 @@ GHashTable *tree_stamps(const char *root)
 
 char *file_stamp(const char *path)
 {
-    struct stat status = {0};
+    struct stat status = {};
     stat(path, &status);
     return g_strdup_printf("%llu %lld %lld.%ld", (unsigned long long)status.st_ino,
                            (long long)status.st_size, (long long)status.st_mtim.tv_sec,
@@ -234,8 +234,8 @@ GBytes *file_bytes(const char *path)
     char *content;
     gsize length;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(path, &content, &length, NULL))
-        return NULL;
+        !g_file_get_contents(path, &content, &length, nullptr))
+        return nullptr;
     return g_bytes_new_take(content, length);
 }
 
@@ -244,16 +244,16 @@ char *file_text(const char *path)
     g_autoptr(GBytes) content = file_bytes(path);
     if (!content || !g_bytes_get_size(content))
         return g_strdup("");
-    return g_strndup(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+    return g_strndup(g_bytes_get_data(content, nullptr), g_bytes_get_size(content));
 }
 
 /* As file_bytes, but a page is read only when it is looked at. */
 static GBytes *mapped_bytes(const char *path)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    return file ? g_mapped_file_get_bytes(file) : NULL;
+        return nullptr;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, nullptr);
+    return file ? g_mapped_file_get_bytes(file) : nullptr;
 }
 
 gboolean files_are_equal(const char *one, const char *other)
@@ -264,7 +264,7 @@ gboolean files_are_equal(const char *one, const char *other)
 
 gboolean file_holds_more(const char *one, const char *other)
 {
-    struct stat ours = {0}, theirs = {0};
+    struct stat ours = {}, theirs = {};
     stat(one, &ours);
     stat(other, &theirs);
     return ours.st_size > theirs.st_size + theirs.st_size / 4;

@@ -27,7 +27,7 @@ GHashTable *tree_stamps(const char *root);
 
 /* Text that changes when the file does. Free it. */
 char *file_stamp(const char *path);
-/* The content of a regular file, or NULL if it cannot be read. Unref it. */
+/* The content of a regular file, or nullptr if it cannot be read. Unref it. */
 GBytes *file_bytes(const char *path);
 /* The same as text; "" if it cannot be read. Free it. */
 char *file_text(const char *path);

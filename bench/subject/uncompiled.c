@@ -7,14 +7,14 @@
 #include <unistd.h>
 
 static const char *const never_imported[] = {"test",    "tests",       "idlelib",
-                                             "lib2to3", "__pycache__", NULL};
+                                             "lib2to3", "__pycache__", nullptr};
 
 /* Little-endian (PEP 552). With any flag, a hash takes the place of the time and the size. */
 typedef struct {
     guint32 magic, flags, mtime, size;
 } PycHeader;
 
-Uncompiled uncompiled_new(void)
+Uncompiled uncompiled_new()
 {
     return (Uncompiled){
         .modules = g_ptr_array_new_with_free_func(g_free),
@@ -63,14 +63,14 @@ static void search(Uncompiled *uncompiled, const char *folder, const char *packa
                    const char *cache_tag)
 {
     g_autoptr(GHashTable) found = string_set_new();
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         g_hash_table_add(found, g_strdup(name));
     g_autoptr(GPtrArray) names = string_set_sorted(found);
     FOR_EACH (const char, name, names) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *path = g_build_filename(folder, name, nullptr);
         if (is_package(path)) {
-            g_autofree char *inner = g_strconcat(package, name, ".", NULL);
+            g_autofree char *inner = g_strconcat(package, name, ".", nullptr);
             search(uncompiled, path, inner, cache_tag);
         }
         if (!g_str_has_suffix(name, ".py"))
@@ -82,7 +82,7 @@ static void search(Uncompiled *uncompiled, const char *folder, const char *packa
         if (*package && g_str_equal(stem, "__init__"))
             g_ptr_array_add(uncompiled->modules, g_strndup(package, strlen(package) - 1));
         else
-            g_ptr_array_add(uncompiled->modules, g_strconcat(package, stem, NULL));
+            g_ptr_array_add(uncompiled->modules, g_strconcat(package, stem, nullptr));
         g_ptr_array_add(uncompiled->sources, g_steal_pointer(&path));
     }
 }

@@ -9,7 +9,7 @@ typedef struct {
     GPtrArray *sources; /* their files */
 } Uncompiled;
 
-Uncompiled uncompiled_new(void);
+Uncompiled uncompiled_new();
 void uncompiled_clear(Uncompiled *uncompiled);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Uncompiled, uncompiled_clear)
 

@@ -12,17 +12,16 @@ enum {
 void operation_begin(Operation operation, const char *thread)
 {
     const char code[] = {(char)operation, '\0'};
-    log_record(RECORD_OPERATION, code, thread, NULL);
+    log_record(RECORD_OPERATION, code, thread, nullptr);
 }
 
-void operation_end(void)
+void operation_end()
 {
-    log_record(RECORD_OPERATION_END, NULL);
+    log_record(RECORD_OPERATION_END, nullptr);
 }
 
 /* Apart from its caller, which may be on the C stack many times. */
-__attribute__((noinline)) static void end_long_call(Operation operation, PyObject *args,
-                                                    PyObject *result)
+[[gnu::noinline]] static void end_long_call(Operation operation, PyObject *args, PyObject *result)
 {
     Stack stack;
     char folder[TEXT_BYTES] = "", entries[NUMBER_BYTES] = "";
@@ -32,7 +31,8 @@ __attribute__((noinline)) static void end_long_call(Operation operation, PyObjec
         text_of(argument(args, 0), folder, sizeof folder);
         text_of_number(count, entries);
     }
-    log_record(RECORD_OPERATION_END, stack_capture(&stack, STACK_OF_CALL), folder, entries, NULL);
+    log_record(RECORD_OPERATION_END, stack_capture(&stack, STACK_OF_CALL), folder, entries,
+               nullptr);
 }
 
 /* `thread` is the one that is waited for, or "". */
@@ -76,7 +76,7 @@ DEFINE_HOOK(await_child, OPERATION_AWAIT_CHILD)
 static PyObject *join_thread(PyObject *original, PyObject *args, PyObject *keywords)
 {
     PyObject *thread = argument(args, 0);
-    PyObject *id = thread ? PyObject_GetAttrString(thread, "native_id") : NULL;
+    PyObject *id = thread ? PyObject_GetAttrString(thread, "native_id") : nullptr;
     long number = id ? PyLong_AsLong(id) : -1;
     Py_DecRef(id);
     PyErr_Clear();
@@ -96,44 +96,44 @@ static PyObject *await_condition(PyObject *original, PyObject *args, PyObject *k
 
 static const struct {
     const char *module;
-    const char *class; /* or NULL */
+    const char *class; /* or nullptr */
     const char *name;
     HookFunction hook;
 } hooks[] = {
-    {"builtins", NULL, "__build_class__", build_class},
-    {"builtins", NULL, "compile", compile},
-    {"builtins", NULL, "open", call_on_file},
+    {"builtins", nullptr, "__build_class__", build_class},
+    {"builtins", nullptr, "compile", compile},
+    {"builtins", nullptr, "open", call_on_file},
     {"_frozen_importlib_external", "FileFinder", "_fill_cache", fill_finder_cache},
-    {"posix", NULL, "access", call_on_file},
-    {"posix", NULL, "lstat", call_on_file},
-    {"posix", NULL, "open", call_on_file},
-    {"posix", NULL, "readlink", call_on_file},
-    {"posix", NULL, "stat", call_on_file},
-    {"posix", NULL, "listdir", list_folder},
-    {"posix", NULL, "scandir", list_folder},
-    {"posix", NULL, "execv", await_child},
-    {"posix", NULL, "execve", await_child},
-    {"posix", NULL, "fork", spawn},
-    {"posix", NULL, "posix_spawn", spawn},
-    {"posix", NULL, "posix_spawnp", spawn},
-    {"posix", NULL, "system", spawn},
-    {"posix", NULL, "waitpid", await_child},
-    {"time", NULL, "sleep", call_sleep},
-    {"_posixsubprocess", NULL, "fork_exec", spawn},
+    {"posix", nullptr, "access", call_on_file},
+    {"posix", nullptr, "lstat", call_on_file},
+    {"posix", nullptr, "open", call_on_file},
+    {"posix", nullptr, "readlink", call_on_file},
+    {"posix", nullptr, "stat", call_on_file},
+    {"posix", nullptr, "listdir", list_folder},
+    {"posix", nullptr, "scandir", list_folder},
+    {"posix", nullptr, "execv", await_child},
+    {"posix", nullptr, "execve", await_child},
+    {"posix", nullptr, "fork", spawn},
+    {"posix", nullptr, "posix_spawn", spawn},
+    {"posix", nullptr, "posix_spawnp", spawn},
+    {"posix", nullptr, "system", spawn},
+    {"posix", nullptr, "waitpid", await_child},
+    {"time", nullptr, "sleep", call_sleep},
+    {"_posixsubprocess", nullptr, "fork_exec", spawn},
     {"attr._make", "_ClassBuilder", "build_class", build_attrs_class},
-    {"collections", NULL, "namedtuple", build_named_tuple},
-    {"dataclasses", NULL, "_process_class", build_dataclass},
+    {"collections", nullptr, "namedtuple", build_named_tuple},
+    {"dataclasses", nullptr, "_process_class", build_dataclass},
     {"importlib.metadata", "FastPath", "search", search_metadata},
     {"importlib.metadata", "PathDistribution", "read_text", read_metadata},
     {"importlib_metadata", "FastPath", "search", search_metadata},
     {"importlib_metadata", "PathDistribution", "read_text", read_metadata},
-    {"io", NULL, "open", call_on_file},
-    {"re._compiler", NULL, "compile", compile_regex},
-    {"sre_compile", NULL, "compile", compile_regex},
+    {"io", nullptr, "open", call_on_file},
+    {"re._compiler", nullptr, "compile", compile_regex},
+    {"sre_compile", nullptr, "compile", compile_regex},
     {"subprocess", "Popen", "_execute_child", await_child},
     {"subprocess", "Popen", "communicate", await_child},
     {"subprocess", "Popen", "wait", await_child},
-    {"threading", NULL, "_shutdown", await_threads},
+    {"threading", nullptr, "_shutdown", await_threads},
     {"threading", "Condition", "wait", await_condition},
     {"threading", "Thread", "join", join_thread},
 };

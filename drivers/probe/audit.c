@@ -24,7 +24,7 @@ static PyMemAllocatorEx original;
 
 static void *give_entry(void *context, size_t size)
 {
-    return size <= sizeof entry ? &entry : NULL;
+    return size <= sizeof entry ? &entry : nullptr;
 }
 
 static void free_all_but_entry(void *context, void *block)
@@ -54,17 +54,17 @@ bool audit_install(AuditHook hook, int minor_version)
     PyMemAllocatorEx own = original;
     own.malloc = give_entry;
     PyMem_SetAllocator(PYMEM_DOMAIN_RAW, &own);
-    bool added = PySys_AddAuditHook(forward, NULL) == 0;
+    bool added = PySys_AddAuditHook(forward, nullptr) == 0;
     PyMem_SetAllocator(PYMEM_DOMAIN_RAW, &original);
     int words = minor_version == 10 ? SEARCHED_WORDS_ON_3_10 : SEARCHED_WORDS;
     for (int i = 0; added && !head && i < words; i++)
         if (_PyRuntime[i] == &entry)
             head = &_PyRuntime[i];
-    is_linked = head != NULL;
+    is_linked = head != nullptr;
     return is_linked;
 }
 
-bool audit_pause(void)
+bool audit_pause()
 {
     if (!is_linked)
         return false;
@@ -73,7 +73,7 @@ bool audit_pause(void)
     return true;
 }
 
-void audit_resume(void)
+void audit_resume()
 {
     if (is_linked || is_retired)
         return;
@@ -82,7 +82,7 @@ void audit_resume(void)
     is_linked = true;
 }
 
-void audit_retire(void)
+void audit_retire()
 {
     audit_pause();
     is_retired = true;

@@ -7,7 +7,7 @@ static void log_edge(const char *module)
 {
     Stack stack;
     if (log_has_room() && loaded_module(module))
-        log_record(RECORD_EDGE, module, stack_capture(&stack, STACK_OF_IMPORT), NULL);
+        log_record(RECORD_EDGE, module, stack_capture(&stack, STACK_OF_IMPORT), nullptr);
 }
 
 /* `from package import name` asks for package.name, if that is a module. */
@@ -24,7 +24,7 @@ static void log_submodules(const char *package, PyObject *names)
 static const char *name_of(PyObject *module, char *buffer, size_t size)
 {
     PyObject *globals = PyModule_GetDict(module);
-    return text_of(globals ? PyDict_GetItemString(globals, "__name__") : NULL, buffer, size);
+    return text_of(globals ? PyDict_GetItemString(globals, "__name__") : nullptr, buffer, size);
 }
 
 /* __import__(name, globals, locals, fromlist, level). Only with a fromlist can `name` be relative,
@@ -33,7 +33,7 @@ static PyObject *import_statement(PyObject *original, PyObject *args, PyObject *
 {
     PyObject *module = PyObject_Call(original, args, keywords);
     if (!module)
-        return NULL;
+        return nullptr;
     char name[NAME_BYTES];
     PyObject *names = argument(args, 3), *level = argument(args, 4);
     if (level && PyLong_AsLong(level) > 0)
@@ -56,7 +56,7 @@ static PyObject *import_by_name(PyObject *original, PyObject *args, PyObject *ke
     return module;
 }
 
-void edges_watch(void)
+void edges_watch()
 {
     if (!log_wants_edges())
         return;

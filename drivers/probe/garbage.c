@@ -28,14 +28,14 @@ static PyObject *on_collection(PyObject *self, PyObject *args, PyObject *keyword
     return Py_BuildValue("");
 }
 
-void garbage_watch(void)
+void garbage_watch()
 {
-    static PyMethodDef callback = {"mark", on_collection, METH_VARARGS_KEYWORDS, NULL};
-    PyObject *gc = log_is_timed() ? private_builtin_module("gc") : NULL;
-    PyObject *callbacks = gc ? PyObject_GetAttrString(gc, "callbacks") : NULL;
+    static PyMethodDef callback = {"mark", on_collection, METH_VARARGS_KEYWORDS, nullptr};
+    PyObject *gc = log_is_timed() ? private_builtin_module("gc") : nullptr;
+    PyObject *callbacks = gc ? PyObject_GetAttrString(gc, "callbacks") : nullptr;
     if (callbacks)
         Py_DecRef(PyObject_CallMethod(callbacks, "append", "N",
-                                      PyCFunction_NewEx(&callback, NULL, NULL)));
+                                      PyCFunction_NewEx(&callback, nullptr, nullptr)));
     Py_DecRef(callbacks);
     Py_DecRef(gc);
     PyErr_Clear();
@@ -67,7 +67,7 @@ static void put(PyObject *dict, const char *key, PyObject *stolen)
 
 static PyObject *new_mark(void (*when_freed)(PyObject *))
 {
-    return PyCapsule_New((void *)MARK, NULL, when_freed);
+    return PyCapsule_New((void *)MARK, nullptr, when_freed);
 }
 
 /* sys is emptied twice: before the second collection, and after the third. */
@@ -77,12 +77,12 @@ static void last_collection_follows(PyObject *capsule)
     step_to(OPERATION_COLLECTION);
 }
 
-void garbage_watch_finalization(void)
+void garbage_watch_finalization()
 {
-    PyObject *sys = log_is_timed() ? loaded_module("sys") : NULL;
+    PyObject *sys = log_is_timed() ? loaded_module("sys") : nullptr;
     /* It is never freed, so it is among the modules that outlive the first collection. Those are
      * cleared from the last to the first. */
-    PyObject *survivor = sys ? PyModule_New(MARK) : NULL;
+    PyObject *survivor = sys ? PyModule_New(MARK) : nullptr;
     if (!survivor)
         return;
     sys_dict = PyModule_GetDict(sys);

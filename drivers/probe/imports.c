@@ -20,19 +20,19 @@ static __thread int fetch_depth;
 static PyObject *source_loader;
 static ImportListener outermost;
 
-void imports_saw_open(void)
+void imports_saw_open()
 {
     if (evidence)
         evidence->opened = true;
 }
 
-void imports_saw_unmarshal(void)
+void imports_saw_unmarshal()
 {
     if (evidence)
         evidence->unmarshalled = true;
 }
 
-void imports_saw_compile(void)
+void imports_saw_compile()
 {
     if (evidence)
         evidence->compiled = true;
@@ -41,9 +41,9 @@ void imports_saw_compile(void)
 static PyObject *span(const char *step, const char *subject, PyObject *original, PyObject *args,
                       PyObject *keywords)
 {
-    log_record(RECORD_BEGIN, step, subject, NULL);
+    log_record(RECORD_BEGIN, step, subject, nullptr);
     PyObject *result = PyObject_Call(original, args, keywords);
-    log_record(RECORD_END, result ? "" : "failed", NULL);
+    log_record(RECORD_END, result ? "" : "failed", nullptr);
     return result;
 }
 
@@ -55,7 +55,7 @@ static void log_module(const char *name, const char *arrival, const char *file, 
         *end++ = loader;
     if (fetch_depth)
         *end = MODULE_INCIDENTAL;
-    log_record(RECORD_MODULE, name, arrival, file, flags, NULL);
+    log_record(RECORD_MODULE, name, arrival, file, flags, nullptr);
     if (current && strcmp(current->name, name) == 0)
         current->arrived = true;
 }
@@ -71,7 +71,7 @@ static PyObject *fetch(const char *step, const char *from_file, const char **arr
             audit_resume();
         return code;
     }
-    Evidence seen = {0}, *outer = evidence;
+    Evidence seen = {}, *outer = evidence;
     evidence = &seen;
     fetch_depth++;
     PyObject *code = span(step, "", original, args, keywords);
@@ -89,9 +89,9 @@ static PyObject *fetch(const char *step, const char *from_file, const char **arr
 static PyObject *fetch_from_loader(const char *from_file, const char *file_attribute,
                                    PyObject *original, PyObject *args, PyObject *keywords)
 {
-    const char *arrival = NULL;
+    const char *arrival = nullptr;
     PyObject *code = fetch("read", from_file, &arrival, original, args, keywords);
-    PyObject *loader = code && arrival ? argument(args, 0) : NULL;
+    PyObject *loader = code && arrival ? argument(args, 0) : nullptr;
     if (loader) {
         char name[NAME_BYTES], file[TEXT_BYTES];
         if (!*text_of(argument(args, 1), name, sizeof name))
@@ -119,7 +119,7 @@ static PyObject *get_zip_code(PyObject *original, PyObject *args, PyObject *keyw
 
 static PyObject *get_frozen_object(PyObject *original, PyObject *args, PyObject *keywords)
 {
-    const char *arrival = NULL;
+    const char *arrival = nullptr;
     char name[NAME_BYTES];
     PyObject *code = fetch("unmarshal", "pyc", &arrival, original, args, keywords);
     if (code && arrival)
@@ -172,14 +172,14 @@ static long flag_named(const char *name)
     return value;
 }
 
-static void log_optimize(void)
+static void log_optimize()
 {
     long level = flag_named("optimize");
     const char *declines = flag_named("dont_write_bytecode") ? "B" : "";
-    log_record(RECORD_OPTIMIZE, level > 1 ? "2" : level ? "1" : "0", declines, NULL);
+    log_record(RECORD_OPTIMIZE, level > 1 ? "2" : level ? "1" : "0", declines, nullptr);
 }
 
-static void set_bytecode_writing(void)
+static void set_bytecode_writing()
 {
     char prefix[2];
     BytecodeWriting writing = log_bytecode_writing();
@@ -190,7 +190,7 @@ static void set_bytecode_writing(void)
     PySys_SetObject("dont_write_bytecode", PyBool_FromLong(!writes));
 }
 
-static void watch_loaders(void)
+static void watch_loaders()
 {
     PyObject *external = loaded_module("_frozen_importlib_external");
     source_loader = PyObject_GetAttrString(external, "SourceFileLoader");
@@ -213,7 +213,7 @@ static PyObject *find_spec(PyObject *original, PyObject *args, PyObject *keyword
     PyObject *spec = span("find", "", original, args, keywords);
     char name[NAME_BYTES];
     if (spec && log_is_detailed() && !PyObject_HasAttrString(spec, "loader"))
-        log_record(RECORD_NOT_FOUND, text_of(argument(args, 0), name, sizeof name), NULL);
+        log_record(RECORD_NOT_FOUND, text_of(argument(args, 0), name, sizeof name), nullptr);
     if (!spec || !current)
         return spec;
     if (strcmp(text_of(argument(args, 0), name, sizeof name), current->name) == 0)
@@ -236,12 +236,12 @@ static const char *arrival_without_code(PyObject *module)
 }
 
 /* Apart from its caller, which is on the C stack once for each nested import. */
-__attribute__((noinline)) static void log_import(const char *name, const char *importer)
+[[gnu::noinline]] static void log_import(const char *name, const char *importer)
 {
     Stack stack;
     bool wants_place = log_is_timed() || log_wants_edges();
     log_record(RECORD_BEGIN, "import", name, importer,
-               wants_place ? stack_capture(&stack, STACK_OF_IMPORT) : "", NULL);
+               wants_place ? stack_capture(&stack, STACK_OF_IMPORT) : "", nullptr);
 }
 
 static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *keywords)
@@ -256,14 +256,14 @@ static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *key
     /* A timed run needs audit events only from site's own code, and from between imports. */
     bool was_auditing = !log_is_detailed() && strcmp(name, "site") != 0 && audit_pause();
     current = &import;
-    evidence = NULL;
+    evidence = nullptr;
     log_import(name, importer);
     PyObject *module = PyObject_Call(original, args, keywords);
     if (module && import.found)
         activities_watch(name, module);
     if (module && log_is_detailed() && import.found && !import.arrived)
         log_module(name, arrival_without_code(module), "", 0);
-    log_record(RECORD_END, module ? "" : "failed", NULL);
+    log_record(RECORD_END, module ? "" : "failed", nullptr);
     if (was_auditing)
         audit_resume();
     current = outer;

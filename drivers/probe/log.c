@@ -19,18 +19,18 @@ static LogHeader *header;
 static uint32_t process;
 static __thread uint32_t thread;
 
-static void fall_silent(void)
+static void fall_silent()
 {
-    header = NULL;
+    header = nullptr;
 }
 
-bool log_open(void)
+bool log_open()
 {
     const char *path = getenv(PROBE_LOG_VARIABLE);
     int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (fd < 0)
         return false;
-    void *mapping = mmap(NULL, LOG_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    void *mapping = mmap(nullptr, LOG_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);
     if (mapping == MAP_FAILED)
         return false;
@@ -38,11 +38,11 @@ bool log_open(void)
     /* One call maps the pages that would otherwise be a fault each. */
     madvise(mapping, header->expected_bytes, MADV_POPULATE_WRITE);
     process = getpid();
-    pthread_atfork(NULL, NULL, fall_silent);
+    pthread_atfork(nullptr, nullptr, fall_silent);
     return true;
 }
 
-uint64_t log_now_ns(void)
+uint64_t log_now_ns()
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -77,32 +77,32 @@ void log_record(RecordKind kind, ...)
     __atomic_store_n(&record->kind, kind, __ATOMIC_RELEASE);
 }
 
-bool log_is_detailed(void)
+bool log_is_detailed()
 {
     return header && header->detailed;
 }
 
-bool log_is_timed(void)
+bool log_is_timed()
 {
     return header && !header->detailed;
 }
 
-bool log_wants_edges(void)
+bool log_wants_edges()
 {
     return header && header->wants_edges;
 }
 
-bool log_has_room(void)
+bool log_has_room()
 {
     return header && header->used_bytes < LOG_BYTES / 2;
 }
 
-BytecodeWriting log_bytecode_writing(void)
+BytecodeWriting log_bytecode_writing()
 {
     return header ? header->bytecode : BYTECODE_AS_IS;
 }
 
-void log_executable(void)
+void log_executable()
 {
     if (!log_is_detailed())
         return;
@@ -114,5 +114,5 @@ void log_executable(void)
              text_of(PySys_GetObject("base_prefix"), prefix, sizeof prefix),
              text_of(PySys_GetObject("platlibdir"), name, sizeof name));
     log_record(RECORD_EXECUTABLE, executable, Py_GetVersion(),
-               text_of(PySys_GetObject("abiflags"), abi, sizeof abi), library_folder, NULL);
+               text_of(PySys_GetObject("abiflags"), abi, sizeof abi), library_folder, nullptr);
 }

@@ -35,25 +35,25 @@ static const char RUN_EVENT[] = "cpython.run_";
 static Stage stage;
 static bool running, imp_exists, bootstrap_unmarshalled;
 static ModuleInit original_imp_init;
-static PyObject *(*original_bootstrap_code)(void);
+static PyObject *(*original_bootstrap_code)();
 
 static bool enter(Stage next)
 {
     if (next <= stage)
         return false;
     stage = next;
-    log_record(RECORD_PHASE, phase_name(phase_of[next]), NULL);
+    log_record(RECORD_PHASE, phase_name(phase_of[next]), nullptr);
     return true;
 }
 
-static void enter_finalization(void)
+static void enter_finalization()
 {
     sampler_stop();
     enter(FINALIZE);
     garbage_watch_finalization();
 }
 
-static void enter_program(void)
+static void enter_program()
 {
     if (!enter(PROGRAM))
         return;
@@ -70,11 +70,11 @@ static void on_run(const char *what, PyObject *args)
     enter_program();
     if (strcmp(what, "command") != 0)
         text_of(argument(args, 0), name, sizeof name);
-    log_record(RECORD_PROGRAM, name, NULL);
+    log_record(RECORD_PROGRAM, name, nullptr);
 }
 
 /* A timed run needs no later event. */
-static void on_main_code(void)
+static void on_main_code()
 {
     if (log_is_detailed())
         return;
@@ -105,7 +105,7 @@ static void after_bootstrap(Stage next)
         return;
     if (log_is_detailed())
         log_record(RECORD_MODULE, "_frozen_importlib", bootstrap_unmarshalled ? "frozen" : "static",
-                   "", "", NULL);
+                   "", "", nullptr);
     imports_watch((ImportListener){.begins = on_import_begins, .ends = on_import_ends});
 }
 
@@ -142,21 +142,21 @@ static int audit(const char *event, PyObject *args, void *data)
     return 0;
 }
 
-static PyObject *init_imp(void)
+static PyObject *init_imp()
 {
     enter(BOOTSTRAP);
     imp_exists = true;
     return original_imp_init();
 }
 
-static PyObject *get_bootstrap_code(void)
+static PyObject *get_bootstrap_code()
 {
     enter(BOOTSTRAP);
     return original_bootstrap_code();
 }
 
 /* On 3.11 and 3.12 the bootstrap is deep-frozen, and no audit event marks its start. */
-static void watch_deep_frozen_bootstrap(void)
+static void watch_deep_frozen_bootstrap()
 {
     static struct _frozen table[8];
     for (int i = 0; i < 7 && _PyImport_FrozenBootstrap[i].name; i++)
@@ -167,7 +167,7 @@ static void watch_deep_frozen_bootstrap(void)
     _PyImport_FrozenBootstrap = table;
 }
 
-__attribute__((constructor)) static void start(void)
+[[gnu::constructor]] static void start()
 {
     if (!Py_GetVersion || !PySys_AddAuditHook || !&PyImport_Inittab || !&_PyRuntime)
         return;
@@ -179,13 +179,13 @@ __attribute__((constructor)) static void start(void)
     if (minor < 10 || !log_open() || !audit_install(audit, minor))
         return;
     running = true;
-    log_record(RECORD_PHASE, phase_name(PHASE_CORE), NULL);
+    log_record(RECORD_PHASE, phase_name(PHASE_CORE), nullptr);
     original_imp_init = hook_imp_init(init_imp);
     if (minor == 11 || minor == 12)
         watch_deep_frozen_bootstrap();
 }
 
-__attribute__((destructor)) static void stop(void)
+[[gnu::destructor]] static void stop()
 {
     if (running)
         enter(EXIT);

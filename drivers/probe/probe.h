@@ -7,23 +7,21 @@
 #include "../hooks.h"
 #include "record.h"
 
-#include <stdbool.h>
-
 /* log.c */
 
 /* False where no log was asked for. */
-bool log_open(void);
-/* Takes the record's fields, then NULL. Safe in any thread; silent in a forked child. */
-__attribute__((sentinel)) void log_record(RecordKind kind, ...);
-bool log_is_detailed(void);
-bool log_is_timed(void);
-bool log_wants_edges(void);
+bool log_open();
+/* Takes the record's fields, then nullptr. Safe in any thread; silent in a forked child. */
+[[gnu::sentinel]] void log_record(RecordKind kind, ...);
+bool log_is_detailed();
+bool log_is_timed();
+bool log_wants_edges();
 /* False once the log is half full. Records of which a program may cause millions then stop. */
-bool log_has_room(void);
-uint64_t log_now_ns(void);
-BytecodeWriting log_bytecode_writing(void);
+bool log_has_room();
+uint64_t log_now_ns();
+BytecodeWriting log_bytecode_writing();
 /* Does nothing unless the log is detailed. */
-void log_executable(void);
+void log_executable();
 
 /* audit.c */
 
@@ -33,10 +31,10 @@ typedef int (*AuditHook)(const char *event, PyObject *args, void *data);
  * the hook is then never called. */
 bool audit_install(AuditHook hook, int minor_version);
 /* Whether the hook was in. */
-bool audit_pause(void);
-void audit_resume(void);
+bool audit_pause();
+void audit_resume();
 /* For good. It must happen before the interpreter frees its hooks. */
-void audit_retire(void);
+void audit_retire();
 
 /* imports.c */
 
@@ -49,15 +47,15 @@ typedef struct {
 /* Call when importlib's bootstrap is installed and nothing else is. */
 void imports_watch(ImportListener listener);
 /* What the audit hook saw, which tells how the module that is being fetched arrives. */
-void imports_saw_open(void);
-void imports_saw_unmarshal(void);
-void imports_saw_compile(void);
+void imports_saw_open();
+void imports_saw_unmarshal();
+void imports_saw_compile();
 
 /* site.c. Call while site runs; does nothing until site has defined its functions. */
-void site_watch(void);
+void site_watch();
 
 /* edges.c. Does nothing unless the log wants edges. */
-void edges_watch(void);
+void edges_watch();
 
 /* activities.c, garbage.c and sampler.c do nothing unless the log is timed. */
 
@@ -65,20 +63,20 @@ void edges_watch(void);
 void activities_watch(const char *name, PyObject *module);
 /* `thread` is the id of the one that is waited for, or "". */
 void operation_begin(Operation operation, const char *thread);
-void operation_end(void);
+void operation_end();
 
-void garbage_watch(void);
+void garbage_watch();
 /* Call as finalization begins. */
-void garbage_watch_finalization(void);
+void garbage_watch_finalization();
 
 /* Call in the main thread, once Python handles signals. */
-void sampler_start(void);
+void sampler_start();
 /* Call just before the main program's code runs. */
-void sampler_expect_body(void);
-void sampler_stop(void);
+void sampler_expect_body();
+void sampler_stop();
 
 /* watch.c: hooks that leave no exception set. A function that a version lacks costs detail, never
- * the program. `owner` and `module` may be NULL. */
+ * the program. `owner` and `module` may be nullptr. */
 
 bool watch_function(PyObject *owner, const char *name, HookFunction hook);
 void watch_method(PyObject *module, const char *class, const char *name, HookFunction hook);
@@ -103,7 +101,7 @@ const char *stack_capture(Stack *stack, StackPurpose purpose);
 const char *stack_of_one_frame(Stack *stack, PyObject *code, int line);
 bool frame_is_module_body(PyObject *frame);
 /* For a signal handler: whether it has interrupted stack_capture. */
-bool stack_is_being_read(void);
+bool stack_is_being_read();
 
 /* text.c */
 
@@ -120,5 +118,5 @@ const char *text_of(PyObject *object, char *buffer, size_t size);
 const char *text_of_attribute(PyObject *object, const char *name, char *buffer, size_t size);
 /* The name of the innermost running module that is not part of the import system, or "". */
 const char *text_of_importer(char *buffer, size_t size);
-/* args[index], or NULL with no exception set. */
+/* args[index], or nullptr with no exception set. */
 PyObject *argument(PyObject *args, ssize_t index);

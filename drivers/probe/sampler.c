@@ -25,7 +25,7 @@ static __thread bool is_main_thread;
 static uint64_t started_ns, last_ns, last_cpu_ns;
 static long last_switches;
 
-/* The frame of the module whose body is running, or NULL. A body may go for many lines without a
+/* The frame of the module whose body is running, or nullptr. A body may go for many lines without a
  * safe point, so the signal itself notes how far it has come. */
 static PyObject *volatile body;
 static bool seeks_body;
@@ -34,7 +34,7 @@ static volatile sig_atomic_t has_fired, body_position;
 /* An offset in the bytecode, or on 3.10 a line; or -1. A free-threaded build locks the frame to
  * read it, which it cannot do within another reading, or in a call that has left the interpreter.
  * Such a call ends in a safe point. */
-static int position_in_body(void)
+static int position_in_body()
 {
     if (!body || stack_is_being_read() ||
         (PyThreadState_GetUnchecked && !PyThreadState_GetUnchecked()))
@@ -49,7 +49,7 @@ static void on_signal(int number)
     PyErr_SetInterruptEx(number);
 }
 
-static uint64_t cpu_ns(void)
+static uint64_t cpu_ns()
 {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
@@ -57,7 +57,7 @@ static uint64_t cpu_ns(void)
 }
 
 /* Time off the CPU is a wait only if the thread gave the CPU up itself. */
-static uint64_t waited_ns(void)
+static uint64_t waited_ns()
 {
     struct rusage usage;
     getrusage(RUSAGE_THREAD, &usage);
@@ -71,13 +71,13 @@ static uint64_t waited_ns(void)
 }
 
 /* The clock's last digits vary the interval, or each run would be sampled at the same lines. */
-static void start_timer(void)
+static void start_timer()
 {
     uint64_t ns = LEAST_INTERVAL_NS + (last_ns - started_ns) / TICKS_PER_RUN;
     ns += ns * (last_ns % 61) / 100;
     struct itimerspec once = {
         .it_value = {.tv_sec = (time_t)(ns / NS_PER_S), .tv_nsec = (long)(ns % NS_PER_S)}};
-    syscall(SYS_timer_settime, timer, 0, &once, NULL);
+    syscall(SYS_timer_settime, timer, 0, &once, nullptr);
 }
 
 static const char *stack_at_signal(Stack *stack, bool body_has_ended)
@@ -102,13 +102,13 @@ static void tick(bool body_has_ended)
     Stack stack;
     char wait[NUMBER_BYTES];
     text_of_number(waited_ns(), wait);
-    log_record(RECORD_TICK, stack_at_signal(&stack, body_has_ended), wait, NULL);
+    log_record(RECORD_TICK, stack_at_signal(&stack, body_has_ended), wait, nullptr);
     start_timer();
 }
 
 static PyObject *on_safe_point(PyObject *self, PyObject *args, PyObject *keywords)
 {
-    PyObject *frame = seeks_body ? PyEval_GetFrame() : NULL;
+    PyObject *frame = seeks_body ? PyEval_GetFrame() : nullptr;
     seeks_body = false;
     if (frame && !body && frame_is_module_body(frame)) {
         Py_IncRef(frame);
@@ -120,7 +120,7 @@ static PyObject *on_safe_point(PyObject *self, PyObject *args, PyObject *keyword
 }
 
 /* If the last search got no answer, the program has taken the signal for itself. */
-void sampler_expect_body(void)
+void sampler_expect_body()
 {
     if (!is_running || seeks_body)
         return;
@@ -141,7 +141,7 @@ static PyObject *run_body(PyObject *original, PyObject *args, PyObject *keywords
     if (!is_main_thread)
         return PyObject_Call(original, args, keywords);
     PyObject *outer = body;
-    body = NULL;
+    body = nullptr;
     sampler_expect_body();
     PyObject *result = PyObject_Call(original, args, keywords);
     if (result)
@@ -150,20 +150,20 @@ static PyObject *run_body(PyObject *original, PyObject *args, PyObject *keywords
     return result;
 }
 
-static bool install_handlers(void)
+static bool install_handlers()
 {
-    static PyMethodDef handler = {"sample", on_safe_point, METH_VARARGS_KEYWORDS, NULL};
+    static PyMethodDef handler = {"sample", on_safe_point, METH_VARARGS_KEYWORDS, nullptr};
     PyObject *module = loaded_module("_signal");
     PyObject *old = module ? PyObject_CallMethod(module, "signal", "iN", TICK_SIGNAL,
-                                                 PyCFunction_NewEx(&handler, NULL, NULL))
-                           : NULL;
+                                                 PyCFunction_NewEx(&handler, nullptr, nullptr))
+                           : nullptr;
     PyErr_Clear();
     Py_DecRef(old);
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    return old && sigaction(TICK_SIGNAL, &action, NULL) == 0;
+    return old && sigaction(TICK_SIGNAL, &action, nullptr) == 0;
 }
 
-void sampler_start(void)
+void sampler_start()
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICK_SIGNAL};
     event._sigev_un._tid = gettid();
@@ -177,12 +177,12 @@ void sampler_start(void)
     start_timer();
 }
 
-void sampler_stop(void)
+void sampler_stop()
 {
     if (!is_running || !log_is_timed())
         return;
     tick(true);
     is_running = false;
     syscall(SYS_timer_delete, timer);
-    replace_body(NULL);
+    replace_body(nullptr);
 }

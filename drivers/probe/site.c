@@ -6,9 +6,9 @@
 static PyObject *run_file(const char *path, PyObject *original, PyObject *args, PyObject *keywords)
 {
     const char *slash = strrchr(path, '/');
-    log_record(RECORD_BEGIN, "pth", slash ? slash + 1 : path, path, NULL);
+    log_record(RECORD_BEGIN, "pth", slash ? slash + 1 : path, path, nullptr);
     PyObject *result = PyObject_Call(original, args, keywords);
-    log_record(RECORD_END, result ? "" : "failed", NULL);
+    log_record(RECORD_END, result ? "" : "failed", nullptr);
     return result;
 }
 
@@ -26,7 +26,7 @@ static PyObject *exec_import_line(PyObject *original, PyObject *args, PyObject *
 {
     char path[TEXT_BYTES];
     PyObject *locals = PyEval_GetLocals();
-    PyObject *filename = locals ? PyMapping_GetItemString(locals, "filename") : NULL;
+    PyObject *filename = locals ? PyMapping_GetItemString(locals, "filename") : nullptr;
     text_of(filename, path, sizeof path);
     Py_DecRef(filename);
     return run_file(path, original, args, keywords);
@@ -36,7 +36,7 @@ static PyObject *exec_import_line(PyObject *original, PyObject *args, PyObject *
 static PyObject *run_start_files(PyObject *original, PyObject *args, PyObject *keywords)
 {
     PyObject *state = argument(args, 0), *name, *entry_points;
-    PyObject *by_file = state ? PyObject_GetAttrString(state, "_entrypoints") : NULL;
+    PyObject *by_file = state ? PyObject_GetAttrString(state, "_entrypoints") : nullptr;
     if (!by_file) {
         PyErr_Clear();
         return PyObject_Call(original, args, keywords);
@@ -56,7 +56,7 @@ static PyObject *run_start_files(PyObject *original, PyObject *args, PyObject *k
     return result;
 }
 
-void site_watch(void)
+void site_watch()
 {
     static bool watching;
     PyObject *site = loaded_module("site");

@@ -11,7 +11,7 @@ static const char IMPORTLIB[] = "<frozen importlib._bootstrap";
 
 static __thread volatile bool is_reading;
 
-bool stack_is_being_read(void)
+bool stack_is_being_read()
 {
     return is_reading;
 }
@@ -21,8 +21,8 @@ static const char *text_in_code(PyObject *code, PyObject **key, const char *name
 {
     if (!*key)
         *key = PyUnicode_InternFromString(name);
-    PyObject *value = *key ? PyObject_GetAttr(code, *key) : NULL;
-    const char *text = value ? PyUnicode_AsUTF8(value) : NULL;
+    PyObject *value = *key ? PyObject_GetAttr(code, *key) : nullptr;
+    const char *text = value ? PyUnicode_AsUTF8(value) : nullptr;
     Py_DecRef(value);
     if (!text)
         PyErr_Clear();
@@ -89,7 +89,7 @@ const char *stack_capture(Stack *stack, StackPurpose purpose)
                 add_frame(stack, code, line);
         }
         Py_DecRef(code);
-        PyObject *caller = is_done ? NULL : PyFrame_GetBack(frame);
+        PyObject *caller = is_done ? nullptr : PyFrame_GetBack(frame);
         Py_DecRef(frame);
         frame = caller;
     }

@@ -4,11 +4,11 @@
 
 const char *text_of(PyObject *object, char *buffer, size_t size)
 {
-    const char *text = object ? PyUnicode_AsUTF8(object) : NULL;
-    PyObject *bytes = NULL;
+    const char *text = object ? PyUnicode_AsUTF8(object) : nullptr;
+    PyObject *bytes = nullptr;
     if (!text) { /* perhaps a path that is not UTF-8 */
         PyErr_Clear();
-        bytes = object ? PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape") : NULL;
+        bytes = object ? PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape") : nullptr;
         text = bytes ? PyBytes_AsString(bytes) : "";
         PyErr_Clear();
     }
@@ -31,7 +31,7 @@ const char *text_of_number(uint64_t number, char *buffer)
 
 const char *text_of_attribute(PyObject *object, const char *name, char *buffer, size_t size)
 {
-    PyObject *value = object ? PyObject_GetAttrString(object, name) : NULL;
+    PyObject *value = object ? PyObject_GetAttrString(object, name) : nullptr;
     text_of(value, buffer, size);
     Py_DecRef(value);
     return buffer;

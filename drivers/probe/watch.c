@@ -9,7 +9,7 @@ bool watch_function(PyObject *owner, const char *name, HookFunction hook)
 
 void watch_method(PyObject *module, const char *class, const char *name, HookFunction hook)
 {
-    PyObject *owner = module ? PyObject_GetAttrString(module, class) : NULL;
+    PyObject *owner = module ? PyObject_GetAttrString(module, class) : nullptr;
     if (!owner || hook_method(owner, name, hook) < 0)
         PyErr_Clear();
     Py_DecRef(owner);

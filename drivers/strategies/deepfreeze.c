@@ -23,18 +23,18 @@ static PyObject *get_frozen_object(PyObject *original, PyObject *args, PyObject 
     const char *name;
     PyObject *data;
     if (!PyArg_ParseTuple(args, "s|O", &name, &data))
-        return NULL;
+        return nullptr;
     const EmbeddedModule *module = embedded_find_frozen(name);
     return module ? load(module) : PyObject_Call(original, args, keywords);
 }
 
-static int run_bootstrap(void)
+static int run_bootstrap()
 {
     PyObject *globals = PyModule_GetDict(loaded_module("_frozen_importlib"));
     if (PyDict_GetItemString(globals, "_install"))
         return 0;
     PyObject *code = load(embedded_find_frozen("_frozen_importlib"));
-    PyObject *done = code ? PyEval_EvalCode(code, globals, globals) : NULL;
+    PyObject *done = code ? PyEval_EvalCode(code, globals, globals) : nullptr;
     Py_XDECREF(code);
     Py_XDECREF(done);
     return done ? 0 : -1;
@@ -48,7 +48,7 @@ static int imp_ready(PyObject *imp)
     return hook_function(imp, "get_frozen_object", get_frozen_object) < 0 ? -1 : run_bootstrap();
 }
 
-static int serve(void)
+static int serve()
 {
     return embedded_serve(load);
 }

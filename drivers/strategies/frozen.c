@@ -6,7 +6,7 @@ static PyObject *unmarshal(const EmbeddedModule *module)
     return PyMarshal_ReadObjectFromString((const char *)module->bytes, module->size);
 }
 
-static int serve(void)
+static int serve()
 {
     return embedded_serve(unmarshal);
 }

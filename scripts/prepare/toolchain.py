@@ -19,6 +19,7 @@ DRIVERS = Path(__file__).resolve().parents[2] / "drivers"
 TARGET = Path(__file__).parent / "target"
 CORES = len(os.sched_getaffinity(0))
 TIMEOUT_S = 1800
+STANDARD = "-std=gnu23"
 
 Item = TypeVar("Item")
 # What target/emit.py takes: source, filename, optimization level, output path, C symbol.
@@ -41,15 +42,18 @@ def _must(what: str, command: list[str], scratch: Path, directory: Path | None =
     # A compiler that is killed leaves its temporary files; in the cache they are swept up.
     environment = os.environ | {"TMPDIR": str(scratch)}
     done = process.run(command, timeout_s=TIMEOUT_S, environment=environment, directory=directory)
-    if done.status != 0:
-        raise ArmFailed(f"{what} {done.failure()}")
+    if done.status == 0:
+        return
+    if STANDARD in done.failure():
+        raise ArmSkipped(f"{command[0]} does not compile C23: install GCC 16, or name it in CC")
+    raise ArmFailed(f"{what} {done.failure()}")
 
 
 def find_compiler() -> list[str]:
     name, *options = shlex.split(os.environ.get("CC", "")) or ["cc"]
     path = shutil.which(name)
     if not path:
-        raise ArmSkipped(f"no C compiler ({name}): install gcc, or name one in CC")
+        raise ArmSkipped(f"no C compiler ({name}): install GCC 16, or name it in CC")
     return [path, *options]
 
 
@@ -69,7 +73,7 @@ class Toolchain:
         include = ["-I", str(self.python.headers), "-iquote", str(DRIVERS)]
         return [
             *command,
-            "-std=gnu11",
+            STANDARD,
             "-D_GNU_SOURCE",
             "-fPIC",
             "-fvisibility=hidden",

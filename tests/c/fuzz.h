@@ -7,7 +7,7 @@
 static inline int fuzz_setting(const char *variable)
 {
     const char *text = g_getenv(variable);
-    return text ? (int)g_ascii_strtoll(text, NULL, 10) : 1;
+    return text ? (int)g_ascii_strtoll(text, nullptr, 10) : 1;
 }
 
 static inline int fuzz_count(int usual)
@@ -24,7 +24,7 @@ static inline gsize fuzz_below(gsize count)
 #define FUZZ_PICK(array) ((array)[fuzz_below(G_N_ELEMENTS(array))])
 
 /* Each test seeds for itself, so that it fails in the same way when it is run alone. */
-static inline void fuzz_begin(void)
+static inline void fuzz_begin()
 {
     g_random_set_seed(fuzz_setting("FUZZ_SEED"));
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const double LIMIT = 1.02;
+constexpr double LIMIT = 1.02;
 
 typedef struct {
     double change;     /* as a ratio */
@@ -32,7 +32,7 @@ static void add_round(Machine *machine, Result *result, double change, double no
     }
 }
 
-static Result *gated_result(void)
+static Result *gated_result()
 {
     Result *result = result_new();
     result_add_arm(result, "base");
@@ -47,7 +47,7 @@ static void share(Machine *machine, Result *result, const World *world)
     g_autoptr(Result) stand_ins = gated_result();
     for (guint round = 0; round < world->most_rounds; round++) {
         add_round(machine, stand_ins, 1 + (world->change - 1) * world->shown, 0.001);
-        if (sharing_is_settled(stand_ins, NULL))
+        if (sharing_is_settled(stand_ins, nullptr))
             break;
     }
     for (guint i = 0; i < 2; i++) {
@@ -64,7 +64,7 @@ static Verdict run_gate(const World *world, GRand *random)
         add_round(&machine, result, world->change, 0.004);
         if (!round && world->shown > 0)
             share(&machine, result, world);
-        if (gates_are_settled(result, NULL))
+        if (gates_are_settled(result, nullptr))
             break;
     }
     return check_verdict(result);
@@ -81,21 +81,21 @@ static double share_of(Verdict verdict, const World *world, guint trials)
     return (double)count / trials;
 }
 
-static void wrong_regressions_are_under_one_in_a_thousand(void)
+static void wrong_regressions_are_under_one_in_a_thousand()
 {
     const World worlds[] = {{LIMIT, 0, 30}, {LIMIT, 1.8, 30}};
     for (gsize i = 0; i < G_N_ELEMENTS(worlds); i++)
         g_assert_cmpfloat(share_of(VERDICT_REGRESSION, &worlds[i], 5000), <=, 0.001);
 }
 
-static void wrong_passes_are_under_one_in_twenty(void)
+static void wrong_passes_are_under_one_in_twenty()
 {
     const World worlds[] = {{LIMIT, 0, 100}, {LIMIT, 0.66, 100}};
     for (gsize i = 0; i < G_N_ELEMENTS(worlds); i++)
         g_assert_cmpfloat(share_of(VERDICT_PASS, &worlds[i], 500), <=, 0.05);
 }
 
-static void clear_changes_are_decided(void)
+static void clear_changes_are_decided()
 {
     g_assert_cmpfloat(share_of(VERDICT_PASS, &(World){1, 1, 100}, 200), >=, 0.95);
     g_assert_cmpfloat(share_of(VERDICT_REGRESSION, &(World){1.04, 0.66, 100}, 200), >=, 0.95);
@@ -122,7 +122,7 @@ static double chance_of_wrong_bound(Betting betting, double alpha)
     return wrong;
 }
 
-static void a_bound_holds_however_long_it_is_watched(void)
+static void a_bound_holds_however_long_it_is_watched()
 {
     ErrorRates rates = error_rates_of_gate(1, ROUNDS_SHARED);
     g_assert_cmpfloat(chance_of_wrong_bound(BET_BOLDLY, rates.pass), <=, rates.pass);
@@ -144,7 +144,7 @@ static Verdict after_shared_rounds(double ratio, double ordinary_ratio)
     return check_verdict(result);
 }
 
-static void shared_rounds_leave_what_is_near_the_limit(void)
+static void shared_rounds_leave_what_is_near_the_limit()
 {
     g_assert_cmpint(after_shared_rounds(1.013, 1), ==, VERDICT_PASS);
     g_assert_cmpint(after_shared_rounds(1.014, 1), ==, VERDICT_INCONCLUSIVE);
@@ -152,14 +152,14 @@ static void shared_rounds_leave_what_is_near_the_limit(void)
     g_assert_cmpint(after_shared_rounds(1.037, 1), ==, VERDICT_REGRESSION);
 }
 
-static void a_slow_start_in_an_ordinary_round_withholds_a_shared_pass(void)
+static void a_slow_start_in_an_ordinary_round_withholds_a_shared_pass()
 {
     g_assert_cmpint(after_shared_rounds(1, 10), ==, VERDICT_INCONCLUSIVE);
 }
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/wrong-regression", wrong_regressions_are_under_one_in_a_thousand);
     g_test_add_func("/wrong-pass", wrong_passes_are_under_one_in_twenty);
     g_test_add_func("/clear", clear_changes_are_decided);

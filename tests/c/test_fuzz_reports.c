@@ -23,7 +23,7 @@ static gint64 sum_of_series(const Arm *arm, const char *suffix)
     return sum;
 }
 
-static void driver_reports(void)
+static void driver_reports()
 {
     const char text[] = "{\"start_ns\":2000,\"start_faults\":40,\"phases\":["
                         "{\"name\":\"core\",\"ns\":900,\"faults\":70},"
@@ -35,7 +35,7 @@ static void driver_reports(void)
     for (int left = fuzz_count(10000); left > 0; left--) {
         g_autoptr(Result) result = result_new();
         g_autoptr(GString) report = fuzz_damaged(text, strlen(text));
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
         Arm *arm = result_add_arm(result, "arm");
         if (!phases_add(arm, report, &reply, &error)) {
             g_assert_nonnull(error);
@@ -59,12 +59,12 @@ static void add_record(GString *log, Record head, const char *first, const char 
 }
 
 /* Sound records in no sensible order, from two processes of two threads. */
-static GString *random_log(void)
+static GString *random_log()
 {
     static const char *const words[] = {
         "import", "import",   "pth", "find", "core", "program", "site",      "a.pth",
         "a\xFF",  "__main__", "",    "\2",   "\17",  "\21",     "m1 a.py\n", "300000"};
-    GString *log = g_string_new(NULL);
+    GString *log = g_string_new(nullptr);
     guint64 ns = START_NS;
     for (gsize left = fuzz_below(60); left > 0; left--) {
         ns += fuzz_below(400) - 50;
@@ -100,11 +100,11 @@ static void check_profile(const Trace *trace)
     g_assert_cmpint(ns, ==, END_NS - START_NS);
 
     g_autofree char *text = result_to_text(result);
-    g_autoptr(Result) again = result_parse(text, strlen(text), NULL);
+    g_autoptr(Result) again = result_parse(text, strlen(text), nullptr);
     g_assert_nonnull(again);
 }
 
-static void probe_logs(void)
+static void probe_logs()
 {
     int taken = 0;
     fuzz_begin();
@@ -126,9 +126,9 @@ static void probe_logs(void)
     g_assert_cmpint(taken, >, 0);
 }
 
-static void a_record_out_of_order_does_not_make_its_process_the_longest(void)
+static void a_record_out_of_order_does_not_make_its_process_the_longest()
 {
-    g_autoptr(GString) log = g_string_new(NULL);
+    g_autoptr(GString) log = g_string_new(nullptr);
     add_record(log, (Record){2000, 1, 1, RECORD_EXECUTABLE}, "long", "");
     add_record(log, (Record){3001, 2, 2, RECORD_EXECUTABLE}, "short", "");
     add_record(log, (Record){3000, 2, 3, RECORD_END}, "", "");
@@ -145,7 +145,7 @@ static void check_sample(gint64 ns, const char *function, const char *file, void
     ++*(int *)count;
 }
 
-static void perf_output(void)
+static void perf_output()
 {
     const char text[] = "  81.123456789:   7f00aa r_object (/lib/libpython3.so)\n"
                         "  81.123556789:   ffffffff8100 [unknown] ([kernel.kallsyms])\n";
@@ -162,11 +162,11 @@ static void perf_output(void)
     g_assert_cmpint(count, >, 2);
 }
 
-static void a_short_list_counts_as_one_filled_with_zeros(void)
+static void a_short_list_counts_as_one_filled_with_zeros()
 {
     fuzz_begin();
     for (int left = fuzz_count(2000); left > 0; left--) {
-        double values[60], filled[60] = {0};
+        double values[60], filled[60] = {};
         gsize count = 1 + fuzz_below(60), stored = 1 + fuzz_below(count);
         int least = -(int)fuzz_below(20);
         for (gsize i = 0; i < stored; i++)
@@ -180,7 +180,7 @@ static void a_short_list_counts_as_one_filled_with_zeros(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/driver", driver_reports);
     g_test_add_func("/probe", probe_logs);
     g_test_add_func("/probe-order", a_record_out_of_order_does_not_make_its_process_the_longest);

@@ -19,28 +19,28 @@ static const char hyperfine[] =
 
 static char *read_sample(gsize index)
 {
-    char *text = NULL;
+    char *text = nullptr;
     if (index == G_N_ELEMENTS(samples))
         return g_strdup(hyperfine);
-    g_assert_true(g_file_get_contents(samples[index], &text, NULL, NULL));
+    g_assert_true(g_file_get_contents(samples[index], &text, nullptr, nullptr));
     return text;
 }
 
 static void render(const Result *result)
 {
-    static const char *const axes[] = {NULL, "python", "strategy"};
-    static const char *const metrics[] = {NULL, NULL, NULL, METRIC_MAJOR_FAULTS};
+    static const char *const axes[] = {nullptr, "python", "strategy"};
+    static const char *const metrics[] = {nullptr, nullptr, nullptr, METRIC_MAJOR_FAULTS};
     View view = {
         .selection = {.metric = FUZZ_PICK(metrics), .by = FUZZ_PICK(axes)},
         .phases = TRUE,
         .all = g_random_boolean(),
     };
-    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(nullptr);
     g_autoptr(Analysis) analysis = analysis_new(result, &view.selection);
     g_autoptr(Across) across = across_new(analysis, analysis);
     terminal_render(analysis, &view, out);
     terminal_render_across(across, "itself", &view, out);
-    g_assert_true(g_utf8_validate(out->str, (gssize)out->len, NULL));
+    g_assert_true(g_utf8_validate(out->str, (gssize)out->len, nullptr));
     g_assert_null(strchr(out->str, '\033'));
 }
 
@@ -60,11 +60,11 @@ static void export_all(const Analysis *analysis)
     g_autofree char *known = export_format_names();
     g_auto(GStrv) names = g_strsplit(known, " ", -1);
     for (char **name = names; *name; name++) {
-        g_autoptr(GString) out = g_string_new(NULL);
-        g_autoptr(GError) error = NULL;
-        gboolean written = export_result(export_find_format(*name, NULL), analysis, out, &error);
+        g_autoptr(GString) out = g_string_new(nullptr);
+        g_autoptr(GError) error = nullptr;
+        gboolean written = export_result(export_find_format(*name, nullptr), analysis, out, &error);
         g_assert_true(written == !error);
-        g_assert_true(g_utf8_validate(out->str, (gssize)out->len, NULL));
+        g_assert_true(g_utf8_validate(out->str, (gssize)out->len, nullptr));
     }
 }
 
@@ -72,7 +72,7 @@ static void export_all(const Analysis *analysis)
 static void add_to_dashboard(Result *result)
 {
     g_autofree char *text = result_to_text(result);
-    Result *again = result_parse(text, strlen(text), NULL);
+    Result *again = result_parse(text, strlen(text), nullptr);
     g_assert_nonnull(again);
     g_autoptr(History) history = history_new();
     history_add(history, "first.json", result);
@@ -84,13 +84,13 @@ static void add_to_dashboard(Result *result)
 
 static gboolean opens(const char *text, gsize length)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     Result *result = result_parse(text, length, &error);
     g_assert_true(!result != !error);
     if (!result)
         return FALSE;
     render(result);
-    Analysis *analysis = analysis_new(result, NULL);
+    Analysis *analysis = analysis_new(result, nullptr);
     summarize(analysis);
     export_all(analysis);
     analysis_free(analysis);
@@ -98,7 +98,7 @@ static gboolean opens(const char *text, gsize length)
     return TRUE;
 }
 
-static json_t *odd_value(void)
+static json_t *odd_value()
 {
     static const char *const values[] = {"null",
                                          "true",
@@ -125,10 +125,10 @@ static json_t *odd_value(void)
                                          "\"site\"",
                                          "\"9999-12-31T23:59:59-23:00\"",
                                          "\"\\u001b[1m%s%n\\n\\u65e5\\u672c\\u8a9e`|\""};
-    return json_loads(FUZZ_PICK(values), JSON_DECODE_ANY, NULL);
+    return json_loads(FUZZ_PICK(values), JSON_DECODE_ANY, nullptr);
 }
 
-static const char *odd_key(void)
+static const char *odd_key()
 {
     static const char *const keys[] = {"",          "gates",           "paired",  "counters",
                                        "cold",      "labels",          "profile", "parent",
@@ -152,7 +152,7 @@ static json_t *some_node(json_t *root, gboolean container)
     if (json_is_array(arms) && g_random_boolean())
         node = arms;
     for (gsize depth = fuzz_below(8); depth > 0; depth--) {
-        json_t *profile = g_random_boolean() ? json_object_get(node, "profile") : NULL;
+        json_t *profile = g_random_boolean() ? json_object_get(node, "profile") : nullptr;
         json_t *child = json_is_array(node)
                             ? json_array_get(node, fuzz_below(json_array_size(node)))
                         : profile ? profile
@@ -190,7 +190,7 @@ static GString *with_damaged_bytes(const char *text)
 
 static GString *with_damaged_structure(const char *text)
 {
-    g_autoptr(json_t) root = json_loads(text, 0, NULL);
+    g_autoptr(json_t) root = json_loads(text, 0, nullptr);
     for (gsize left = 1 + fuzz_below(5); left > 0; left--)
         mutate(root);
     g_autofree char *dumped = json_dumps(root, JSON_COMPACT);
@@ -217,19 +217,19 @@ static void fuzz(GString *(*damaged)(const char *text))
     g_assert_cmpint(opened, <, tried);
 }
 
-static void damaged_bytes(void)
+static void damaged_bytes()
 {
     fuzz(with_damaged_bytes);
 }
 
-static void damaged_structure(void)
+static void damaged_structure()
 {
     fuzz(with_damaged_structure);
 }
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/bytes", damaged_bytes);
     g_test_add_func("/structure", damaged_structure);
     return g_test_run();

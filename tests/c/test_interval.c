@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void ranks_match_the_table(void)
+static void ranks_match_the_table()
 {
     const gsize counts[] = {1, 11, 12, 20, 30, 50, 100, 200, 500};
     const gsize ranks[] = {0, 0, 1, 3, 7, 15, 35, 79, 215};
@@ -16,7 +16,7 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void selection_agrees_with_sorting(void)
+static void selection_agrees_with_sorting()
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (gsize count = 1; count < 300; count++) {
@@ -60,7 +60,7 @@ static void simulate(GRand *random, double ratio, gint64 *base, gint64 *arm)
     }
 }
 
-static void holds_its_error_rate_when_looked_at_every_round(void)
+static void holds_its_error_rate_when_looked_at_every_round()
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     int ever_wrong = 0;
@@ -94,13 +94,13 @@ static int count_gates(double ratio, Verdict wanted)
     return count;
 }
 
-static void gate_tells_none_from_four_percent(void)
+static void gate_tells_none_from_four_percent()
 {
     g_assert_cmpint(count_gates(1, VERDICT_PASS), ==, 200);
     g_assert_cmpint(count_gates(1.04, VERDICT_REGRESSION), ==, 200);
 }
 
-static void verdicts_follow_the_whole_interval(void)
+static void verdicts_follow_the_whole_interval()
 {
     g_assert_cmpint(verdict_of_change((Estimate){1.005, 1.001, 1.009}), ==, VERDICT_SAME);
     g_assert_cmpint(verdict_of_change((Estimate){1.01, 1.001, 1.02}), ==, VERDICT_SLOWER);
@@ -114,7 +114,7 @@ static void verdicts_follow_the_whole_interval(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/ranks", ranks_match_the_table);
     g_test_add_func("/selection", selection_agrees_with_sorting);
     g_test_add_func("/error-rate", holds_its_error_rate_when_looked_at_every_round);

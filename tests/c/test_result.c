@@ -5,20 +5,20 @@
 static json_t *written(const Result *result)
 {
     g_autofree char *text = result_to_text(result);
-    return json_loads(text, 0, NULL);
+    return json_loads(text, 0, nullptr);
 }
 
 static void a_stored_file_is_written_back_whole(gconstpointer path)
 {
-    g_autoptr(json_t) stored = json_load_file(path, 0, NULL);
-    g_autoptr(Result) result = result_read(path, NULL);
+    g_autoptr(json_t) stored = json_load_file(path, 0, nullptr);
+    g_autoptr(Result) result = result_read(path, nullptr);
     g_autoptr(json_t) again = written(result);
     if (!json_object_get(stored, "notes"))
         json_object_set_new(stored, "notes", json_array());
     g_assert_true(json_equal(stored, again));
 }
 
-static void the_conditions_of_a_run_are_stored(void)
+static void the_conditions_of_a_run_are_stored()
 {
     g_autoptr(Result) result = result_new();
     result_add_arm(result, "arm");
@@ -28,18 +28,18 @@ static void the_conditions_of_a_run_are_stored(void)
     result->input = TRUE;
     result->tty = TRUE;
     g_autofree char *text = result_to_text(result);
-    g_autoptr(Result) again = result_parse(text, strlen(text), NULL);
+    g_autoptr(Result) again = result_parse(text, strlen(text), nullptr);
     g_assert_cmpint(again->expected_exit, ==, 2);
     g_assert_true(again->input);
     g_assert_true(again->tty);
 }
 
-static void a_reason_quotes_no_output(void)
+static void a_reason_quotes_no_output()
 {
     static const struct {
         const char *message, *reason, *output;
     } cases[] = {
-        {"it crashed", "it crashed", NULL},
+        {"it crashed", "it crashed", nullptr},
         {"exited with status 1; its stderr ends:\na\nb", "exited with status 1", "a\nb"},
         {"it behaved differently from stock: stdout line 1 is 'a is b', not 'c'",
          "it behaved differently from stock: stdout line 1 differs", "'a is b', not 'c'"},
@@ -57,7 +57,7 @@ static void a_reason_quotes_no_output(void)
     }
 }
 
-static void a_finding_is_kept_once_and_quotes_no_output(void)
+static void a_finding_is_kept_once_and_quotes_no_output()
 {
     g_autoptr(Result) result = result_new();
     result_add_finding(result, FINDING_NO_FUNCTIONS, "perf failed; its stderr ends:\nsecret");
@@ -69,7 +69,7 @@ static void a_finding_is_kept_once_and_quotes_no_output(void)
         g_assert_nonnull(finding_name(code));
 }
 
-static void repeated_names_are_numbered(void)
+static void repeated_names_are_numbered()
 {
     static const char *const wanted[] = {"a", "a#2", "a", "a", "a#2"};
     static const char *const given[] = {"a", "a#2", "a#3", "a#4", "a#2#2"};
@@ -82,7 +82,7 @@ static void repeated_names_are_numbered(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_data_func("/run", "tests/stored/v1-run.json", a_stored_file_is_written_back_whole);
     g_test_add_data_func("/check", "tests/stored/v1-check.json",
                          a_stored_file_is_written_back_whole);

@@ -60,7 +60,7 @@ static Fake fake_new(Duration duration_s)
 
 static void run(Fake *fake, StoppingRule rule)
 {
-    g_autoptr(Launch) launch = launch_new_isolated((const char *[]){"unused", NULL});
+    g_autoptr(Launch) launch = launch_new_isolated((const char *[]){"unused", nullptr});
     g_auto(Plan) plan = {.result = fake->result, .rule = rule};
     FOR_EACH (Arm, arm, fake->result->arms)
         plan_add_entry(&plan, arm, launch);
@@ -104,14 +104,14 @@ static double unchanged_and_short(guint arm, guint round)
     return 0.01;
 }
 
-static void a_clear_gate_stops_as_soon_as_it_has_a_bound(void)
+static void a_clear_gate_stops_as_soon_as_it_has_a_bound()
 {
-    g_auto(Fake) brief = gated(unchanged_and_short, (Settings){0});
+    g_auto(Fake) brief = gated(unchanged_and_short, (Settings){});
     assert_ends(&brief, STOP_SETTLED, 14);
-    g_auto(Fake) same = gated(unchanged, (Settings){0});
+    g_auto(Fake) same = gated(unchanged, (Settings){});
     assert_ends(&same, STOP_SETTLED, 6);
     assert_verdict(&same, VERDICT_PASS);
-    g_auto(Fake) slower = gated(three_percent_slower, (Settings){0});
+    g_auto(Fake) slower = gated(three_percent_slower, (Settings){});
     assert_ends(&slower, STOP_SETTLED, 12);
     assert_verdict(&slower, VERDICT_REGRESSION);
 }
@@ -121,9 +121,9 @@ static double instant_against_twelve_seconds(guint arm, guint round)
     return arm ? 12 : 0.0005;
 }
 
-static void a_default_budget_lasts_until_a_verdict_is_possible(void)
+static void a_default_budget_lasts_until_a_verdict_is_possible()
 {
-    g_auto(Fake) gate = gated(instant_against_twelve_seconds, (Settings){0});
+    g_auto(Fake) gate = gated(instant_against_twelve_seconds, (Settings){});
     assert_ends(&gate, STOP_SETTLED, 12);
     assert_verdict(&gate, VERDICT_REGRESSION);
     g_auto(Fake) comparison = fake_new(instant_against_twelve_seconds);
@@ -131,7 +131,7 @@ static void a_default_budget_lasts_until_a_verdict_is_possible(void)
     assert_ends(&comparison, STOP_SETTLED, 12);
 }
 
-static void a_typed_budget_is_strict(void)
+static void a_typed_budget_is_strict()
 {
     g_auto(Fake) fake = gated(instant_against_twelve_seconds, (Settings){.budget_s = 60});
     assert_ends(&fake, STOP_BUDGET, 4);
@@ -149,16 +149,16 @@ static double slow_and_undecidable(guint arm, guint round)
     return 32 * undecidable(arm, round);
 }
 
-static void an_undecided_gate_ends_within_its_budget_or_after_twenty_rounds(void)
+static void an_undecided_gate_ends_within_its_budget_or_after_twenty_rounds()
 {
-    g_auto(Fake) quick = gated(undecidable, (Settings){0});
+    g_auto(Fake) quick = gated(undecidable, (Settings){});
     assert_ends(&quick, STOP_BUDGET, 239);
     assert_verdict(&quick, VERDICT_INCONCLUSIVE);
-    g_auto(Fake) slow = gated(slow_and_undecidable, (Settings){0});
+    g_auto(Fake) slow = gated(slow_and_undecidable, (Settings){});
     assert_ends(&slow, STOP_BUDGET, 20);
 }
 
-static void a_comparison_wants_twenty_rounds_for_up_to_two_minutes(void)
+static void a_comparison_wants_twenty_rounds_for_up_to_two_minutes()
 {
     g_auto(Fake) quick = fake_new(undecidable);
     run(&quick, compare_rule(quick.result, 1));
@@ -168,7 +168,7 @@ static void a_comparison_wants_twenty_rounds_for_up_to_two_minutes(void)
     assert_ends(&slow, STOP_BUDGET, 15);
 }
 
-static void a_count_of_rounds_is_exact_and_each_arm_goes_first_in_some(void)
+static void a_count_of_rounds_is_exact_and_each_arm_goes_first_in_some()
 {
     g_auto(Fake) fake = gated(unchanged, (Settings){.rounds = 1000});
     assert_ends(&fake, STOP_ROUNDS, 1000);
@@ -186,11 +186,11 @@ static double one_slow_start(guint arm, guint round)
     return arm && round == 0 ? 0.04 : 0.02;
 }
 
-static void slow_starts_that_were_seen_count(void)
+static void slow_starts_that_were_seen_count()
 {
-    g_auto(Fake) often = gated(every_fifth_ten_times_slower, (Settings){0});
+    g_auto(Fake) often = gated(every_fifth_ten_times_slower, (Settings){});
     assert_verdict(&often, VERDICT_REGRESSION);
-    g_auto(Fake) once = gated(one_slow_start, (Settings){0});
+    g_auto(Fake) once = gated(one_slow_start, (Settings){});
     assert_ends(&once, STOP_SETTLED, 100);
     assert_verdict(&once, VERDICT_PASS);
 }
@@ -200,9 +200,9 @@ static double fails_in_the_fourth_round(guint arm, guint round)
     return arm && round == 3 ? -1 : 0.1;
 }
 
-static void a_failure_ends_a_gate_without_a_verdict(void)
+static void a_failure_ends_a_gate_without_a_verdict()
 {
-    g_auto(Fake) fake = gated(fails_in_the_fourth_round, (Settings){0});
+    g_auto(Fake) fake = gated(fails_in_the_fourth_round, (Settings){});
     assert_ends(&fake, STOP_FAILURE, 4);
     assert_verdict(&fake, VERDICT_INCONCLUSIVE);
     const Arm *failed = fake.result->arms->pdata[1];
@@ -212,7 +212,7 @@ static void a_failure_ends_a_gate_without_a_verdict(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/gate/clear", a_clear_gate_stops_as_soon_as_it_has_a_bound);
     g_test_add_func("/gate/undecided",
                     an_undecided_gate_ends_within_its_budget_or_after_twenty_rounds);

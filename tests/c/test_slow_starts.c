@@ -8,7 +8,7 @@ enum {
     TRIALS = 40,
 };
 
-static const double LIMIT = 1.02;
+constexpr double LIMIT = 1.02;
 
 typedef struct {
     double slow_share, slow_factor; /* of the new side's starts */
@@ -87,7 +87,7 @@ static Ending run_gate(const Rounds *rounds)
     return ending;
 }
 
-static void an_unchanged_program_passes_in_heavy_noise(void)
+static void an_unchanged_program_passes_in_heavy_noise()
 {
     const World world = {.stall_share = 0.1};
     int passed = 0, delayed = 0, trials = 300;
@@ -103,7 +103,7 @@ static void an_unchanged_program_passes_in_heavy_noise(void)
     g_assert_cmpint(delayed, <=, trials / 4);
 }
 
-static void the_bounds_hold_in_heavy_noise(void)
+static void the_bounds_hold_in_heavy_noise()
 {
     const World world = {.stall_share = 0.3};
     for (int trial = 0; trial < 100; trial++) {
@@ -116,7 +116,7 @@ static void the_bounds_hold_in_heavy_noise(void)
     }
 }
 
-static void slow_starts_that_were_seen_fail_the_gate(void)
+static void slow_starts_that_were_seen_fail_the_gate()
 {
     const World worlds[] = {
         {.slow_share = 0.2, .slow_factor = 10},
@@ -138,7 +138,7 @@ static void slow_starts_that_were_seen_fail_the_gate(void)
     }
 }
 
-static void a_change_follows_the_mean_where_starts_are_slow(void)
+static void a_change_follows_the_mean_where_starts_are_slow()
 {
     const World world = {.slow_share = 0.2, .slow_factor = 10};
     g_autofree Rounds *rounds = simulate(&world, 1);
@@ -150,15 +150,15 @@ static void a_change_follows_the_mean_where_starts_are_slow(void)
     g_assert_cmpint(verdict_of_change_with_mean(VERDICT_SAME, reversed), ==, VERDICT_FASTER);
 }
 
-static void one_stall_withholds_no_change(void)
+static void one_stall_withholds_no_change()
 {
-    g_autofree Rounds *rounds = simulate(&(World){0}, 1);
+    g_autofree Rounds *rounds = simulate(&(World){}, 1);
     rounds->arm[7] *= 50;
     g_assert_cmpint(verdict_of_change_with_mean(VERDICT_SAME, mean_at(rounds, 30)), ==,
                     VERDICT_SAME);
 }
 
-static void more_gates_need_more_rounds(void)
+static void more_gates_need_more_rounds()
 {
     g_autoptr(Result) result = result_new();
     Arm *base = result_add_arm(result, "base"), *arm = result_add_arm(result, "new");
@@ -178,7 +178,7 @@ static void more_gates_need_more_rounds(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/unchanged", an_unchanged_program_passes_in_heavy_noise);
     g_test_add_func("/bounds", the_bounds_hold_in_heavy_noise);
     g_test_add_func("/gate", slow_starts_that_were_seen_fail_the_gate);

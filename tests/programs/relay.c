@@ -16,7 +16,7 @@ static void *work(void *unused)
 {
     for (volatile long step = 0; step < steps; step++)
         continue;
-    return NULL;
+    return nullptr;
 }
 
 static void leave_the_rest_to(pid_t child)
@@ -31,13 +31,13 @@ static void leave_the_rest_to(pid_t child)
 static void carry_out(const char *word, char **rest)
 {
     if (strcmp(word, "work") == 0) {
-        work(NULL);
+        work(nullptr);
     } else if (strcmp(word, "thread") == 0) {
         pthread_t thread;
-        pthread_create(&thread, NULL, work, NULL);
-        pthread_join(thread, NULL);
+        pthread_create(&thread, nullptr, work, nullptr);
+        pthread_join(thread, nullptr);
     } else if (strcmp(word, "clear-environment") == 0) {
-        environ[0] = NULL;
+        environ[0] = nullptr;
     } else if (strcmp(word, "exec") == 0) {
         execv(rest[0], rest);
     } else if (strcmp(word, "fexecve") == 0) {
@@ -61,7 +61,7 @@ static void carry_out(const char *word, char **rest)
         leave_the_rest_to(child);
     } else if (strcmp(word, "spawn") == 0) {
         pid_t child = -1;
-        posix_spawn(&child, rest[0], NULL, NULL, rest, environ);
+        posix_spawn(&child, rest[0], nullptr, nullptr, rest, environ);
         leave_the_rest_to(child);
     } else if (strcmp(word, "abandon") == 0) {
         int ready[2];
@@ -80,7 +80,7 @@ static void carry_out(const char *word, char **rest)
 int main(int argc, char **argv)
 {
     char *program = argv[0], *count = argv[1];
-    steps = strtol(count, NULL, 10);
+    steps = strtol(count, nullptr, 10);
     for (int i = 2; i < argc; i++) {
         const char *word = argv[i];
         argv[i - 1] = program;

@@ -7,8 +7,8 @@
  * IMAGE-PID, if it exits. IMAGE is the first process's PID+N. */
 #include "callgrind.h"
 
-static const char *const forks[] = {"fork", "_Fork", "vfork", "posix_spawn*", NULL};
-static const char *const execs[] = {"execve", "execveat", "fexecve", NULL};
+static const char *const forks[] = {"fork", "_Fork", "vfork", "posix_spawn*", nullptr};
+static const char *const execs[] = {"execve", "execveat", "fexecve", nullptr};
 
 /* An exec keeps the pid, so the new image would write over the old one's files. valgrind starts
  * each image through VALGRIND_LAUNCHER, with the arguments that it had itself: there the script
@@ -37,7 +37,7 @@ char *callgrind_write_starter(const char *folder, GError **error)
     g_autofree char *valgrind = g_find_program_in_path("valgrind");
     if (!valgrind) {
         (void)FAIL(error, "valgrind is not on PATH: install it");
-        return NULL;
+        return nullptr;
     }
     /* A .valgrindrc or VALGRIND_OPTS could change what is counted. */
     g_autoptr(GString) options = g_string_new(
@@ -54,9 +54,9 @@ char *callgrind_write_starter(const char *folder, GError **error)
     append_variable(script, "options", options->str);
     append_variable(script, "folder", pattern->str);
     g_string_append(script, starter_body);
-    g_autofree char *path = g_build_filename(folder, "starter", NULL);
+    g_autofree char *path = g_build_filename(folder, "starter", nullptr);
     if (!g_file_set_contents_full(path, script->str, -1, G_FILE_SET_CONTENTS_NONE, 0700, error))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&path);
 }
 
@@ -76,7 +76,7 @@ typedef struct {
 static const char *after(const char *text, const char *label)
 {
     const char *found = g_strrstr(text, label);
-    return found ? found + strlen(label) : NULL;
+    return found ? found + strlen(label) : nullptr;
 }
 
 static Trigger trigger_of(const char *description)
@@ -84,7 +84,7 @@ static Trigger trigger_of(const char *description)
     if (g_str_has_prefix(description, "Program termination"))
         return AT_EXIT;
     for (const char *const *name = execs; *name; name++) {
-        g_autofree char *option = g_strconcat("--dump-before=", *name, NULL);
+        g_autofree char *option = g_strconcat("--dump-before=", *name, nullptr);
         if (g_str_has_prefix(description, option))
             return BEFORE_EXEC;
     }
@@ -94,8 +94,8 @@ static Trigger trigger_of(const char *description)
 /* FALSE unless the dump is there and whole: its totals come last. */
 static gboolean read_dump(const char *path, Dump *dump)
 {
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL))
+    g_autofree char *text = nullptr;
+    if (!g_file_get_contents(path, &text, nullptr, nullptr))
         return FALSE;
     const char *span = after(text, "\ndesc: Timerange: Basic block ");
     const char *trigger = after(text, "\ndesc: Trigger: ");
@@ -104,9 +104,9 @@ static gboolean read_dump(const char *path, Dump *dump)
         return FALSE;
     char *rest;
     dump->first_block = g_ascii_strtoll(span, &rest, 10);
-    dump->last_block = g_ascii_strtoll(rest + strspn(rest, " -"), NULL, 10);
+    dump->last_block = g_ascii_strtoll(rest + strspn(rest, " -"), nullptr, 10);
     dump->trigger = trigger_of(trigger);
-    dump->instructions = g_ascii_strtoll(totals, NULL, 10);
+    dump->instructions = g_ascii_strtoll(totals, nullptr, 10);
     return TRUE;
 }
 
@@ -140,8 +140,9 @@ static GArray *read_dumps(const char *stem)
 
 static gboolean was_denied_an_exec(const char *log)
 {
-    g_autofree char *text = NULL;
-    return g_file_get_contents(log, &text, NULL, NULL) && strstr(text, "Can't execute setuid");
+    g_autofree char *text = nullptr;
+    return g_file_get_contents(log, &text, nullptr, nullptr) &&
+           strstr(text, "Can't execute setuid");
 }
 
 static gboolean fail_as_unfinished(GError **error)
@@ -170,7 +171,7 @@ static gboolean add_process(Ledger *ledger, const char *log, GError **error)
     g_autofree char *name = g_path_get_basename(stem);
     g_auto(GStrv) parts = g_strsplit(name, "-", 2);
     const char *image = parts[0];
-    g_autofree char *own_prefix = g_strconcat(parts[1], "+", NULL);
+    g_autofree char *own_prefix = g_strconcat(parts[1], "+", nullptr);
     if (g_str_has_prefix(image, own_prefix))
         ledger->images++;
     else
@@ -206,7 +207,7 @@ gboolean callgrind_total(const char *folder, gint64 *total, GError **error)
     for (const char *name; (name = g_dir_read_name(listing));) {
         if (!g_str_has_suffix(name, ".log"))
             continue;
-        g_autofree char *log = g_build_filename(folder, name, NULL);
+        g_autofree char *log = g_build_filename(folder, name, nullptr);
         if (!add_process(&ledger, log, error))
             return FALSE;
     }

@@ -23,7 +23,7 @@ gboolean cold_attach(Entry *entry, const Footprint *footprint, Result *result, G
 {
     g_autoptr(GPtrArray) read = footprint_paths(footprint, USE_READ);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    Eviction trial = {0};
+    Eviction trial = {};
     const char *worst = "all";
     gint64 worst_bytes = 0;
     FOR_EACH (const char, path, read) {

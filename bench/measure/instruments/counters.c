@@ -128,7 +128,7 @@ Counters *counters_new(const char *const *events, GError **error)
 {
     g_autoptr(Counters) counters = g_new0(Counters, 1);
     if (!add_all(counters, events, error))
-        return NULL;
+        return nullptr;
     leave_out_the_surplus(counters);
     return g_steal_pointer(&counters);
 }
@@ -148,7 +148,7 @@ const char *counters_obstacle(const Counters *counters, const char *event)
     for (int i = 0; i < counters->count; i++)
         if (g_ascii_strcasecmp(counters->each[i].name, event) == 0)
             return counters->each[i].unavailable;
-    return NULL;
+    return nullptr;
 }
 
 /* The launcher never calls exec, so only its child counts. The events are opened anew each time,
@@ -171,7 +171,7 @@ static void stop(void *state, const Sample *sample)
         if (counter->fd < 0)
             continue;
         if (read(counter->fd, &counter->reading, sizeof(Reading)) != sizeof(Reading))
-            counter->reading = (Reading){0};
+            counter->reading = (Reading){};
         close(counter->fd);
     }
 }

@@ -11,7 +11,7 @@ Counters *counters_new(const char *const *events, GError **error);
 void counters_free(Counters *counters);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counters, counters_free)
 
-/* Why an event that was asked for cannot be counted, or NULL if it can. */
+/* Why an event that was asked for cannot be counted, or nullptr if it can. */
 const char *counters_obstacle(const Counters *counters, const char *event);
 
 /* A counter that missed any of a sample is given up for the rest of the result. */

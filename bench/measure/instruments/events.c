@@ -12,7 +12,7 @@ gboolean event_next(const char **at, const char *end, Event *event)
         return FALSE;
     *at = text + event->head.field_bytes;
     for (int i = 0; i < EVENT_FIELDS; i++) {
-        const char *nul = text < *at ? memchr(text, 0, *at - text) : NULL;
+        const char *nul = text < *at ? memchr(text, 0, *at - text) : nullptr;
         event->field[i] = nul ? text : "";
         text = nul ? nul + 1 : *at;
     }
@@ -22,7 +22,7 @@ gboolean event_next(const char **at, const char *end, Event *event)
 GPtrArray *events_processes(const char *at, const char *end)
 {
     GPtrArray *processes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_id = g_hash_table_new(nullptr, nullptr);
     for (Event event; event_next(&at, end, &event);) {
         gpointer key = GUINT_TO_POINTER(event.head.process);
         LoggedProcess *process = g_hash_table_lookup(by_id, key);

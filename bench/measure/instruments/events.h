@@ -21,7 +21,7 @@ typedef struct {
     guint64 first_ns, last_ns;
     guint events;
     gboolean has_exited; /* as opposed to being killed, or leaving by os._exit */
-    const char *program; /* as RECORD_PROGRAM gives it, or NULL; it points into the log */
+    const char *program; /* as RECORD_PROGRAM gives it, or nullptr; it points into the log */
 } LoggedProcess;
 
 /* Each LoggedProcess, in order of appearance. Unref it. */

@@ -2,7 +2,7 @@
 
 #include "../../paths.h"
 
-Footprint *footprint_new(void)
+Footprint *footprint_new()
 {
     Footprint *footprint = g_new0(Footprint, 1);
     footprint->uses = string_set_new();
@@ -81,5 +81,5 @@ const char *footprint_find_named(const Footprint *footprint, const char *name, U
     FOR_EACH (const char, path, paths)
         if (g_str_equal(path_name(path), name))
             return path;
-    return NULL;
+    return nullptr;
 }

@@ -32,7 +32,7 @@ typedef struct {
     guint survivors;     /* tasks that the run before left, and that outlived this one too */
 } Footprint;
 
-Footprint *footprint_new(void);
+Footprint *footprint_new();
 void footprint_free(Footprint *footprint);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Footprint, footprint_free)
 
@@ -46,7 +46,7 @@ gboolean footprint_has(const Footprint *footprint, const char *path, Use uses);
 gboolean footprint_has_within(const Footprint *footprint, const char *path, Use uses);
 /* Whether this file was read, or the bytecode that stands for it. */
 gboolean footprint_has_loaded(const Footprint *footprint, const char *path);
-/* The first path, in order, that has this name and was put to any of these uses; or NULL. */
+/* The first path, in order, that has this name and was put to any of these uses; or nullptr. */
 const char *footprint_find_named(const Footprint *footprint, const char *name, Use uses);
 /* The paths that were put to any of these uses, in order. They belong to the footprint. */
 GPtrArray *footprint_paths(const Footprint *footprint, Use uses);

@@ -35,14 +35,14 @@ Functions *functions_new(Launcher *launcher, gint64 wall_ns, const char *file, G
     gint64 period_ns = MAX(LEAST_PERIOD_NS, wall_ns / MOST_SAMPLES_A_START);
     Perf *perf = perf_attach(launcher_pid(launcher), period_ns, file, error);
     if (!perf)
-        return NULL;
+        return nullptr;
     Functions *functions = g_new(Functions, 1);
     *functions = (Functions){
         .perf = perf,
         .period_ns = period_ns,
         .starts_a_round = CLAMP(ROUND_NS / wall_ns, 1, MOST_STARTS),
         .starts = g_array_new(FALSE, FALSE, sizeof(Start)),
-        .group_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .group_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
     };
     return functions;
 }
@@ -96,7 +96,7 @@ static void count_sample(gint64 ns, const char *symbol, const char *file, void *
         return;
     const Start *start = &starts[functions->next];
     g_autofree char *function = function_plain_name(symbol);
-    g_autofree char *key = g_strconcat(function, " ", file, NULL);
+    g_autofree char *key = g_strconcat(function, " ", file, nullptr);
     const char *group = g_hash_table_lookup(functions->group_of, key);
     if (!group) {
         group = function_group(function, file);
@@ -164,7 +164,7 @@ gboolean functions_finish(Functions *functions, guint rounds, GError **error)
         Profile *profile = arm_profile(start->arm);
         gint64 share_ns = (start->end_ns - start->start_ns) / functions->starts_a_round;
         times_add(profile->sampled_ns, start->round, share_ns);
-        if (!g_ptr_array_find(profiles, profile, NULL))
+        if (!g_ptr_array_find(profiles, profile, nullptr))
             g_ptr_array_add(profiles, profile);
     }
     FOR_EACH (Profile, profile, profiles)

@@ -48,8 +48,8 @@ const char *function_group(const char *function, const char *file)
     gsize i = 0;
     for (; i + 1 < G_N_ELEMENTS(rows); i++) {
         if (!compiled[i])
-            compiled[i] = g_regex_new(rows[i].pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-        if (g_regex_match(compiled[i], rows[i].match == BY_FILE ? file : function, 0, NULL))
+            compiled[i] = g_regex_new(rows[i].pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, nullptr);
+        if (g_regex_match(compiled[i], rows[i].match == BY_FILE ? file : function, 0, nullptr))
             break;
     }
     return rows[i].group;

@@ -53,26 +53,26 @@ Perf *perf_attach(GPid launcher, gint64 period_ns, const char *file, GError **er
                              "--no-bpf-event",
                              "--output",
                              file,
-                             NULL};
+                             nullptr};
     gboolean started = g_spawn_async_with_pipes_and_fds(
-        NULL, command, NULL,
+        nullptr, command, nullptr,
         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL |
             G_SPAWN_STDERR_TO_DEV_NULL,
-        die_with_parent, NULL, -1, -1, -1, &sockets[1], (int[]){PERF_CONTROL_FD}, 1, &perf->pid,
-        NULL, NULL, NULL, NULL);
+        die_with_parent, nullptr, -1, -1, -1, &sockets[1], (int[]){PERF_CONTROL_FD}, 1, &perf->pid,
+        nullptr, nullptr, nullptr, nullptr);
     close(sockets[1]);
     if (started && obey(perf, "enable\n"))
         return g_steal_pointer(&perf);
     (void)FAIL(error, started ? "perf could not record (see kernel.perf_event_paranoid)"
                               : "perf is not installed (linux-perf on Debian)");
-    return NULL;
+    return nullptr;
 }
 
 static void stop(Perf *perf, int number)
 {
     if (perf->pid > 0) {
         kill(perf->pid, number);
-        waitpid(perf->pid, NULL, 0);
+        waitpid(perf->pid, nullptr, 0);
     }
     perf->pid = 0;
 }
@@ -115,12 +115,12 @@ gboolean perf_finish(Perf *perf, PerfSampleFunction take, void *data, GError **e
         return FAIL(error, "perf stopped recording early: is the cache's disk full?");
     stop(perf, SIGINT);
     const char *command[] = {"perf", "script", "--input", perf->file, "--fields=time,ip,sym,dso",
-                             "--ns", NULL};
+                             "--ns", nullptr};
     g_autoptr(Launch) launch = launch_new(command);
     /* perf would otherwise look for missing symbols on the network. */
     launch_set(launch, "DEBUGINFOD_URLS", "");
     g_autoptr(GString) text = launch_for_output(launch, STREAMS_CAPTURE, error);
     if (text)
         perf_parse(text->str, take, data);
-    return text != NULL;
+    return text != nullptr;
 }

@@ -97,7 +97,7 @@ static gboolean record(void *state, const Sample *sample, GError **error)
     return phases_add(sample->arm, report, &sample->reply, error);
 }
 
-Instrument instrument_phases(void)
+Instrument instrument_phases()
 {
     return (Instrument){.record = record};
 }

@@ -4,7 +4,7 @@
 #include "../instrument.h"
 
 /* For a driver's entry. It must be added before the one for rusage. */
-Instrument instrument_phases(void);
+Instrument instrument_phases();
 
 /* Adds one sample's phases to the arm, between "exec" and "exit", so that their times add up to
  * its wall time and their faults to its faults. Call it before the sample's wall time is added.

@@ -6,7 +6,7 @@
 
 typedef struct {
     Origin origin;
-    GStrv lines;        /* NULL until they are needed */
+    GStrv lines;        /* nullptr until they are needed */
     GHashTable *places; /* by the line's number */
 } SourceFile;
 
@@ -17,7 +17,7 @@ struct Places {
 };
 
 typedef struct {
-    char *path; /* NULL for no frame */
+    char *path; /* nullptr for no frame */
     guint line;
 } StackFrame;
 
@@ -37,7 +37,7 @@ static void source_file_free(gpointer data)
     g_free(file);
 }
 
-Places *places_new(void)
+Places *places_new()
 {
     Places places = {
         .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_file_free),
@@ -59,8 +59,8 @@ void places_free(Places *places)
 
 static const char *keep(Places *places, const char *text)
 {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? g_string_chunk_insert_const(places->strings, valid) : NULL;
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : nullptr;
+    return valid ? g_string_chunk_insert_const(places->strings, valid) : nullptr;
 }
 
 static Origin kept(Places *places, Origin origin)
@@ -73,7 +73,8 @@ static Origin kept(Places *places, Origin origin)
 void places_add_file(Places *places, const char *path, Origin origin)
 {
     SourceFile file = {.origin = kept(places, origin),
-                       .places = g_hash_table_new_full(NULL, NULL, NULL, source_line_free)};
+                       .places =
+                           g_hash_table_new_full(nullptr, nullptr, nullptr, source_line_free)};
     g_hash_table_insert(places->files, g_strdup(path), g_memdup2(&file, sizeof file));
 }
 
@@ -113,13 +114,13 @@ static char *const *lines_of(SourceFile *file, const char *path)
 {
     if (file->lines)
         return file->lines;
-    g_autofree char *text = NULL;
+    g_autofree char *text = nullptr;
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        g_file_get_contents(path, &text, NULL, NULL);
+        g_file_get_contents(path, &text, nullptr, nullptr);
     GPtrArray *lines = g_ptr_array_new();
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
         g_ptr_array_add(lines, g_strdup(g_strstrip(line)));
-    g_ptr_array_add(lines, NULL);
+    g_ptr_array_add(lines, nullptr);
     return file->lines = (GStrv)g_ptr_array_free(lines, FALSE);
 }
 
@@ -140,7 +141,7 @@ static char *line_id(SourceFile *file, const StackFrame *frame)
 static SourceLine *place_of(Places *places, const StackFrame *frame)
 {
     if (!frame->path)
-        return NULL;
+        return nullptr;
     SourceFile *file = file_at(places, frame->path);
     SourceLine *place = g_hash_table_lookup(file->places, GUINT_TO_POINTER(frame->line));
     if (place)
@@ -159,7 +160,7 @@ typedef struct {
 /* The frames point into `stack`, which is overwritten. */
 static Candidates candidates_in(Places *places, char *stack)
 {
-    Candidates found = {0};
+    Candidates found = {};
     for (char *line; !found.own.path && (line = strsep(&stack, "\n")) && *line;) {
         char *path;
         StackFrame frame = {.line = (guint)g_ascii_strtoull(line + 1, &path, 10)};
@@ -179,7 +180,7 @@ static const SourceLine *place_in_pth(Places *places, const Request *request, co
 {
     StackFrame frame = {.path = (char *)request->pth->file, .line = 1};
     if (!frame.path)
-        return NULL;
+        return nullptr;
     char *const *lines = lines_of(file_at(places, frame.path), frame.path);
     for (guint i = g_strv_length((char **)lines); i > 0; i--)
         if (g_str_has_prefix(lines[i - 1], "import"))

@@ -12,14 +12,14 @@ typedef struct {
 
 typedef struct {
     const char *name;         /* as it is shown, such as "mytool/cli.py" */
-    const char *distribution; /* or NULL */
+    const char *distribution; /* or nullptr */
     gboolean is_own;
     gboolean is_namespace;
 } Origin;
 
 typedef struct Places Places;
 
-Places *places_new(void);
+Places *places_new();
 void places_free(Places *places);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Places, places_free)
 
@@ -28,10 +28,10 @@ void places_add_file(Places *places, const char *path, Origin origin);
 void places_add_module(Places *places, const char *module, Origin origin);
 /* NamedText: that of each distribution, for the caller to fill or read. */
 NamedList *places_versions(const Places *places);
-/* NULL for a module that was not added. */
+/* nullptr for a module that was not added. */
 const Origin *places_module(const Places *places, const char *module);
 
-/* These return NULL where the stack has no frame. A SourceLine belongs to `places`. */
+/* These return nullptr where the stack has no frame. A SourceLine belongs to `places`. */
 
 /* The line that asked: the innermost of the user's own, or else the innermost. */
 const SourceLine *places_of_request(Places *places, const Request *request);

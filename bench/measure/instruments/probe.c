@@ -16,11 +16,11 @@ Probe *probe_new(GError **error)
     int fd = memfd_create("startbench-probe", MFD_CLOEXEC);
     LogHeader *header = MAP_FAILED;
     if (ftruncate(fd, LOG_BYTES) == 0)
-        header = mmap(NULL, LOG_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        header = mmap(nullptr, LOG_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (header == MAP_FAILED) {
         (void)FAIL(error, "cannot make the probe's log: %s", g_strerror(errno));
         close(fd);
-        return NULL;
+        return nullptr;
     }
     return g_memdup2(&(Probe){.fd = fd, .header = header}, sizeof(Probe));
 }
@@ -54,7 +54,7 @@ void probe_attach(const Probe *probe, Launch *launch)
     launch_set_unrecorded(launch, PROBE_LOG_VARIABLE, log);
     /* Last, because a preloaded driver takes the first entry off the list as its own. */
     const char *others = launch_get(launch, "LD_PRELOAD");
-    g_autofree char *list = others && *others ? g_strconcat(others, ":", probe_library(), NULL)
+    g_autofree char *list = others && *others ? g_strconcat(others, ":", probe_library(), nullptr)
                                               : g_strdup(probe_library());
     launch_set_unrecorded(launch, "LD_PRELOAD", list);
 }
@@ -63,7 +63,8 @@ Trace *probe_collect(Probe *probe, const LaunchReply *reply, GError **error)
 {
     char *records = (char *)(probe->header + 1);
     gsize room = LOG_BYTES - sizeof(LogHeader), used = probe->header->used_bytes;
-    Trace *trace = used <= room ? trace_parse(records, used, reply->start_ns, reply->end_ns) : NULL;
+    Trace *trace =
+        used <= room ? trace_parse(records, used, reply->start_ns, reply->end_ns) : nullptr;
     if (used > room)
         (void)FAIL(error, "logged more than the limit of %d MB", LOG_BYTES >> 20);
     else if (!trace)

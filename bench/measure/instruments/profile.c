@@ -9,29 +9,29 @@ static void add_module(Profile *profile, const TraceModule *module, Places *plac
     ProfilePart *part = profile_module(profile, module->name, module->request.parent);
     const Origin *origin = places_module(places, module->name);
     const SourceLine *place = places_of_request(places, &module->request);
-    part->distribution = origin ? g_strdup(origin->distribution) : NULL;
+    part->distribution = origin ? g_strdup(origin->distribution) : nullptr;
     part->is_own = origin && origin->is_own;
     part->is_namespace = origin && origin->is_namespace;
     part->has_failed = !module->is_loaded;
     part->requested = g_strdup(module->request.name);
-    part->where = place ? g_strdup(place->text) : NULL;
+    part->where = place ? g_strdup(place->text) : nullptr;
     part->is_asked_by_own = place && place->is_own;
 }
 
 static void add_to_site(Profile *profile, const TracePiece *piece, Places *places, gsize round)
 {
     /* A collection is the doing of all that was allocated, and not of the line that it fell in. */
-    const char *module = piece->activity == ACTIVITY_GARBAGE ? NULL : piece->module;
-    const SourceLine *place = module && piece->stack ? places_of_piece(places, piece) : NULL;
+    const char *module = piece->activity == ACTIVITY_GARBAGE ? nullptr : piece->module;
+    const SourceLine *place = module && piece->stack ? places_of_piece(places, piece) : nullptr;
     if (module && !place && piece->activity == ACTIVITY_NONE)
         return;
     SiteKey key = {
         .module = module,
-        .phase = module ? NULL : piece->phase->name,
+        .phase = module ? nullptr : piece->phase->name,
         .activity = activity_words(piece->activity)->name,
         .unit = piece->unit,
-        .line = place ? place->text : NULL,
-        .line_id = place ? place->id : NULL,
+        .line = place ? place->text : nullptr,
+        .line_id = place ? place->id : nullptr,
         .folder = piece->folder,
     };
     ProfileSite *site = profile_site(profile, &key);
@@ -47,7 +47,7 @@ static void add_piece(Profile *profile, const TracePiece *piece, Places *places,
         times_add(profile->outside_modules_ns, round, piece->ns);
         return;
     }
-    ProfilePart *module = profile_module(profile, piece->module, NULL);
+    ProfilePart *module = profile_module(profile, piece->module, nullptr);
     module->is_own |= module_is_main(module->name);
     gboolean is_garbage = piece->activity == ACTIVITY_GARBAGE;
     profile_add_step(module, is_garbage ? STEP_OF_GARBAGE : step_names[piece->step], round,
@@ -92,23 +92,23 @@ void profile_add_trace(Arm *arm, const Trace *trace, Places *places, gint64 wall
 
 void profile_add_graph(Profile *profile, const Launch *launch, Places *places)
 {
-    g_autoptr(Probe) probe = probe_new_for_graph(NULL);
-    g_autoptr(Launcher) launcher = probe ? launcher_new(STREAMS_QUIET, NULL) : NULL;
+    g_autoptr(Probe) probe = probe_new_for_graph(nullptr);
+    g_autoptr(Launcher) launcher = probe ? launcher_new(STREAMS_QUIET, nullptr) : nullptr;
     if (!launcher)
         return;
     g_autoptr(Launch) probed = launch_copy(launch);
     probe_attach(probe, probed);
     LaunchReply reply;
-    if (!launcher_run(launcher, probed, &reply, NULL))
+    if (!launcher_run(launcher, probed, &reply, nullptr))
         return;
-    g_autoptr(Trace) trace = probe_collect(probe, &reply, NULL);
+    g_autoptr(Trace) trace = probe_collect(probe, &reply, nullptr);
     for (guint i = 0; trace && i < trace->edges->len; i++) {
         const TraceEdge *edge = &g_array_index(trace->edges, TraceEdge, i);
         const SourceLine *place = places_of_request(places, &edge->request);
         ProfileEdge kept = {
             .from = (char *)edge->request.parent,
             .to = (char *)edge->module,
-            .where = place ? place->text : NULL,
+            .where = place ? place->text : nullptr,
             .is_own = place && place->is_own,
         };
         profile_add_edge(profile, &kept);
@@ -138,7 +138,7 @@ static gboolean record_probed(void *state, const Sample *sample, GError **error)
     g_autoptr(Trace) trace = probe_collect(profiler->probe, &sample->reply, error);
     if (trace)
         profile_add_trace(sample->arm, trace, profiler->places, reply_wall_ns(&sample->reply));
-    return trace != NULL;
+    return trace != nullptr;
 }
 
 gboolean profile_attach(Entry *plain, Entry *probed, Places *places, GError **error)

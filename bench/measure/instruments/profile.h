@@ -5,7 +5,7 @@
 #include "places.h"
 
 /* Makes `probed` run under the probe, and has both entries, which are of one arm, add to its
- * profile. `plain` may be NULL. `places` must outlive them. */
+ * profile. `plain` may be nullptr. `places` must outlive them. */
 gboolean profile_attach(Entry *plain, Entry *probed, Places *places, GError **error);
 
 /* Adds one probed sample, which lasted `wall_ns`. */

@@ -10,5 +10,5 @@ const char *reading_flaw(Reading reading)
     if (reading.running_ns < reading.enabled_ns)
         return "the host counted it for only part of a sample: name fewer events, stop other "
                "profilers, or keep to one kind of core with --cpu";
-    return NULL;
+    return nullptr;
 }

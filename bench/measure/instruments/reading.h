@@ -10,5 +10,5 @@ typedef struct {
     guint64 running_ns; /* the part of it in which the event was counted */
 } Reading;
 
-/* Why `value` is not the sample's count, as a static string, or NULL if it is. */
+/* Why `value` is not the sample's count, as a static string, or nullptr if it is. */
 const char *reading_flaw(Reading reading);

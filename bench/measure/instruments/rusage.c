@@ -15,7 +15,7 @@ static gboolean record(void *state, const Sample *sample, GError **error)
     return TRUE;
 }
 
-Instrument instrument_rusage(void)
+Instrument instrument_rusage()
 {
     return (Instrument){.record = record};
 }
@@ -24,6 +24,6 @@ gboolean rusage_has_metric(const char *metric)
 {
     g_autoptr(Result) result = result_new();
     Sample blank = {.arm = result_add_arm(result, "")};
-    record(NULL, &blank, NULL);
-    return arm_series(blank.arm, metric) != NULL;
+    record(nullptr, &blank, nullptr);
+    return arm_series(blank.arm, metric) != nullptr;
 }

@@ -3,6 +3,6 @@
 
 #include "../instrument.h"
 
-Instrument instrument_rusage(void);
+Instrument instrument_rusage();
 /* Whether this is one of its metrics, which every host has. */
 gboolean rusage_has_metric(const char *metric);

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 /* About how much slower a program runs in the simulator. */
-static const double SLOWDOWN = 200;
+constexpr double SLOWDOWN = 200;
 
 gboolean simulate_is_possible(GError **error)
 {
@@ -17,9 +17,9 @@ gboolean simulate_is_possible(GError **error)
 
 static void empty_out(const char *folder)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *path = g_build_filename(folder, name, nullptr);
         unlink(path);
     }
 }
@@ -32,7 +32,7 @@ static gboolean record(void *scratch, const Sample *sample, GError **error)
     arm_add_value(sample->arm, METRIC_SIMULATED, total);
     empty_out(scratch);
     g_autofree char *starter = callgrind_write_starter(scratch, error);
-    return starter != NULL;
+    return starter != nullptr;
 }
 
 gboolean simulate_attach(Entry *entry, const char *scratch, GError **error)
@@ -41,7 +41,7 @@ gboolean simulate_attach(Entry *entry, const char *scratch, GError **error)
     if (!starter)
         return FALSE;
     Launch *launch = entry->launch;
-    launch_splice(launch, 0, 0, (const char *[]){starter, NULL});
+    launch_splice(launch, 0, 0, (const char *[]){starter, nullptr});
     launch->conditions.timeout_s *= SLOWDOWN;
     /* Where the count varies, a verdict takes a dozen runs in place of two. */
     entry->is_unpadded = TRUE;

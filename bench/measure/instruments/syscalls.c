@@ -97,13 +97,13 @@ GBytes *syscalls_filter(Syscalls which, GError **error)
     int fd = memfd_create("startbench-filter", MFD_CLOEXEC);
     int status = seccomp_export_bpf(filter, fd);
     seccomp_release(filter);
-    g_autoptr(GMappedFile) steps = NULL;
+    g_autoptr(GMappedFile) steps = nullptr;
     if (status < 0)
         (void)FAIL(error, "libseccomp could not make a filter: %s", g_strerror(-status));
     else
         steps = g_mapped_file_new_from_fd(fd, FALSE, error);
     close(fd);
-    return steps ? g_mapped_file_get_bytes(steps) : NULL;
+    return steps ? g_mapped_file_get_bytes(steps) : nullptr;
 }
 
 /* In two pieces, since a read that runs into an unmapped page gives nothing of its piece. */
@@ -118,17 +118,17 @@ static gboolean read_memory(GPid task, guint64 address, void *buffer, gsize size
     return process_vm_readv(task, &ours, 1, theirs, G_N_ELEMENTS(theirs), 0) > 0;
 }
 
-/* The path as this process can follow it, or NULL for a call on a descriptor. */
+/* The path as this process can follow it, or nullptr for a call on a descriptor. */
 static char *read_path(GPid task, int folder, guint64 address)
 {
     char path[PATH_MAX + 1] = "";
     if (!read_memory(task, address, path, PATH_MAX) || !*path)
-        return NULL;
+        return nullptr;
     const char *own = path_under(path, "/proc/self");
     if (own)
         return g_strdup_printf("/proc/%d/%s", task, own);
     if (g_str_has_prefix(path, "/dev/fd/") || g_str_has_prefix(path, "/dev/std"))
-        return NULL;
+        return nullptr;
     if (g_path_is_absolute(path))
         return g_strdup(path);
     return folder == AT_FDCWD ? g_strdup_printf("/proc/%d/cwd/%s", task, path)
@@ -191,7 +191,7 @@ static Access follow(const char *path, Effect effect, guint64 flags)
     else
         found.use = use_of_open(found.path, flags);
     if ((found.use & USE_READ) && !g_str_equal(path, found.path) && !is_virtual(path))
-        found.alias = g_canonicalize_filename(path, NULL);
+        found.alias = g_canonicalize_filename(path, nullptr);
     return found;
 }
 
@@ -227,32 +227,32 @@ static char *remote_name(const struct sockaddr_storage *address)
         host = &((const struct sockaddr_in6 *)address)->sin6_addr;
     char text[INET6_ADDRSTRLEN] = "";
     inet_ntop(address->ss_family, host, text, sizeof text);
-    return g_strconcat(REMOTE_PREFIX, text, NULL);
+    return g_strconcat(REMOTE_PREFIX, text, nullptr);
 }
 
 static Access read_socket(GPid task, Effect effect, guint64 pointer, guint64 length)
 {
-    struct sockaddr_storage address = {0};
+    struct sockaddr_storage address = {};
     read_memory(task, pointer, &address, MIN(length, sizeof(struct sockaddr_un)));
     Use use = effect == BINDS ? USE_CLAIMED : USE_CONNECTED;
     if (address.ss_family == AF_UNIX) {
         const char *name = ((const struct sockaddr_un *)&address)->sun_path;
-        return (Access){.path = *name ? g_strdup(name) : g_strconcat("@", name + 1, NULL),
+        return (Access){.path = *name ? g_strdup(name) : g_strconcat("@", name + 1, nullptr),
                         .use = use};
     }
     if (address.ss_family != AF_INET && address.ss_family != AF_INET6)
-        return (Access){0};
+        return (Access){};
     if (effect == CONNECTS && !is_loopback(&address))
         return (Access){.path = remote_name(&address), .use = USE_REMOTE};
     /* Port 0 asks for any free one, as urllib3 does to see whether IPv6 works. */
     guint port = ntohs(((const struct sockaddr_in *)&address)->sin_port);
-    return (Access){.path = port ? g_strdup_printf(TCP_PREFIX "%u", port) : NULL, .use = use};
+    return (Access){.path = port ? g_strdup_printf(TCP_PREFIX "%u", port) : nullptr, .use = use};
 }
 
 static Access read_lock(GPid task, int descriptor)
 {
     g_autofree char *link = g_strdup_printf("/proc/%d/fd/%d", task, descriptor);
-    return (Access){.path = g_file_read_link(link, NULL), .use = USE_CLAIMED};
+    return (Access){.path = g_file_read_link(link, nullptr), .use = USE_CLAIMED};
 }
 
 static Access read_access(GPid task, const Call *call, const uint64_t *arguments, Effect effect)
@@ -266,7 +266,7 @@ static Access read_access(GPid task, const Call *call, const uint64_t *arguments
     int folder = call->folder == NO_FOLDER ? AT_FDCWD : (int)arguments[call->folder];
     g_autofree char *path = read_path(task, folder, arguments[call->path]);
     if (!path)
-        return (Access){0};
+        return (Access){};
     guint64 flags = arguments[call->path + 1];
     if (effect == OPENS_HOW)
         read_memory(task, flags, &flags, sizeof flags);
@@ -285,7 +285,7 @@ static Access read_access(GPid task, const Call *call, const uint64_t *arguments
 
 void syscalls_read(GPid task, Access accesses[MAX_ACCESSES])
 {
-    accesses[0] = accesses[1] = (Access){0};
+    accesses[0] = accesses[1] = (Access){};
     struct __ptrace_syscall_info stop;
     if (ptrace(PTRACE_GET_SYSCALL_INFO, task, sizeof stop, &stop) < 0 ||
         stop.seccomp.ret_data >= G_N_ELEMENTS(calls))
@@ -302,7 +302,7 @@ void syscalls_read(GPid task, Access accesses[MAX_ACCESSES])
 /* The kernel skips a call whose number has become -1, and returns what the register holds. */
 void syscalls_fail(GPid task, int number)
 {
-    struct user_regs_struct registers = {0};
+    struct user_regs_struct registers = {};
     struct iovec all = {&registers, sizeof registers};
     ptrace(PTRACE_GETREGSET, task, NT_PRSTATUS, &all);
 #if defined(__x86_64__)

@@ -13,9 +13,9 @@ typedef enum {
 GBytes *syscalls_filter(Syscalls which, GError **error);
 
 typedef struct {
-    char *path; /* real; NULL in an unused slot */
+    char *path; /* real; nullptr in an unused slot */
     Use use;
-    char *alias; /* the program's own name for a file that it reads through a link; or NULL */
+    char *alias; /* the program's own name for a file that it reads through a link; or nullptr */
 } Access;
 
 enum {

@@ -14,10 +14,10 @@ static gboolean outlasts(const Process *one, const Process *other)
     return one->logged->last_ns > other->logged->last_ns;
 }
 
-/* Among those that began after `parent`, if that is not NULL. */
+/* Among those that began after `parent`, if that is not nullptr. */
 static Process *last_to_end(const Timeline *timeline, const Process *parent)
 {
-    Process *last = NULL;
+    Process *last = nullptr;
     FOR_EACH (Process, process, timeline->alive) {
         if (parent && process->logged->first_ns <= parent->logged->first_ns)
             continue;
@@ -35,9 +35,9 @@ static gboolean is_in_program(const Process *process)
 /* A child's own start and exit are the price of starting a process, and stay with its parent. */
 static Process *awaited_process(Timeline *timeline)
 {
-    Process *process = last_to_end(timeline, NULL);
+    Process *process = last_to_end(timeline, nullptr);
     if (!process)
-        return timeline->unborn ? NULL : timeline->leader;
+        return timeline->unborn ? nullptr : timeline->leader;
     timeline->leader = process;
     while (thread_top(process->main_thread)->activity == ACTIVITY_CHILD) {
         Process *child = last_to_end(timeline, process);
@@ -119,7 +119,7 @@ void timeline_begin_operation(Timeline *timeline, Thread *thread, Operation oper
 {
     const OperationWords *words = operation_words(operation);
     Frame frame = *thread_top(thread);
-    frame.span = NULL;
+    frame.span = nullptr;
     frame.is_operation = TRUE;
     frame.is_import = FALSE;
     frame.first_piece = timeline->pieces->len;
@@ -177,7 +177,7 @@ static gboolean is_scanning_metadata(const char *stack)
 /* A wait ends in a tick, so it lies in the longest piece since the one before. */
 static void split_off_wait(Timeline *timeline, const Thread *thread, gint64 waited_ns)
 {
-    TracePiece *longest = NULL;
+    TracePiece *longest = nullptr;
     for (guint i = thread->first_piece; i < timeline->pieces->len; i++)
         if (!longest || piece_at(timeline, i)->ns > longest->ns)
             longest = piece_at(timeline, i);
@@ -185,7 +185,7 @@ static void split_off_wait(Timeline *timeline, const Thread *thread, gint64 wait
         return;
     TracePiece wait = *longest;
     wait.activity = ACTIVITY_WAITING;
-    wait.unit = NULL;
+    wait.unit = nullptr;
     wait.ns = MIN(waited_ns, longest->ns);
     longest->ns -= wait.ns;
     g_array_append_val(timeline->pieces, wait);

@@ -9,8 +9,8 @@
 
 /* An open span, and where the time inside it goes. */
 typedef struct {
-    TraceSpan *span;     /* or NULL */
-    TraceModule *module; /* or NULL */
+    TraceSpan *span;     /* or nullptr */
+    TraceModule *module; /* or nullptr */
     Step step;
     TracePhase *pth;
     gboolean is_import, has_searched;
@@ -44,14 +44,14 @@ typedef struct {
     TracePhase *phase;
     GHashTable *threads;
     Thread *main_thread;
-    Thread *last_importer; /* the other thread that logged last within an import, or NULL */
+    Thread *last_importer; /* the other thread that logged last within an import, or nullptr */
 } Process;
 
 typedef struct {
     GArray *pieces;
     gint64 now_ns, end_ns;
     GPtrArray *alive; /* Process */
-    Process *leader;  /* the last that had the time, or NULL */
+    Process *leader;  /* the last that had the time, or nullptr */
     guint unborn;     /* processes that have yet to log */
     TracePhase *before_python;
     guint contexts;
@@ -67,7 +67,7 @@ void timeline_advance(Timeline *timeline, gint64 until_ns);
 /* These take the events of their names. The texts must outlive the pieces. */
 void timeline_begin_operation(Timeline *timeline, Thread *thread, Operation operation,
                               guint32 awaited);
-/* `stack` and `folder` may be NULL. */
+/* `stack` and `folder` may be nullptr. */
 void timeline_end_operation(Timeline *timeline, Thread *thread, const char *stack,
                             const char *folder, gint64 entries);
 void timeline_tick(Timeline *timeline, Thread *thread, const char *stack, gint64 waited_ns);

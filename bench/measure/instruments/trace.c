@@ -18,12 +18,12 @@ typedef struct {
 
 gboolean phase_is_pth(const char *name)
 {
-    return strchr(name, '.') != NULL;
+    return strchr(name, '.') != nullptr;
 }
 
 static const char *keep_bytes(Parser *parser, const char *text)
 {
-    return *text ? g_string_chunk_insert_const(parser->trace->strings, text) : NULL;
+    return *text ? g_string_chunk_insert_const(parser->trace->strings, text) : nullptr;
 }
 
 static const char *keep(Parser *parser, const char *text)
@@ -36,7 +36,7 @@ static const char *name_within(Parser *parser, const Process *process, const cha
 {
     if (!process->label)
         return keep(parser, name);
-    g_autofree char *whole = g_strconcat(name, IN_PROCESS, process->label, NULL);
+    g_autofree char *whole = g_strconcat(name, IN_PROCESS, process->label, nullptr);
     return keep(parser, whole);
 }
 
@@ -111,8 +111,8 @@ static Request request_from(const Process *process, const Frame *frame, const ch
 {
     /* An extension module has no frame, so the stack is that of its own importer. */
     gboolean is_native = frame->step == STEP_LOAD || frame->step == STEP_INITIALIZE;
-    Request request = {.parent = frame->module ? frame->module->name : NULL,
-                       .stack = is_native ? NULL : stack};
+    Request request = {.parent = frame->module ? frame->module->name : nullptr,
+                       .stack = is_native ? nullptr : stack};
     if (frame->pth && !request.parent) {
         request.parent = "site";
         request.pth = frame->pth;
@@ -143,7 +143,7 @@ static void begin_import(Parser *parser, const Process *process, Frame *frame, c
     if (frame->request.pth)
         module->importer = frame->request.pth->name;
     else
-        module->importer = *event->field[2] ? keep(parser, event->field[2]) : NULL;
+        module->importer = *event->field[2] ? keep(parser, event->field[2]) : nullptr;
 }
 
 static void begin(Parser *parser, const Process *process, Thread *thread, const Event *event)
@@ -156,14 +156,14 @@ static void begin(Parser *parser, const Process *process, Thread *thread, const 
     } else if (is_pth) {
         frame.pth = phase_named(parser, subject);
         frame.pth->file = keep_bytes(parser, event->field[2]);
-        frame.module = NULL;
+        frame.module = nullptr;
     } else {
         thread_top(thread)->has_searched = TRUE;
     }
     if (is_import || is_pth) {
         frame.context = ++parser->timeline.contexts;
         frame.activity = ACTIVITY_NONE;
-        frame.unit = NULL;
+        frame.unit = nullptr;
     }
     frame.step = STEP_EXECUTE;
     for (Step each = 0; each < STEP_COUNT; each++)
@@ -173,7 +173,7 @@ static void begin(Parser *parser, const Process *process, Thread *thread, const 
     frame.has_searched = frame.is_operation = FALSE;
     frame.span = process == parser->longest
                      ? open_span(parser, step, *subject ? subject : step, thread->number)
-                     : NULL;
+                     : nullptr;
     g_array_append_val(thread->frames, frame);
 }
 
@@ -185,7 +185,7 @@ static void end(Parser *parser, Thread *thread, gboolean failed)
     if (frame->is_import && frame->has_searched) {
         frame->module->is_loaded = !failed;
         if (failed)
-            frame->module->arrival = NULL;
+            frame->module->arrival = nullptr;
     }
     pop(parser, thread);
 }
@@ -196,10 +196,10 @@ static void arrive(Parser *parser, const Process *process, const Frame *frame, c
         .name = keep(parser, event->field[0]),
         .how = keep(parser, event->field[1]),
         .file = g_string_chunk_insert_const(parser->trace->strings, event->field[2]),
-        .pth = frame->pth && process == parser->longest ? frame->pth->name : NULL,
-        .plain_loader = strchr(event->field[3], MODULE_PLAIN_LOADER) != NULL,
-        .from_archive = strchr(event->field[3], MODULE_FROM_ARCHIVE) != NULL,
-        .incidental = strchr(event->field[3], MODULE_INCIDENTAL) != NULL,
+        .pth = frame->pth && process == parser->longest ? frame->pth->name : nullptr,
+        .plain_loader = strchr(event->field[3], MODULE_PLAIN_LOADER) != nullptr,
+        .from_archive = strchr(event->field[3], MODULE_FROM_ARCHIVE) != nullptr,
+        .incidental = strchr(event->field[3], MODULE_INCIDENTAL) != nullptr,
         .in_child = process != parser->first,
     };
     g_ptr_array_add(parser->trace->arrivals, g_memdup2(&arrival, sizeof arrival));
@@ -241,7 +241,7 @@ static void describe_interpreter(Parser *parser, const Process *process, const E
 
 static gint64 number_in(const char *field)
 {
-    return MAX(g_ascii_strtoll(field, NULL, 10), 0);
+    return MAX(g_ascii_strtoll(field, nullptr, 10), 0);
 }
 
 static void handle(Parser *parser, Process *process, Thread *thread, const Event *event)
@@ -277,7 +277,7 @@ static void handle(Parser *parser, Process *process, Thread *thread, const Event
         break;
     case RECORD_OPERATION_END:
         timeline_end_operation(timeline, thread, keep_bytes(parser, field[0]),
-                               *field[1] ? keep(parser, field[1]) : NULL, number_in(field[2]));
+                               *field[1] ? keep(parser, field[1]) : nullptr, number_in(field[2]));
         break;
     case RECORD_TICK:
         timeline_tick(timeline, thread, keep_bytes(parser, field[0]), number_in(field[1]));
@@ -329,7 +329,7 @@ static void take(Parser *parser, const Event *event)
 
 static const LoggedProcess *longest_of(const GPtrArray *logged)
 {
-    const LoggedProcess *longest = NULL;
+    const LoggedProcess *longest = nullptr;
     guint64 longest_ns = 1;
     FOR_EACH (const LoggedProcess, each, logged) {
         if (each->last_ns - each->first_ns >= longest_ns) {
@@ -353,7 +353,7 @@ static void add_process(Parser *parser, const LoggedProcess *logged, gboolean is
         .logged = logged,
         .events_left = logged->events,
         .phase = parser->timeline.before_python,
-        .threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free),
+        .threads = g_hash_table_new_full(nullptr, nullptr, nullptr, thread_free),
     };
     if (is_longest)
         parser->longest = process;
@@ -365,7 +365,7 @@ static void add_process(Parser *parser, const LoggedProcess *logged, gboolean is
     g_hash_table_insert(parser->processes, GUINT_TO_POINTER(logged->id), process);
 }
 
-static Trace *trace_new(void)
+static Trace *trace_new()
 {
     Trace trace = {
         .arrivals = g_ptr_array_new_with_free_func(g_free),
@@ -386,12 +386,13 @@ Trace *trace_parse(const char *records, gsize length, gint64 start_ns, gint64 en
     g_autoptr(GPtrArray) logged = events_processes(records, records + length);
     const LoggedProcess *longest = longest_of(logged);
     if (!longest)
-        return NULL;
+        return nullptr;
     Trace *trace = trace_new();
     /* Equal names are one pointer, so the tables hash pointers. */
-    g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) phases = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) processes = g_hash_table_new_full(NULL, NULL, NULL, process_free);
+    g_autoptr(GHashTable) modules = g_hash_table_new(nullptr, nullptr);
+    g_autoptr(GHashTable) phases = g_hash_table_new(nullptr, nullptr);
+    g_autoptr(GHashTable) processes =
+        g_hash_table_new_full(nullptr, nullptr, nullptr, process_free);
     g_autoptr(GPtrArray) alive = g_ptr_array_new();
     Parser parser = {
         .trace = trace,

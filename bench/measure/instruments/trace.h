@@ -21,25 +21,25 @@ extern const char *const step_names[STEP_COUNT];
 
 typedef struct {
     const char *name; /* a .pth or .start file's is its file name */
-    const char *file; /* and this its path; otherwise NULL */
+    const char *file; /* and this its path; otherwise nullptr */
     gint64 ns;
 } TracePhase;
 
 /* Who asked for a module. Stacks are as record.h describes them. */
 typedef struct {
-    const char *name;      /* what was asked for: a.b, for both a and a.b; or NULL */
-    const char *parent;    /* the import that was under way, __main__, or NULL */
-    const char *stack;     /* or NULL */
-    const TracePhase *pth; /* the file that asked, or NULL */
+    const char *name;      /* what was asked for: a.b, for both a and a.b; or nullptr */
+    const char *parent;    /* the import that was under way, __main__, or nullptr */
+    const char *stack;     /* or nullptr */
+    const TracePhase *pth; /* the file that asked, or nullptr */
 } Request;
 
 typedef struct {
     const char *name;    /* see IN_PROCESS */
-    const char *process; /* NULL in the one that lasted longest; otherwise its program's name */
+    const char *process; /* nullptr in the one that lasted longest; otherwise its program's name */
     Request request;
     gboolean is_loaded;
-    const char *importer; /* the module or .pth file that asked, or NULL; from a detailed log */
-    const char *arrival;  /* NULL if its import failed; from a detailed log */
+    const char *importer; /* the module or .pth file that asked, or nullptr; from a detailed log */
+    const char *arrival;  /* nullptr if its import failed; from a detailed log */
     const char *file;
 } TraceModule;
 
@@ -52,12 +52,12 @@ typedef struct {
     gint64 ns;
     guint count; /* 1 where a call of `unit` begins */
     TracePhase *phase;
-    const char *module; /* or NULL */
+    const char *module; /* or nullptr */
     Step step;
     Activity activity;
-    const char *unit;   /* or NULL */
-    const char *stack;  /* or NULL */
-    const char *folder; /* that was being listed, or NULL */
+    const char *unit;   /* or nullptr */
+    const char *stack;  /* or nullptr */
+    const char *folder; /* that was being listed, or nullptr */
     gint64 entries;     /* in it */
     guint context;      /* see Frame */
     gboolean is_placed; /* its stack is final */
@@ -74,7 +74,7 @@ typedef struct {
     const char *name;
     const char *how;  /* source, pyc, zip, frozen, static, builtin, extension, namespace or other */
     const char *file; /* as importlib spelled it, or "" */
-    const char *pth;  /* the .pth file that was running, or NULL */
+    const char *pth;  /* the .pth file that was running, or nullptr */
     gboolean plain_loader; /* SourceFileLoader itself, not a subclass */
     gboolean from_archive; /* through zipimport, and `file` is the archive */
     gboolean incidental;   /* imported by the compiler, such as a source file's codec */
@@ -93,7 +93,7 @@ typedef struct {
     GArray *pieces;      /* TracePiece */
     /* The rest is of the process that lasted longest. */
     GPtrArray *spans; /* TraceSpan */
-    /* These four are from a detailed log, and otherwise NULL. */
+    /* These four are from a detailed log, and otherwise nullptr. */
     const char *executable;
     const char *version;        /* sys.version */
     const char *abi;            /* sys.abiflags */
@@ -101,7 +101,7 @@ typedef struct {
     GStringChunk *strings; /* owns all strings, which but for files and stacks are valid UTF-8 */
 } Trace;
 
-/* Reads records of a run that lasted from `start_ns` to `end_ns`. NULL if it had no
+/* Reads records of a run that lasted from `start_ns` to `end_ns`. nullptr if it had no
  * Python process. Damaged records end the log. */
 Trace *trace_parse(const char *records, gsize length, gint64 start_ns, gint64 end_ns);
 void trace_free(Trace *trace);

@@ -75,7 +75,7 @@ static void on_end(Watch *watch, GPid id)
 static GPid event_subject(GPid id)
 {
     unsigned long subject = 0;
-    ptrace(PTRACE_GETEVENTMSG, id, NULL, &subject);
+    ptrace(PTRACE_GETEVENTMSG, id, nullptr, &subject);
     return (GPid)subject;
 }
 
@@ -108,7 +108,7 @@ static void on_exec(Watch *watch, GPid id)
     if (former != id)
         task_of(watch, former)->has_ended = TRUE;
     g_autofree char *link = g_strdup_printf("/proc/%d/exe", id);
-    g_autofree char *executable = g_file_read_link(link, NULL);
+    g_autofree char *executable = g_file_read_link(link, nullptr);
     if (executable && task_of(watch, id)->run == watch->run)
         footprint_add(watch->footprint, executable, USE_READ | USE_EXECUTED);
 }
@@ -116,7 +116,7 @@ static void on_exec(Watch *watch, GPid id)
 /* Such a .pyc is valid, and its source is read only to be hashed. */
 static gboolean is_hash_based(const char *pyc)
 {
-    guint8 header[8] = {0};
+    guint8 header[8] = {};
     int fd = open(pyc, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return FALSE;
@@ -209,7 +209,7 @@ static void on_stop(Watch *watch, GPid id, int status)
 
     gboolean is_job_control = event == PTRACE_EVENT_STOP && number != SIGTRAP;
     long signal_to_deliver = event ? 0 : number;
-    ptrace(is_job_control ? PTRACE_LISTEN : PTRACE_CONT, id, NULL, signal_to_deliver);
+    ptrace(is_job_control ? PTRACE_LISTEN : PTRACE_CONT, id, nullptr, signal_to_deliver);
 }
 
 static gpointer trace(gpointer data)
@@ -217,7 +217,7 @@ static gpointer trace(gpointer data)
     Watch *watch = data;
     long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEFORK |
                    PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_EXITKILL;
-    int problem = ptrace(PTRACE_SEIZE, watch->launcher_pid, NULL, options) < 0 ? errno : 0;
+    int problem = ptrace(PTRACE_SEIZE, watch->launcher_pid, nullptr, options) < 0 ? errno : 0;
     g_async_queue_push(watch->attached, GINT_TO_POINTER(problem + 1));
     int status;
     for (GPid id; (id = waitpid(-1, &status, __WALL | __WNOTHREAD)) > 0;) {
@@ -228,15 +228,15 @@ static gpointer trace(gpointer data)
             on_end(watch, id);
         g_mutex_unlock(&watch->lock);
     }
-    return NULL;
+    return nullptr;
 }
 
 Watch *watch_new(const WatchSettings *settings, GError **error)
 {
     g_autoptr(GBytes) filter = syscalls_filter(settings->syscalls, error);
-    Launcher *launcher = filter ? launcher_new(settings->streams, error) : NULL;
+    Launcher *launcher = filter ? launcher_new(settings->streams, error) : nullptr;
     if (!launcher)
-        return NULL;
+        return nullptr;
     launcher_set_filter(launcher, filter);
     g_autoptr(Watch) watch = g_new(Watch, 1);
     *watch = (Watch){
@@ -244,7 +244,7 @@ Watch *watch_new(const WatchSettings *settings, GError **error)
         .launcher = launcher,
         .launcher_pid = launcher_pid(launcher),
         .attached = g_async_queue_new(),
-        .tasks = g_hash_table_new_full(NULL, NULL, NULL, task_free),
+        .tasks = g_hash_table_new_full(nullptr, nullptr, nullptr, task_free),
         .footprint = footprint_new(),
     };
     g_mutex_init(&watch->lock);
@@ -256,7 +256,7 @@ Watch *watch_new(const WatchSettings *settings, GError **error)
                    "Run startbench outside any debugger, with kernel.yama.ptrace_scope at most 1; "
                    "give a container --cap-add SYS_PTRACE",
                    g_strerror(problem));
-        return NULL;
+        return nullptr;
     }
     return g_steal_pointer(&watch);
 }

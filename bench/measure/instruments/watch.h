@@ -14,7 +14,7 @@ typedef struct {
     /* For connections and claims. */
     gboolean (*may_reach)(Access access, const Footprint *so_far, const void *data);
     const void *data;
-    GHashTable *hidden; /* real paths that the program is told do not exist; or NULL */
+    GHashTable *hidden; /* real paths that the program is told do not exist; or nullptr */
 } Guard;
 
 typedef struct {
@@ -33,5 +33,5 @@ Launcher *watch_launcher(const Watch *watch);
 gboolean watch_is_busy(Watch *watch);
 /* What the last run did. Free it. */
 Footprint *watch_take(Watch *watch);
-/* The path or address that a program was kept from, or NULL. */
+/* The path or address that a program was kept from, or nullptr. */
 const char *watch_forbidden(const Watch *watch);

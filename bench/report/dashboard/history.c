@@ -8,7 +8,7 @@
 typedef struct {
     Moment moment;
     guint series_count;
-    /* Both are NULL once they have been dropped to stay within MAX_DETAILS. */
+    /* Both are nullptr once they have been dropped to stay within MAX_DETAILS. */
     Result *result;
     Analysis *analysis;
 } Latest;
@@ -21,14 +21,14 @@ struct History {
     guint dropped;
 };
 
-History *history_new(void)
+History *history_new()
 {
     History *history = g_new(History, 1);
     *history = (History){
         .results = json_array(),
         .unreadable = json_array(),
         .trends = trends_new(),
-        .by_series = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .by_series = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
         .held = g_ptr_array_new(),
     };
     return history;
@@ -55,7 +55,7 @@ void history_free(History *history)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, history->by_series);
-    for (gpointer latest; g_hash_table_iter_next(&each, NULL, &latest);)
+    for (gpointer latest; g_hash_table_iter_next(&each, nullptr, &latest);)
         release(history, latest);
     g_hash_table_unref(history->by_series);
     g_ptr_array_unref(history->held);
@@ -113,8 +113,8 @@ static GDateTime *created_in_utc(const Result *result)
 {
     const char *text = result->created;
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    g_autoptr(GDateTime) created = text ? g_date_time_new_from_iso8601(text, utc) : NULL;
-    return created ? g_date_time_to_utc(created) : NULL;
+    g_autoptr(GDateTime) created = text ? g_date_time_new_from_iso8601(text, utc) : nullptr;
+    return created ? g_date_time_to_utc(created) : nullptr;
 }
 
 void history_add(History *history, const char *path, Result *result)
@@ -124,7 +124,7 @@ void history_add(History *history, const char *path, Result *result)
     if (created)
         moment.created_us =
             g_date_time_to_unix(created) * G_USEC_PER_SEC + g_date_time_get_microsecond(created);
-    g_autofree char *date = created ? g_date_time_format(created, "%F %R UTC") : NULL;
+    g_autofree char *date = created ? g_date_time_format(created, "%F %R UTC") : nullptr;
     json_t *entry = json_object();
     json_object_set_new(entry, "file", base_name(path));
     json_set_text(entry, "created", date);
@@ -132,7 +132,7 @@ void history_add(History *history, const char *path, Result *result)
     json_set_text(entry, "branch", texts_get(result->labels, "branch"));
     json_array_append_new(history->results, entry);
 
-    Analysis *analysis = analysis_new(result, NULL);
+    Analysis *analysis = analysis_new(result, nullptr);
     trends_add(history->trends, analysis, moment);
     hold_if_latest(history, result, analysis, moment);
 }

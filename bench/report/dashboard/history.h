@@ -12,7 +12,7 @@ enum {
 
 typedef struct History History;
 
-History *history_new(void);
+History *history_new();
 void history_free(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 

@@ -15,12 +15,12 @@ struct ModuleSets {
     GHashTable *known;
 };
 
-ModuleSets *module_sets_new(void)
+ModuleSets *module_sets_new()
 {
     ModuleSets *sets = g_new(ModuleSets, 1);
     sets->names = g_string_chunk_new(4096);
     sets->known =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, nullptr);
     return sets;
 }
 
@@ -39,7 +39,7 @@ static int by_name(const void *left, const void *right)
 ModuleSet *module_sets_add(ModuleSets *sets, const Arm *arm)
 {
     if (!arm->modules)
-        return NULL;
+        return nullptr;
     Member *modules = g_new0(Member, named_list_length(arm->modules) + 1);
     gsize count = 0;
     FOR_EACH (const Module, module, arm->modules->items) {
@@ -67,7 +67,7 @@ static gboolean has(ModuleSet *set, const Member *module)
 json_t *module_set_difference(ModuleSet *set, ModuleSet *other)
 {
     if (!set || !other || set == other)
-        return NULL;
+        return nullptr;
     gsize size;
     const Member *modules = g_bytes_get_data(set, &size);
     g_autoptr(json_t) first = json_array();
@@ -76,5 +76,5 @@ json_t *module_set_difference(ModuleSet *set, ModuleSet *other)
         if (!has(other, &modules[i]) && count++ < MODULES_NAMED)
             json_array_append_new(first, json_pack("{ss ss*}", "name", modules[i].name, "importer",
                                                    modules[i].importer));
-    return count ? json_pack("{si sO}", "count", count, "first", first) : NULL;
+    return count ? json_pack("{si sO}", "count", count, "first", first) : nullptr;
 }

@@ -7,12 +7,12 @@
 typedef struct ModuleSets ModuleSets;
 typedef GBytes ModuleSet;
 
-ModuleSets *module_sets_new(void);
+ModuleSets *module_sets_new();
 void module_sets_free(ModuleSets *sets);
 
-/* The arm's set, which `sets` owns; NULL if its modules were not recorded. */
+/* The arm's set, which `sets` owns; nullptr if its modules were not recorded. */
 ModuleSet *module_sets_add(ModuleSets *sets, const Arm *arm);
 
-/* What `set` has and `other` lacks, as {"count": N, "first": [{"name", "importer"}]}, or NULL if
+/* What `set` has and `other` lacks, as {"count": N, "first": [{"name", "importer"}]}, or nullptr if
  * there is nothing. Decref it. */
 json_t *module_set_difference(ModuleSet *set, ModuleSet *other);

@@ -20,7 +20,7 @@ static gboolean check_version(const char *path, const char *text, GError **error
         return FAIL(error, "%s is not Chart.js: " NAME_ANOTHER, path);
     char *end;
     guint64 major = g_ascii_strtoull(banner + strlen("Chart.js v"), &end, 10);
-    guint64 minor = *end == '.' ? g_ascii_strtoull(end + 1, NULL, 10) : 0;
+    guint64 minor = *end == '.' ? g_ascii_strtoull(end + 1, nullptr, 10) : 0;
     return major > 3 || (major == 3 && minor >= 9) ||
            FAIL(error,
                 "%s is Chart.js %d.%d, which is too old: install libjs-chart.js from Debian 12, "
@@ -28,7 +28,7 @@ static gboolean check_version(const char *path, const char *text, GError **error
                 path, (int)major, (int)minor);
 }
 
-static const char *system_chart_js(void)
+static const char *system_chart_js()
 {
     gboolean only_old = !g_file_test(SYSTEM_CHART_JS, G_FILE_TEST_EXISTS) &&
                         g_file_test(OLD_SYSTEM_CHART_JS, G_FILE_TEST_EXISTS);
@@ -38,8 +38,8 @@ static const char *system_chart_js(void)
 static gboolean load_chart_js(Page *page, const char *path, GError **error)
 {
     char *text;
-    g_autoptr(GError) problem = NULL;
-    if (!g_file_get_contents(path, &text, NULL, &problem))
+    g_autoptr(GError) problem = nullptr;
+    if (!g_file_get_contents(path, &text, nullptr, &problem))
         return FAIL(error,
                     "the dashboard needs Chart.js: %s; install libjs-chart.js, or " NAME_ANOTHER,
                     problem->message);
@@ -49,9 +49,9 @@ static gboolean load_chart_js(Page *page, const char *path, GError **error)
 
 static char *read_own(const char *folder, const char *name, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, error))
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
+    char *text = nullptr;
+    if (!g_file_get_contents(path, &text, nullptr, error))
         g_prefix_error(error, "startbench is not wholly installed: ");
     return text;
 }
@@ -77,10 +77,10 @@ static gboolean load_template(Page *page, const char *folder, GError **error)
 Page *page_load(const char *folder, const char *chart_js, GError **error)
 {
     g_autoptr(Page) page = g_new0(Page, 1);
-    page->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    page->files = g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, g_free);
     gboolean loaded = load_chart_js(page, chart_js ? chart_js : system_chart_js(), error) &&
                       load_template(page, folder, error);
-    return loaded ? g_steal_pointer(&page) : NULL;
+    return loaded ? g_steal_pointer(&page) : nullptr;
 }
 
 void page_free(Page *page)
@@ -106,7 +106,7 @@ char *page_render(const Page *page, const char *title, const json_t *data)
 {
     g_autofree char *printable = text_printable(title);
     g_autofree char *escaped_title = g_markup_escape_text(printable, -1);
-    GString *out = g_string_new(NULL);
+    GString *out = g_string_new(nullptr);
     for (guint i = 0; page->pieces[i]; i++) {
         const char *piece = page->pieces[i];
         if (i % 2 == 0)

@@ -8,7 +8,7 @@
 typedef struct Page Page;
 
 /* Reads page.html in `folder`, the files that it names as {{NAME}}, and Chart.js: `chart_js`, or
- * with NULL the system's. */
+ * with nullptr the system's. */
 Page *page_load(const char *folder, const char *chart_js, GError **error);
 void page_free(Page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)

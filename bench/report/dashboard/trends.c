@@ -45,12 +45,12 @@ static void trend_free(gpointer data)
     g_free(trend);
 }
 
-Trends *trends_new(void)
+Trends *trends_new()
 {
     Trends *trends = g_new(Trends, 1);
     *trends = (Trends){
         .all = g_ptr_array_new_with_free_func(trend_free),
-        .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
         .names = g_string_chunk_new(1024),
         .module_sets = module_sets_new(),
     };
@@ -69,15 +69,15 @@ void trends_free(Trends *trends)
 /* The series, with the mark that the strategy's label has if it is an emulation. */
 static char *series_label(const Arm *arm, const char *series)
 {
-    g_autofree char *strategy = arm->strategy ? strategy_label(arm) : NULL;
-    return g_strconcat(series, strategy ? strategy + strlen(arm->strategy) : "", NULL);
+    g_autofree char *strategy = arm->strategy ? strategy_label(arm) : nullptr;
+    return g_strconcat(series, strategy ? strategy + strlen(arm->strategy) : "", nullptr);
 }
 
 static void append(Trends *trends, const Arm *arm, const char *series, const Comparison *comparison,
                    Point point)
 {
     const char *metric = comparison ? comparison->metric : METRIC_WALL;
-    const char *by = comparison ? axis_name(comparison->axis) : NULL;
+    const char *by = comparison ? axis_name(comparison->axis) : nullptr;
     g_autofree char *key =
         g_strdup_printf("%s %zu %s%s", by ? by : "", strlen(metric), metric, series);
     Trend *trend = g_hash_table_lookup(trends->by_key, key);
@@ -105,7 +105,7 @@ static char *reference_name(const Result *result, const Arm *base)
     if (!commit)
         return g_steal_pointer(&label);
     g_autofree char *start = g_utf8_make_valid(commit, (gssize)strnlen(commit, SHORT_COMMIT));
-    return g_strconcat(label, " at ", start, NULL);
+    return g_strconcat(label, " at ", start, nullptr);
 }
 
 static Point compared(Trends *trends, Point point, const Analysis *analysis,
@@ -124,7 +124,8 @@ static Point compared(Trends *trends, Point point, const Analysis *analysis,
 /* A GPtrArray of its comparisons for each arm that has any. */
 static GHashTable *by_arm(const GPtrArray *comparisons)
 {
-    GHashTable *lists = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *lists =
+        g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)g_ptr_array_unref);
     FOR_EACH (Comparison, each, comparisons) {
         if (!g_hash_table_contains(lists, each->arm))
             g_hash_table_insert(lists, (Arm *)each->arm, g_ptr_array_new());
@@ -137,7 +138,7 @@ void trends_add(Trends *trends, const Analysis *analysis, Moment moment)
 {
     g_autoptr(GHashTable) lists = by_arm(analysis->comparisons);
     g_autofree char *host = host_name(&analysis->result->host);
-    const char *kept_host = host ? g_string_chunk_insert_const(trends->names, host) : NULL;
+    const char *kept_host = host ? g_string_chunk_insert_const(trends->names, host) : nullptr;
     FOR_EACH (const ArmFigures, figures, analysis->arms) {
         const Arm *arm = figures->arm;
         if (arm->status != ARM_OK)
@@ -150,7 +151,7 @@ void trends_add(Trends *trends, const Analysis *analysis, Moment moment)
         };
         const GPtrArray *own = g_hash_table_lookup(lists, arm);
         if (!own) {
-            append(trends, arm, figures->series_name, NULL, point);
+            append(trends, arm, figures->series_name, nullptr, point);
             continue;
         }
         FOR_EACH (const Comparison, each, own)
@@ -183,7 +184,7 @@ static json_t *event_at(const Point *point, const Point *previous, ModuleSet *be
         [REGRESSION_MEAN] = "mean",
         [REGRESSION_STEP] = "step",
     };
-    const Standing *now = &point->standing, *then = previous ? &previous->standing : NULL;
+    const Standing *now = &point->standing, *then = previous ? &previous->standing : nullptr;
     json_t *event = json_object();
     if (!then || then->reference != now->reference)
         json_set_text(event, "reference", now->reference);
@@ -205,11 +206,11 @@ static json_t *trend_to_json(Trend *trend)
 {
     g_array_sort(trend->points, by_moment);
     json_t *points = json_array(), *events = json_array();
-    ModuleSet *modules = NULL;
+    ModuleSet *modules = nullptr;
     for (guint i = 0; i < trend->points->len; i++) {
         const Point *point = &g_array_index(trend->points, Point, i);
         json_array_append_new(points, point_to_json(point));
-        g_autoptr(json_t) event = event_at(point, i ? point - 1 : NULL, modules);
+        g_autoptr(json_t) event = event_at(point, i ? point - 1 : nullptr, modules);
         if (json_object_size(event)) {
             json_object_set_new(event, "point", json_integer(i));
             json_array_append(events, event);
@@ -226,7 +227,7 @@ json_t *trends_to_json(Trends *trends)
     json_t *list = json_array();
     FOR_EACH (Trend, trend, trends->all) {
         const Standing *first = &g_array_index(trend->points, Point, 0).standing;
-        if (trend->points->len > 1 || trend_regression(NULL, first) != REGRESSION_NONE)
+        if (trend->points->len > 1 || trend_regression(nullptr, first) != REGRESSION_NONE)
             json_array_append_new(list, trend_to_json(trend));
     }
     return list;

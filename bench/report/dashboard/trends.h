@@ -15,7 +15,7 @@ int moment_compare(Moment left, Moment right);
 
 typedef struct Trends Trends;
 
-Trends *trends_new(void);
+Trends *trends_new();
 void trends_free(Trends *trends);
 void trends_add(Trends *trends, const Analysis *analysis, Moment moment);
 

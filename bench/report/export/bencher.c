@@ -39,7 +39,7 @@ static void add_measure(Benchmarks *benchmarks, const char *subject, const char 
 static gboolean write_bencher(const Export *export, GString *out, GError **error)
 {
     g_autoptr(GHashTable) measure_names =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)unique_names_free);
+        g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)unique_names_free);
     Benchmarks benchmarks = {.root = json_object(), .measure_names = measure_names};
     FOR_EACH (const Arm, arm, export->arms)
         FOR_EACH (const Series, series, arm->series)

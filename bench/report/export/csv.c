@@ -13,7 +13,7 @@ static char *inert(const char *text)
 {
     g_autofree char *line = text_printable(text);
     char first = line[strspn(line, " ")];
-    return g_strconcat(first && strchr("=+-@", first) ? "'" : "", line, NULL);
+    return g_strconcat(first && strchr("=+-@", first) ? "'" : "", line, nullptr);
 }
 
 static char *spell(const Arm *arm)
@@ -47,7 +47,7 @@ static void append_row(const Export *export, const Arm *arm, const Arm *base, co
                            arm->scenario,
                            arm->strategy,
                            export_name(export, arm),
-                           base ? export_name(export, base) : NULL,
+                           base ? export_name(export, base) : nullptr,
                            metric};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         append_text(out, texts[i]);
@@ -63,10 +63,10 @@ static gboolean write_csv(const Export *export, GString *out, GError **error)
     FOR_EACH (const Arm, arm, export->arms)
         FOR_EACH (const Series, series, arm->series)
             if (export_is_whole(series->metric))
-                append_row(export, arm, NULL, series->metric,
+                append_row(export, arm, nullptr, series->metric,
                            analysis_median(export->analysis, arm, series->metric), out);
     FOR_EACH (const Comparison, each, export->analysis->comparisons) {
-        g_autofree char *metric = g_strconcat(each->metric, "_ratio", NULL);
+        g_autofree char *metric = g_strconcat(each->metric, "_ratio", nullptr);
         if (isfinite(each->ratio.value))
             append_row(export, each->arm, each->base, metric, each->ratio, out);
     }

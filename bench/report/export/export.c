@@ -24,7 +24,7 @@ static char *format_names(const char *separator)
     return g_string_free(names, FALSE);
 }
 
-char *export_format_names(void)
+char *export_format_names()
 {
     return format_names(" ");
 }
@@ -39,7 +39,7 @@ const Format *export_find_format(const char *name, GError **error)
         (void)FAIL(error, "unknown format '%s': --format takes one of %s", name, known);
     else
         (void)FAIL(error, "export needs --format, with one of %s", known);
-    return NULL;
+    return nullptr;
 }
 
 gboolean export_is_page(const Format *format)
@@ -60,7 +60,7 @@ static char *fitted(const char *name)
 /* Arms that were set aside take a name too, so that a failure renames no other arm. */
 static GHashTable *name_arms(const Format *format, const Result *result)
 {
-    GHashTable *names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    GHashTable *names = g_hash_table_new_full(nullptr, nullptr, nullptr, g_free);
     g_autoptr(UniqueNames) unique = export_unique_names();
     FOR_EACH (Arm, arm, result->arms) {
         g_autofree char *spelled = format->spell ? format->spell(arm) : arm_stable_name(arm);

@@ -5,11 +5,11 @@
 
 typedef struct Format Format;
 
-/* `name` may be NULL. The error lists the formats. */
+/* `name` may be nullptr. The error lists the formats. */
 const Format *export_find_format(const char *name, GError **error);
 
 /* The names of all formats, with spaces between them. Free it. */
-char *export_format_names(void);
+char *export_format_names();
 /* Whether people read it on a page, so that it takes a result from result_read_without_homes. */
 gboolean export_is_page(const Format *format);
 

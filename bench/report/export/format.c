@@ -8,10 +8,10 @@ const char *export_name(const Export *export, const Arm *arm)
 char *export_ratio_name(const Export *export, const Comparison *comparison)
 {
     return g_strconcat(export_name(export, comparison->arm), " vs ",
-                       export_name(export, comparison->base), NULL);
+                       export_name(export, comparison->base), nullptr);
 }
 
-UniqueNames *export_unique_names(void)
+UniqueNames *export_unique_names()
 {
     return unique_names_new("#");
 }
@@ -35,7 +35,7 @@ gboolean export_is_tracked(const Export *export, const char *metric)
                                              METRIC_MAJOR_FAULTS,
                                              METRIC_VOLUNTARY_SWITCHES,
                                              METRIC_INVOLUNTARY_SWITCHES,
-                                             NULL};
+                                             nullptr};
     return named_list_find(export->analysis->result->gates, metric) ||
            (export_is_whole(metric) && !g_strv_contains(incidental, metric));
 }

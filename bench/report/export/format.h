@@ -14,7 +14,7 @@ typedef struct {
 struct Format {
     const char *name;
     gboolean (*write)(const Export *export, GString *out, GError **error);
-    /* An arm's name as the consumer can take it; NULL for arm_stable_name. */
+    /* An arm's name as the consumer can take it; nullptr for arm_stable_name. */
     char *(*spell)(const Arm *arm);
     /* Whether a result in which no arm was measured still has something to say. */
     gboolean reports_failures;
@@ -26,9 +26,9 @@ const char *export_name(const Export *export, const Arm *arm);
 /* "ARM vs BASE" */
 char *export_ratio_name(const Export *export, const Comparison *comparison);
 /* Spells a repeated name as "name#2", since some consumers end a name at a space. */
-UniqueNames *export_unique_names(void);
+UniqueNames *export_unique_names();
 
-/* The result's label, or NULL. Not to be freed. */
+/* The result's label, or nullptr. Not to be freed. */
 const char *export_label(const Export *export, const char *key);
 /* FALSE for a driver's phases, whose medians do not add up. */
 gboolean export_is_whole(const char *metric);

@@ -8,9 +8,9 @@
 /* People read this one, so it keeps the patch release and marks an emulation. */
 static char *spell(const Arm *arm)
 {
-    g_autofree char *strategy = arm->python ? strategy_label(arm) : NULL;
-    g_autofree char *name =
-        strategy ? g_strjoin("/", arm->python, arm->scenario, strategy, NULL) : g_strdup(arm->name);
+    g_autofree char *strategy = arm->python ? strategy_label(arm) : nullptr;
+    g_autofree char *name = strategy ? g_strjoin("/", arm->python, arm->scenario, strategy, nullptr)
+                                     : g_strdup(arm->name);
     return text_shortened(name, LONGEST_NAME);
 }
 

@@ -44,10 +44,10 @@ static void append_prose(GString *out, const char *text)
     g_auto(GStrv) words = g_strsplit(g_strstrip(line), " ", -1);
     static GRegex *live; /* compiling it costs more than matching a sentence */
     if (!live)
-        live = g_regex_new(LIVE_WORD, G_REGEX_CASELESS, 0, NULL);
+        live = g_regex_new(LIVE_WORD, G_REGEX_CASELESS, 0, nullptr);
     for (char **word = words; *word; word++) {
         g_string_append_c(out, ' ');
-        if (g_regex_match(live, *word, 0, NULL))
+        if (g_regex_match(live, *word, 0, nullptr))
             append_code(out, *word);
         else
             append_escaped(out, *word, word == words ? OPENING_MARKS : INLINE_MARKS);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 typedef struct {
-    const char *metric; /* NULL for all that have no family of their own */
+    const char *metric; /* nullptr for all that have no family of their own */
     const char *stem, *unit, *help;
     double divisor;
 } Family;
@@ -16,9 +16,9 @@ static const Family levels[] = {
     {METRIC_SYSTEM, "system", "_seconds", "Processor time in the kernel", 1e9},
     {METRIC_PEAK_RSS, "peak_rss", "_bytes", "Peak resident memory", 1},
     /* Users choose the events, and their names need not be valid as a family's. */
-    {NULL, "events", "", "Events in one start", 1},
+    {nullptr, "events", "", "Events in one start", 1},
 };
-static const Family ratios = {NULL, "change", "_ratio", "An arm divided by its base", 1};
+static const Family ratios = {nullptr, "change", "_ratio", "An arm divided by its base", 1};
 
 static const Family *family_of(const char *metric)
 {
@@ -50,7 +50,7 @@ static void append_label(GString *labels, const char *key, const char *value)
 
 static GString *labels_of(const Export *export, const Arm *arm)
 {
-    GString *labels = g_string_new(NULL);
+    GString *labels = g_string_new(nullptr);
     append_label(labels, "series", export_name(export, arm));
     append_label(labels, "python", arm->python_series);
     append_label(labels, "scenario", arm->scenario);
@@ -64,7 +64,7 @@ static void add_sample(json_t *texts, const Family *family, const char *bound, c
 {
     if (!isfinite(value))
         return;
-    g_autofree char *name = g_strconcat("startbench_", family->stem, bound, family->unit, NULL);
+    g_autofree char *name = g_strconcat("startbench_", family->stem, bound, family->unit, nullptr);
     if (!json_object_get(texts, name))
         json_object_set_new(texts, name,
                             json_pack("[o]", json_sprintf("# HELP %s %s: %s.\n# TYPE %s gauge\n",
@@ -86,7 +86,7 @@ static void add_level(const Export *export, json_t *texts, const Arm *arm, const
 {
     const Family *family = family_of(metric);
     g_autoptr(GString) labels = labels_of(export, arm);
-    append_label(labels, "event", family->metric ? NULL : metric);
+    append_label(labels, "event", family->metric ? nullptr : metric);
     add_estimate(texts, family, labels, analysis_median(export->analysis, arm, metric));
 }
 

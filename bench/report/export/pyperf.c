@@ -7,8 +7,8 @@
 static char *metadata_text(const char *text)
 {
     g_autofree char *line = text_printable(text ? text : "");
-    g_autoptr(GRegex) margins = g_regex_new("^\\s+|\\s+$", 0, 0, NULL);
-    return g_regex_replace_literal(margins, line, -1, 0, "", 0, NULL);
+    g_autoptr(GRegex) margins = g_regex_new("^\\s+|\\s+$", 0, 0, nullptr);
+    return g_regex_replace_literal(margins, line, -1, 0, "", 0, nullptr);
 }
 
 static char *spell(const Arm *arm)
@@ -30,7 +30,7 @@ static json_t *runs_of(const Arm *arm)
     json_t *runs = json_array();
     for (guint i = 0; i < wall->values->len; i++) {
         json_int_t bytes = memory && i < memory->values->len ? series_values(memory)[i] : 0;
-        json_t *metadata = bytes ? json_pack("{sI}", "command_max_rss", bytes) : NULL;
+        json_t *metadata = bytes ? json_pack("{sI}", "command_max_rss", bytes) : nullptr;
         json_array_append_new(runs, json_pack("{s[f] so*}", "values",
                                               (double)series_values(wall)[i] / 1e9, "metadata",
                                               metadata));

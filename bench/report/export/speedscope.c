@@ -37,7 +37,7 @@ static json_t *stack_of_imports(const Writer *writer, const char *name)
     for (int depth = 0; name && depth < MOST_DEPTH; depth++) {
         json_array_insert(stack, 0, frame_number(writer, name));
         const ProfilePart *module = named_list_find(writer->profile->modules, name);
-        name = module ? module->parent : NULL;
+        name = module ? module->parent : nullptr;
     }
     return stack;
 }

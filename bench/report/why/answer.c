@@ -11,9 +11,10 @@ enum {
 };
 
 /* A cause is named if it has this share of the first. */
-static const double LEAST_SHARE = 0.08;
+constexpr double LEAST_SHARE = 0.08;
 /* As shares of a part. */
-static const double NEARLY_ALL = 0.8, MOST = 0.5;
+constexpr double NEARLY_ALL = 0.8;
+constexpr double MOST = 0.5;
 
 typedef struct {
     const Why *why;
@@ -144,16 +145,16 @@ static const struct {
     [ACTIVITY_REGEX] = {"compiles", "Compiling"},     [ACTIVITY_CHILD] = {"starts", "Starting"},
 };
 
-/* "8 processes" or "/tmp (30,000 entries)"; NULL where no count explains the amount. Free it. */
+/* "8 processes" or "/tmp (30,000 entries)"; nullptr where no count explains the amount. Free it. */
 static char *object_of(const Sentence *sentence, const ActivityDetail *detail)
 {
     if (is_saving(sentence))
-        return NULL;
+        return nullptr;
     if (detail->folder) {
         g_autofree char *entries = why_count_text((double)detail->entries, "entries");
         return g_strdup_printf("%s (%s)", detail->folder, entries);
     }
-    return detail->calls >= 1 ? why_count_text(detail->calls, detail->unit) : NULL;
+    return detail->calls >= 1 ? why_count_text(detail->calls, detail->unit) : nullptr;
 }
 
 static void say_activity(const Sentence *sentence)
@@ -165,7 +166,7 @@ static void say_activity(const Sentence *sentence)
         say_garbage(sentence, &detail);
         return;
     }
-    g_autofree char *object = verbs[activity].does ? object_of(sentence, &detail) : NULL;
+    g_autofree char *object = verbs[activity].does ? object_of(sentence, &detail) : nullptr;
     gboolean is_one_line = detail.first_line_share > NEARLY_ALL;
     if (is_one_line && object)
         g_string_append_printf(text, "%s %s %s", detail.lines[0], verbs[activity].does, object);

@@ -103,10 +103,10 @@ static void describe_cause(const Why *why, const Part *part, json_t *object)
         describe_distribution(why, part, object);
 }
 
-/* NULL if there are none, for which jansson sets no key. */
+/* nullptr if there are none, for which jansson sets no key. */
 static json_t *parts_json(const Why *why, const Breakdown *by)
 {
-    json_t *list = by->parts->len ? json_array() : NULL;
+    json_t *list = by->parts->len ? json_array() : nullptr;
     FOR_EACH (const Part, part, by->parts) {
         json_t *object = part_json(why, part->name, part);
         double ns;
@@ -138,7 +138,7 @@ static void add_causes(const Why *why, PartKind kind, gboolean *is_listed, json_
 json_t *why_causes_to_json(const Why *why)
 {
     json_t *list = json_array();
-    gboolean is_listed[PART_KINDS] = {0};
+    gboolean is_listed[PART_KINDS] = {};
     FOR_EACH (const Part, part, why->answer.ranked)
         add_causes(why, part->kind, is_listed, list);
     for (PartKind kind = 0; kind < PART_KINDS; kind++)
@@ -150,7 +150,7 @@ static json_t *answer_json(const Why *why)
 {
     g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
     why_conclude(why, sentences);
-    g_ptr_array_add(sentences, NULL);
+    g_ptr_array_add(sentences, nullptr);
     return json_text_array((const char **)sentences->pdata);
 }
 

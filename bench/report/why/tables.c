@@ -10,7 +10,7 @@ enum {
 };
 
 /* Without `all`, a part of one command's start is shown if it has this share of it. */
-static const double LEAST_SHARE = 0.005;
+constexpr double LEAST_SHARE = 0.005;
 
 typedef struct {
     const Why *why;
@@ -46,7 +46,7 @@ static void add_sum(Table *table, const Why *why, const char *label, double ns)
 static void add_import(Table *table, const Why *why, const Part *import)
 {
     ImportDetail detail = why_import(why, import);
-    g_autofree char *label = g_strconcat(detail.where, " ", import->name, NULL);
+    g_autofree char *label = g_strconcat(detail.where, " ", import->name, nullptr);
     g_free(detail.mostly);
     add_figures(table, why, label, import);
     table_take(table, g_strdup_printf("%u", detail.modules));
@@ -62,7 +62,7 @@ static char *activity_note(const Why *why, const Part *activity)
         return g_strdup("");
     g_autofree char *calls = why_count_text(detail.calls, detail.unit);
     const char *sign = detail.calls < 0 ? "-" : "+";
-    return g_strconcat(why->sides == 2 ? sign : "", calls, NULL);
+    return g_strconcat(why->sides == 2 ? sign : "", calls, nullptr);
 }
 
 static char *module_note(const Why *why, const Part *module)
@@ -70,7 +70,7 @@ static char *module_note(const Why *why, const Part *module)
     const char *was = why_module_arrival(why, module, 0);
     const char *is = why_module_arrival(why, module, 1);
     if (was && is && !g_str_equal(was, is))
-        return g_strconcat(was, ", then ", is, NULL);
+        return g_strconcat(was, ", then ", is, nullptr);
     return g_strdup(is ? is : was);
 }
 
@@ -79,7 +79,7 @@ static char *function_note(const Why *why, const Part *group)
     double ns;
     const char *function = why_leading_function(why, group, &ns);
     g_autofree char *amount = why_amount_text(why, ns);
-    return function ? g_strconcat(function, " ", amount, NULL) : g_strdup("");
+    return function ? g_strconcat(function, " ", amount, nullptr) : g_strdup("");
 }
 
 static const struct {

@@ -8,7 +8,7 @@ enum {
 };
 
 /* Without `all`, a module is shown if it and its imports take this share of the whole. */
-static const double LEAST_SHARE = 0.03;
+constexpr double LEAST_SHARE = 0.03;
 
 static const char *const steps[] = {"find", "read",       "unmarshal", "compile",
                                     "load", "initialize", "execute"};

@@ -10,7 +10,7 @@ const char *why_label(const Part *part)
     Phase phase = part->kind == PART_PHASE ? phase_by_name(part->name) : PHASE_COUNT;
     if (phase < PHASE_COUNT)
         return phase_words(phase)->label;
-    Activity activity = activity_by_name(part->kind == PART_ACTIVITY ? part->name : NULL);
+    Activity activity = activity_by_name(part->kind == PART_ACTIVITY ? part->name : nullptr);
     return activity ? activity_words(activity)->label : part->name;
 }
 
@@ -25,7 +25,7 @@ char *why_interval_text(const Why *why, Estimate amount)
         return g_strdup("too few rounds");
     g_autofree char *low = why_amount_text(why, amount.low);
     g_autofree char *high = why_amount_text(why, amount.high);
-    return g_strconcat(low, " to ", high, NULL);
+    return g_strconcat(low, " to ", high, nullptr);
 }
 
 char *why_size_text(double ns)
@@ -37,7 +37,7 @@ char *why_size_text(double ns)
 
 char *why_count_text(double count, const char *plural)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     g_string_printf(text, "%.0f", fabs(count));
     for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
         g_string_insert_c(text, at, ',');
@@ -54,7 +54,7 @@ char *why_versions_text(const Why *why, const Part *distribution)
 {
     const char *old = why_version(why, distribution, 0), *new = why_version(why, distribution, 1);
     if (old && new && !g_str_equal(old, new))
-        return g_strconcat(old, " to ", new, NULL);
+        return g_strconcat(old, " to ", new, nullptr);
     if (old)
         return g_strdup(old);
     return g_strdup(new ? new : "");

@@ -8,7 +8,7 @@ static char *package_of(const char *module)
     return g_strndup(module, strcspn(module, "."));
 }
 
-/* NULL if the standard library has no such source. Free it. */
+/* nullptr if the standard library has no such source. Free it. */
 static char *standard_file(const Interpreter *python, const char *module)
 {
     g_autofree char *stem = g_strdelimit(g_strdup(module), ".", '/');
@@ -16,13 +16,13 @@ static char *standard_file(const Interpreter *python, const char *module)
     if (g_file_test(package, G_FILE_TEST_IS_REGULAR))
         return g_steal_pointer(&package);
     g_autofree char *lone = g_strdup_printf("%s/%s.py", python->stdlib, stem);
-    return g_file_test(lone, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&lone) : NULL;
+    return g_file_test(lone, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&lone) : nullptr;
 }
 
 static gboolean is_standard(const Driver *driver, const char *package)
 {
     g_autofree char *file = standard_file(driver->cell->python, package);
-    return file != NULL;
+    return file != nullptr;
 }
 
 /* FALSE if none of it was in the archive. */
@@ -44,8 +44,8 @@ static gboolean leave_on_disk(Driver *driver, const char *package)
 /* The innermost package of the traceback that is in the archive and not standard. */
 static gboolean leave_out_culprit(Driver *driver, const GString *errors)
 {
-    g_autofree char *culprit = NULL;
-    const char *innermost = NULL;
+    g_autofree char *culprit = nullptr;
+    const char *innermost = nullptr;
     FOR_EACH (const PlacedModule, module, driver->modules) {
         g_autofree char *package = package_of(module->name);
         if (module->place != PLACE_ZIP || is_standard(driver, package))

@@ -52,7 +52,7 @@ gboolean cells_watch(const GPtrArray *cells, Result *result, GError **error)
     if (!level_subjects(stocks, LEVEL_MATRIX, result, error))
         return FALSE;
     FOR_EACH (Launch, launch, seeded)
-        launch_set_unrecorded(launch, SEED_VARIABLE, NULL);
+        launch_set_unrecorded(launch, SEED_VARIABLE, nullptr);
     pitfalls_of_pth_files(stocks, result);
     return TRUE;
 }

@@ -28,20 +28,20 @@ static gboolean check_program(const Cell *cell, GError **error)
 
 Driver *driver_new(Cell *cell, const Strategy *strategy, Linkage linkage, Arm *arm)
 {
-    g_autoptr(GError) obstacle = NULL;
+    g_autoptr(GError) obstacle = nullptr;
     if (!strategy_check(strategy, cell->python, &obstacle)) {
         arm_set_aside(arm, ARM_SKIPPED, obstacle->message);
-        return NULL;
+        return nullptr;
     }
     const Arm *stock = cell->stock->arm;
     if (stock->status != ARM_OK) {
         arm_set_aside(arm, stock->status, stock->reason);
         arm->output = g_strdup(stock->output);
-        return NULL;
+        return nullptr;
     }
     if (!check_program(cell, &obstacle)) {
         arm_set_aside(arm, ARM_SKIPPED, obstacle->message);
-        return NULL;
+        return nullptr;
     }
     Driver *driver = g_new(Driver, 1);
     *driver = (Driver){
@@ -67,17 +67,17 @@ void driver_free(Driver *driver)
 static char *path_for_loader(const char *binary)
 {
     static char *alias;
-    const char *cache = cache_acquire(NULL);
+    const char *cache = cache_acquire(nullptr);
     if (!alias)
         alias = loader_path(cache);
-    return g_build_filename(alias, path_under(binary, cache), NULL);
+    return g_build_filename(alias, path_under(binary, cache), nullptr);
 }
 
 Launch *driver_launch(const Driver *driver)
 {
     Launch *launch = launch_copy(driver->cell->stock->launch);
     if (driver->linkage == LINKAGE_SHARED) {
-        launch_splice(launch, 0, 1, (const char *[]){driver->built.binary, NULL});
+        launch_splice(launch, 0, 1, (const char *[]){driver->built.binary, nullptr});
     } else {
         g_autofree char *library = path_for_loader(driver->built.binary);
         launch_prepend(launch, "LD_PRELOAD", library);

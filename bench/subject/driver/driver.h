@@ -21,11 +21,11 @@ typedef struct {
     GPtrArray *modules;       /* PlacedModule */
     GHashTable *left_on_disk; /* the names of the packages that did not work from an archive */
     Built built;              /* zero until it is */
-    Subject *subject;         /* belongs to the cell; NULL until it is proven */
+    Subject *subject;         /* belongs to the cell; nullptr until it is proven */
 } Driver;
 
 /* The cell must have been watched. Where the driver cannot be right, sets the arm aside and returns
- * NULL. */
+ * nullptr. */
 Driver *driver_new(Cell *cell, const Strategy *strategy, Linkage linkage, Arm *arm);
 void driver_free(Driver *driver);
 

@@ -8,7 +8,7 @@ static void lookup_free(gpointer lookup)
     g_free(lookup);
 }
 
-/* A tag may hold dots, as pytest's does, and so may a stem. NULL if there is no such file. */
+/* A tag may hold dots, as pytest's does, and so may a stem. nullptr if there is no such file. */
 static char *source_in(const char *folder, const char *pyc_name)
 {
     g_autofree char *stem = g_strndup(pyc_name, strlen(pyc_name) - strlen(".pyc"));
@@ -18,7 +18,7 @@ static char *source_in(const char *folder, const char *pyc_name)
         if (g_file_test(source, G_FILE_TEST_IS_REGULAR))
             return g_steal_pointer(&source);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Under a pycache_prefix, whoever chose it, the path ends in the source's folder. */
@@ -37,7 +37,7 @@ static char *find_source(const char *pyc)
         if (source)
             return source;
     }
-    return NULL;
+    return nullptr;
 }
 
 static GHashTable *placed_sources(const Trace *trace)
@@ -67,7 +67,7 @@ GPtrArray *lookups_of(const Observation *seen, const char *cache_tag)
     g_autoptr(GPtrArray) paths = footprint_paths(seen->footprint, USE_READ | USE_MISSING);
     int optimize = seen->trace ? seen->trace->optimize : 0;
     FOR_EACH (const char, path, paths) {
-        char *source = g_str_has_suffix(path, ".pyc") ? find_source(path) : NULL;
+        char *source = g_str_has_suffix(path, ".pyc") ? find_source(path) : nullptr;
         if (!source)
             continue;
         g_autofree char *real = path_resolved(source);

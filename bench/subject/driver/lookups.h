@@ -12,6 +12,6 @@ typedef struct {
     gboolean is_generated; /* the program writes the source as it starts */
 } Lookup;
 
-/* In order of path, and only those whose source exists. `cache_tag` is the interpreter's, or NULL.
- * The array owns them; unref it. */
+/* In order of path, and only those whose source exists. `cache_tag` is the interpreter's, or
+ * nullptr. The array owns them; unref it. */
 GPtrArray *lookups_of(const Observation *seen, const char *cache_tag);

@@ -25,8 +25,8 @@ struct Output {
 static char *without(const char *pattern, const char *text)
 {
     GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF;
-    g_autoptr(GRegex) regex = g_regex_new(pattern, flags, 0, NULL);
-    char *rest = g_regex_replace_literal(regex, text, -1, 0, "", 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, flags, 0, nullptr);
+    char *rest = g_regex_replace_literal(regex, text, -1, 0, "", 0, nullptr);
     return rest ? rest : g_strdup(text);
 }
 
@@ -67,14 +67,14 @@ void output_free(Output *output)
     g_free(output);
 }
 
-/* Moves `rest` on by a line, which it returns; NULL after the last. Free it. */
+/* Moves `rest` on by a line, which it returns; nullptr after the last. Free it. */
 static char *take_line(const char **rest)
 {
     const char *start = *rest;
     if (!start)
-        return NULL;
+        return nullptr;
     const char *end = strchrnul(start, '\n');
-    *rest = *end ? end + 1 : NULL;
+    *rest = *end ? end + 1 : nullptr;
     return g_strndup(start, end - start);
 }
 

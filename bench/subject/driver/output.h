@@ -7,7 +7,7 @@
 typedef struct Output Output;
 
 /* `bytecode_folder` is the run's pycache_prefix. `aliases` has NamedTexts: other paths that the
- * program may print, each with what stock has in its place. Either may be NULL. */
+ * program may print, each with what stock has in its place. Either may be nullptr. */
 Output *output_new(const Observation *seen, const char *bytecode_folder, const NamedList *aliases);
 void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)

@@ -28,10 +28,10 @@ static gboolean users_compile(const Cell *cell, const Lookup *lookup)
         return FALSE;
     if (lookup->is_generated)
         return TRUE;
-    g_autofree char *prefix = cell->prefix ? path_resolved(cell->prefix) : NULL;
+    g_autofree char *prefix = cell->prefix ? path_resolved(cell->prefix) : nullptr;
     if (!prefix || !path_under(lookup->pyc, prefix))
         return !can_be_written(lookup->pyc);
-    g_autofree char *mark = g_strconcat(lookup->pyc, NEVER_WRITTEN, NULL);
+    g_autofree char *mark = g_strconcat(lookup->pyc, NEVER_WRITTEN, nullptr);
     return g_file_test(mark, G_FILE_TEST_EXISTS);
 }
 
@@ -53,7 +53,7 @@ static char *entry_for(const Cell *cell, const GPtrArray *lookups, GError **erro
     for (char **word = cell->stock->launch->arguments; *word; word++)
         g_string_append_printf(inputs, "\n%s", *word);
     FOR_EACH (const Lookup, lookup, lookups) {
-        struct stat status = {0};
+        struct stat status = {};
         if (!lookup->is_generated)
             stat(lookup->source, &status);
         g_string_append_printf(inputs, "\n%s %s %d %lld.%ld", lookup->source,
@@ -66,8 +66,8 @@ static char *entry_for(const Cell *cell, const GPtrArray *lookups, GError **erro
 /* The option reaches an interpreter under -I, and the variable reaches subprocesses. */
 static void use_prefix(Launch *launch, const char *folder, gboolean has_subprocesses)
 {
-    g_autofree char *option = g_strconcat("pycache_prefix=", folder, NULL);
-    launch_splice(launch, 1, 0, (const char *[]){"-X", option, NULL});
+    g_autofree char *option = g_strconcat("pycache_prefix=", folder, nullptr);
+    launch_splice(launch, 1, 0, (const char *[]){"-X", option, nullptr});
     if (has_subprocesses)
         launch_set(launch, PREFIX_VARIABLE, folder);
 }
@@ -79,7 +79,7 @@ static gboolean copy_valid_files(const GPtrArray *lookups, const char *draft, GE
         if (lookup->is_compiled || !g_file_test(lookup->pyc, G_FILE_TEST_IS_REGULAR))
             continue;
         g_autofree char *folder = g_path_get_dirname(lookup->source);
-        g_autofree char *copy = g_build_filename(draft, folder, path_name(lookup->pyc), NULL);
+        g_autofree char *copy = g_build_filename(draft, folder, path_name(lookup->pyc), nullptr);
         if (!tree_copy(lookup->pyc, copy, error))
             return FALSE;
     }
@@ -101,7 +101,7 @@ static gboolean mark_never_written(const Cell *cell, const GPtrArray *before,
         if (was_written && !g_hash_table_contains(compiled_by_users, lookup->source))
             continue;
         unlink(lookup->pyc);
-        g_autofree char *mark = g_strconcat(lookup->pyc, NEVER_WRITTEN, NULL);
+        g_autofree char *mark = g_strconcat(lookup->pyc, NEVER_WRITTEN, nullptr);
         if (!tree_write(mark, "", 0, error))
             return FALSE;
     }
@@ -118,7 +118,7 @@ static gboolean fill(Cell *cell, const GPtrArray *lookups, const char *entry, GE
         return FALSE;
     g_autoptr(Launch) writing = launch_copy(cell->stock->launch);
     use_prefix(writing, draft, TRUE);
-    launch_set_unrecorded(writing, "PYTHONDONTWRITEBYTECODE", NULL);
+    launch_set_unrecorded(writing, "PYTHONDONTWRITEBYTECODE", nullptr);
     g_autoptr(Observation) seen = observe(writing, BYTECODE_IN_PREFIX, error);
     if (!seen)
         return FALSE;
@@ -137,7 +137,7 @@ static char *remedy_for(const Cell *cell, const GPtrArray *sources)
     return bytecode_remedy(cell->python->executable, trace ? trace->optimize : 0, sources);
 }
 
-/* About the lookups that `applies` to; NULL if there are none. The remedy makes only standard
+/* About the lookups that `applies` to; nullptr if there are none. The remedy makes only standard
  * files, so a cache of the program's own goes unmentioned. Free it. */
 static Finding *finding_about(const Cell *cell, const GPtrArray *lookups,
                               gboolean (*applies)(const Cell *cell, const Lookup *lookup),
@@ -150,8 +150,8 @@ static Finding *finding_about(const Cell *cell, const GPtrArray *lookups,
             g_ptr_array_add(sources, lookup->source);
     }
     if (!sources->len)
-        return NULL;
-    g_autofree char *who = g_strconcat("Stock ", cell->python->name, NULL);
+        return nullptr;
+    g_autofree char *who = g_strconcat("Stock ", cell->python->name, nullptr);
     g_autofree char *files = name_some(sources, 3), *remedy = remedy_for(cell, sources);
     return FINDING(code, who, files, remedy);
 }
@@ -216,7 +216,7 @@ gboolean own_bytecode_provide(Cell *cell, Result *result, GError **error)
     Subject *stock = cell->stock;
     if (!subject_is_ok(stock))
         return TRUE;
-    g_autoptr(Finding) provided = NULL;
+    g_autoptr(Finding) provided = nullptr;
     /* Only the probe can lift -B. */
     if (stock->seen->trace && !provide(cell, &provided, error))
         return FALSE;

@@ -4,7 +4,7 @@
 
 /* These cannot come from disk: they are what reads it. */
 static const char *const bootstrap[] = {"_frozen_importlib", "_frozen_importlib_external",
-                                        "zipimport", NULL};
+                                        "zipimport", nullptr};
 
 static void module_free(gpointer data)
 {
@@ -57,7 +57,7 @@ GPtrArray *placement_new(const Strategy *strategy, const Trace *stock)
     FOR_EACH (const Arrival, arrival, stock->arrivals) {
         if (arrival->in_child || !has_source(arrival))
             continue;
-        if (g_hash_table_add(known, g_strconcat(arrival->name, "\n", arrival->file, NULL)))
+        if (g_hash_table_add(known, g_strconcat(arrival->name, "\n", arrival->file, nullptr)))
             placement_add(modules, arrival->name, arrival->file, place_of(strategy, arrival));
     }
     for (const char *const *name = strategy->extra_modules; name && *name; name++)

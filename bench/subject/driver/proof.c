@@ -23,11 +23,11 @@ static gboolean check_ending(const Observation *seen, GError **error)
 /* A module may have no file in one arm and one in another, so its name alone is a key too. */
 static void expect(GHashTable *expected, const char *name, const char *file, const char *how)
 {
-    g_hash_table_insert(expected, g_strconcat(name, "\n", file, NULL), (char *)how);
+    g_hash_table_insert(expected, g_strconcat(name, "\n", file, nullptr), (char *)how);
     g_hash_table_insert(expected, g_strdup(name), (char *)how);
 }
 
-/* `modules` is NULL for stock itself. */
+/* `modules` is nullptr for stock itself. */
 static GHashTable *expected_arrivals(const Trace *stock, const GPtrArray *modules)
 {
     GHashTable *expected = string_set_new();
@@ -52,7 +52,7 @@ static gboolean check_arrivals(const Trace *trace, const Trace *stock, const GPt
     FOR_EACH (const Arrival, arrival, trace->arrivals) {
         if (arrival->in_child || arrival->incidental)
             continue;
-        g_autofree char *key = g_strconcat(arrival->name, "\n", arrival->file, NULL);
+        g_autofree char *key = g_strconcat(arrival->name, "\n", arrival->file, nullptr);
         const char *wanted = g_hash_table_lookup(expected, key);
         if (!wanted)
             wanted = g_hash_table_lookup(expected, arrival->name);
@@ -103,7 +103,7 @@ static gboolean check_own_bytecode(const Cell *cell, const Observation *seen, GE
     return TRUE;
 }
 
-/* What `one` imported and `other` did not; NULL if there is nothing. Free it. */
+/* What `one` imported and `other` did not; nullptr if there is nothing. Free it. */
 static char *modules_only_in(const Trace *one, const Trace *other)
 {
     g_autoptr(GHashTable) names = string_set_new();
@@ -114,7 +114,7 @@ static char *modules_only_in(const Trace *one, const Trace *other)
         if (!arrival->in_child)
             g_hash_table_remove(names, arrival->name);
     g_autoptr(GPtrArray) sorted = string_set_sorted(names);
-    return sorted->len ? name_some(sorted, 5) : NULL;
+    return sorted->len ? name_some(sorted, 5) : nullptr;
 }
 
 static gboolean compiles_any(const Trace *trace)
@@ -144,7 +144,7 @@ static gboolean find_other_output(const Driver *driver, const Observation *seen,
 {
     Cell *cell = driver->cell;
     if (!cell->outputs->len)
-        g_ptr_array_add(cell->outputs, output_new(cell->stock->seen, cell->prefix, NULL));
+        g_ptr_array_add(cell->outputs, output_new(cell->stock->seen, cell->prefix, nullptr));
     g_autoptr(Output) output =
         output_new(seen, driver->built.bytecode_folder, driver->built.aliases);
     for (guint repeats = 0; !output_compare(output, cell->outputs, difference); repeats++) {
@@ -159,7 +159,7 @@ static gboolean find_other_output(const Driver *driver, const Observation *seen,
         /* What a failed run printed would pass for lines that vary. */
         if (!check_ending(again, difference))
             return TRUE;
-        g_ptr_array_add(cell->outputs, output_new(again, cell->prefix, NULL));
+        g_ptr_array_add(cell->outputs, output_new(again, cell->prefix, nullptr));
     }
     return TRUE;
 }
@@ -195,7 +195,7 @@ static void fail_arm(Arm *arm, GError *flaw)
 
 gboolean proof_judge_driver(const Driver *driver, const Observation *seen, GError **error)
 {
-    g_autoptr(GError) flaw = NULL;
+    g_autoptr(GError) flaw = nullptr;
     if (check_modules(driver, seen, &flaw) && !find_other_output(driver, seen, &flaw, error))
         return FALSE;
     if (flaw)
@@ -211,8 +211,8 @@ gboolean proof_repeat_stock(const Cell *cell, GError **error)
     g_autoptr(Observation) seen = cell_observe(cell->stock->launch, error);
     if (!seen)
         return FALSE;
-    g_autoptr(GError) flaw = NULL;
-    if (!check_ending(seen, &flaw) || !check_arrivals(seen->trace, first, NULL, &flaw) ||
+    g_autoptr(GError) flaw = nullptr;
+    if (!check_ending(seen, &flaw) || !check_arrivals(seen->trace, first, nullptr, &flaw) ||
         !check_module_set(seen->trace, first, FALSE, &flaw))
         fail_arm(cell->stock->arm, flaw);
     return TRUE;

@@ -30,14 +30,14 @@ static const char *const deep_frozen_by_3_12[] = {
     "importlib.util",
     "importlib.machinery",
     "runpy",
-    NULL,
+    nullptr,
 };
 
 static gboolean has_known_layout(const Interpreter *python, GError **error)
 {
     if (python->minor < 11)
         return FAIL(error, "static code objects need 3.11 or later");
-    gboolean is_free_threaded = strchr(python->abi, 't') != NULL;
+    gboolean is_free_threaded = strchr(python->abi, 't') != nullptr;
     if (is_free_threaded || python->is_debug || python->minor > NEWEST_KNOWN_LAYOUT)
         return FAIL(error, "the object layout of %s is not one that startbench knows",
                     python->label);
@@ -142,14 +142,14 @@ const Strategy strategy_table[] = {
 
 char *strategy_names_between(const char *separator)
 {
-    GString *names = g_string_new(NULL);
+    GString *names = g_string_new(nullptr);
     for (const Strategy *row = strategy_table; row->name; row++)
         if (!row->is_core_only)
             g_string_append_printf(names, "%s%s", names->len ? separator : "", row->name);
     return g_string_free(names, FALSE);
 }
 
-char *strategy_names(void)
+char *strategy_names()
 {
     return strategy_names_between(" ");
 }
@@ -162,7 +162,7 @@ static const Strategy *find(const char *typed, GError **error)
             return row;
     g_autofree char *offered = strategy_names_between(", ");
     (void)FAIL(error, "unknown strategy %s: choose from %s", name, offered);
-    return NULL;
+    return nullptr;
 }
 
 GPtrArray *strategies_choose(const char *const *names, GError **error)
@@ -171,8 +171,8 @@ GPtrArray *strategies_choose(const char *const *names, GError **error)
     for (const char *const *name = names; name && *name; name++) {
         const Strategy *row = find(*name, error);
         if (!row)
-            return NULL;
-        if (!g_ptr_array_find(chosen, row, NULL))
+            return nullptr;
+        if (!g_ptr_array_find(chosen, row, nullptr))
             g_ptr_array_add(chosen, (gpointer)row);
     }
     if (chosen->len)

@@ -19,13 +19,13 @@ extern const char *const place_names[PLACES];
 
 typedef struct {
     const char *name;
-    const char *source; /* in drivers/strategies; NULL for the real executable */
+    const char *source; /* in drivers/strategies; nullptr for the real executable */
     Place modules;
     Place bootstrap; /* of the three modules that cannot come from disk */
     gboolean is_default;
     gboolean has_unchecked_pyc;
     gboolean is_core_only; /* leaves on disk what CPython itself does not freeze */
-    /* Frozen modules that are held and readied, used or not; or NULL. */
+    /* Frozen modules that are held and readied, used or not; or nullptr. */
     const char *const *extra_modules;
     /* Optional. Fails on an interpreter where the driver cannot be right. */
     gboolean (*requires)(const Interpreter *python, GError **error);
@@ -39,7 +39,7 @@ extern const char *const base_strategy_name;
 /* The rows of these names, each once, or with none the default ones. Unref it. */
 GPtrArray *strategies_choose(const char *const *names, GError **error);
 /* The names that are offered to users, with spaces or a separator between. Free it. */
-char *strategy_names(void);
+char *strategy_names();
 char *strategy_names_between(const char *separator);
 
 /* Fails, with the reason, where the strategy's driver cannot be built or cannot be right. */

@@ -8,7 +8,8 @@ enum {
     MOST_TRIALS = 5
 };
 
-/* If `again` is not NULL, a driver that should be built anew is added to it instead of judged. */
+/* If `again` is not nullptr, a driver that should be built anew is added to it instead of judged.
+ */
 static gboolean try_driver(Driver *driver, GPtrArray *again, Result *result, GError **error)
 {
     g_autoptr(Launch) launch = driver_launch(driver);
@@ -35,13 +36,13 @@ static gboolean try_driver(Driver *driver, GPtrArray *again, Result *result, GEr
 gboolean trials_run(const GPtrArray *drivers, Result *result, GError **error)
 {
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    g_ptr_array_extend(pending, (GPtrArray *)drivers, NULL, NULL);
+    g_ptr_array_extend(pending, (GPtrArray *)drivers, nullptr, nullptr);
     for (int trial = 1; pending->len; trial++) {
         g_autoptr(GPtrArray) batch = pending;
         pending = g_ptr_array_new();
         if (!prepare_build(batch, error))
             return FALSE;
-        GPtrArray *again = trial < MOST_TRIALS ? pending : NULL;
+        GPtrArray *again = trial < MOST_TRIALS ? pending : nullptr;
         FOR_EACH (Driver, driver, batch)
             if (driver->arm->status == ARM_OK && !try_driver(driver, again, result, error))
                 return FALSE;

@@ -93,7 +93,7 @@ char *bytecode_remedy(const char *python, int optimize, const GPtrArray *sources
     g_strv_builder_add(builder, python);
     for (int level = 0; level < optimize; level++)
         g_strv_builder_add(builder, "-O");
-    g_strv_builder_add_many(builder, "-m", "compileall", "-q", NULL);
+    g_strv_builder_add_many(builder, "-m", "compileall", "-q", nullptr);
     FOR_EACH (const char, folder, folders)
         g_strv_builder_add(builder, folder);
     g_auto(GStrv) words = g_strv_builder_end(builder);
@@ -113,7 +113,7 @@ static char *module_name(const char *source)
     GString *name = g_string_new_len(path_name(source), (gssize)strcspn(path_name(source), "."));
     g_autofree char *folder = g_path_get_dirname(source);
     while (*path_name(folder)) {
-        g_autofree char *marker = g_build_filename(folder, "__init__.py", NULL);
+        g_autofree char *marker = g_build_filename(folder, "__init__.py", nullptr);
         if (!g_file_test(marker, G_FILE_TEST_EXISTS))
             break;
         g_string_prepend(g_string_prepend_c(name, '.'), path_name(folder));
@@ -166,7 +166,7 @@ static gboolean copy_what_exists(const Subject *subject, const char *prefix, GEr
     g_autoptr(GPtrArray) read = footprint_paths(subject->seen->footprint, USE_READ);
     FOR_EACH (const char, path, read) {
         g_autofree char *source = path_of_source(path), *folder = g_path_get_dirname(source);
-        g_autofree char *copy = g_build_filename(prefix, folder, path_name(path), NULL);
+        g_autofree char *copy = g_build_filename(prefix, folder, path_name(path), nullptr);
         if (!g_str_equal(source, path) && !tree_copy(path, copy, error))
             return FALSE;
     }
@@ -194,13 +194,13 @@ static Observation *provide(Subject *subject, GError **error)
 {
     g_autofree char *prefix = cache_scratch("bytecode", error);
     if (!prefix || !copy_what_exists(subject, prefix, error))
-        return NULL;
+        return nullptr;
     launch_set(subject->launch, PREFIX_VARIABLE, prefix);
     g_autoptr(Launch) writing = launch_copy(subject->launch);
-    launch_set_unrecorded(writing, "PYTHONDONTWRITEBYTECODE", NULL);
+    launch_set_unrecorded(writing, "PYTHONDONTWRITEBYTECODE", nullptr);
     g_autoptr(Observation) seen = observe_any(writing, BYTECODE_IN_PREFIX, error);
     if (!seen || !bytecode_check_written(seen->footprint, prefix, error))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&seen);
 }
 

@@ -77,8 +77,8 @@ static gboolean renew_together(GPtrArray *subjects, const GPtrArray *caches, gbo
         if (!subject_is_ok(subject))
             continue;
         g_ptr_array_add(working, subject);
-        g_autoptr(Launch) launch = NULL;
-        g_autoptr(Observation) trial = NULL;
+        g_autoptr(Launch) launch = nullptr;
+        g_autoptr(Observation) trial = nullptr;
         if (!trial_without(subject, caches, FALSE, &launch, &trial, error))
             return FALSE;
         if (!launch)

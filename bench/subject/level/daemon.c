@@ -9,9 +9,9 @@ gboolean daemon_check(Subject *subject, GError **error)
         return FALSE;
     Launcher *launcher = watch_launcher(watch);
     launcher_spare_strays_once(launcher);
-    launcher_run(launcher, subject->launch, &(LaunchReply){0}, NULL);
+    launcher_run(launcher, subject->launch, &(LaunchReply){}, nullptr);
     footprint_free(watch_take(watch));
-    launcher_run(launcher, subject->launch, &(LaunchReply){0}, NULL);
+    launcher_run(launcher, subject->launch, &(LaunchReply){}, nullptr);
     g_autoptr(Footprint) second = watch_take(watch);
     if (second->survivors && !second->left_running)
         arm_set_aside(subject->arm, ARM_FAILED,

@@ -26,7 +26,7 @@ static gboolean is_the_systems(const char *path)
     for (gsize i = 0; i < G_N_ELEMENTS(folders); i++)
         if (path_under(path, folders[i]))
             return TRUE;
-    static const char *const parts[] = {"lib", "share", "ssl", "etc", NULL};
+    static const char *const parts[] = {"lib", "share", "ssl", "etc", nullptr};
     return path_in_environment(path, parts);
 }
 
@@ -91,9 +91,9 @@ static void try_without_folder(Search *search, const char *path)
     g_autofree char *folder = g_path_get_dirname(name_in_program(search, path));
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_ptr_array_add(paths, folder);
-    g_autoptr(Launch) launch = NULL;
-    g_autoptr(Observation) seen = NULL;
-    trial_without(search->subject, paths, TRUE, &launch, &seen, NULL);
+    g_autoptr(Launch) launch = nullptr;
+    g_autoptr(Observation) seen = nullptr;
+    trial_without(search->subject, paths, TRUE, &launch, &seen, nullptr);
     if (seen && footprint_find_named(seen->footprint, path_name(path), USE_CREATED))
         add_found(search, path, folder);
 }
@@ -121,7 +121,7 @@ static gboolean search_among(Search *search, char **paths, guint count, GError *
     g_autoptr(GHashTable) hidden = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < count; i++)
         g_hash_table_add(hidden, paths[i]);
-    g_autoptr(GString) forbidden = g_string_new(NULL);
+    g_autoptr(GString) forbidden = g_string_new(nullptr);
     Trial trial = {
         .usual = search->subject->seen->footprint,
         .hidden = hidden,
@@ -129,7 +129,7 @@ static gboolean search_among(Search *search, char **paths, guint count, GError *
         .forbidden = forbidden,
     };
     g_autoptr(Launch) launch = trial_launch(&trial, search->subject->launch, error);
-    g_autoptr(Observation) seen = launch ? trial_run(&trial, launch, error) : NULL;
+    g_autoptr(Observation) seen = launch ? trial_run(&trial, launch, error) : nullptr;
     if (!seen)
         return FALSE;
     gboolean makes_one = wrote_any(seen->footprint, paths, count) ||
@@ -158,6 +158,6 @@ GPtrArray *derived_files(const GPtrArray *subjects, GError **error)
     g_autoptr(GPtrArray) candidates = candidates_of(subjects, last);
     Search search = {.subject = last, .found = found};
     if (!search_among(&search, (char **)candidates->pdata, candidates->len, error))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&found);
 }

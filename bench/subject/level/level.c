@@ -68,7 +68,7 @@ static gboolean level_bytecode(GPtrArray *subjects, Levelling levelling, Result 
     /* That fresh copies lack bytecode is our doing, and nothing to tell their user. */
     gboolean are_users_own = levelling == LEVEL_COMMANDS;
     if (bytecode_is_uneven(subjects)) {
-        if (!bytecode_provide(subjects, are_users_own ? result : NULL, error) ||
+        if (!bytecode_provide(subjects, are_users_own ? result : nullptr, error) ||
             !subjects_watch(subjects, BYTECODE_AS_IS, error))
             return FALSE;
     }
@@ -126,7 +126,7 @@ gboolean subjects_keep_caches(const GPtrArray *subjects)
 gboolean subjects_use_cores(const GPtrArray *subjects)
 {
     FOR_EACH (const Subject, subject, subjects) {
-        const Footprint *footprint = subject_is_ok(subject) ? subject->seen->footprint : NULL;
+        const Footprint *footprint = subject_is_ok(subject) ? subject->seen->footprint : nullptr;
         if (footprint && (footprint->threads || footprint->processes))
             return TRUE;
     }

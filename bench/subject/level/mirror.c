@@ -12,13 +12,13 @@ static const char *const folder_variables[] = {
     "HOME",           "TMPDIR",
 };
 
-/* The real path of the folder that the variable stands for, or NULL. Free it. */
+/* The real path of the folder that the variable stands for, or nullptr. Free it. */
 static char *folder_of(const Launch *launch, const char *variable)
 {
     const char *value = launch_get(launch, variable);
     if (!value && g_str_equal(variable, "TMPDIR"))
         value = "/tmp";
-    return value && g_path_is_absolute(value) ? path_resolved(value) : NULL;
+    return value && g_path_is_absolute(value) ? path_resolved(value) : nullptr;
 }
 
 /* Turns a link to a folder into a folder of links. */
@@ -28,10 +28,10 @@ static gboolean unfold(const char *original, const char *mirror, GError **error)
         unlink(mirror);
     if (mkdir(mirror, 0700) != 0)
         return TRUE; /* it has been unfolded already */
-    g_autoptr(GDir) listing = g_dir_open(original, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(original, 0, nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *target = g_build_filename(original, name, NULL);
-        g_autofree char *link = g_build_filename(mirror, name, NULL);
+        g_autofree char *target = g_build_filename(original, name, nullptr);
+        g_autofree char *link = g_build_filename(mirror, name, nullptr);
         if (!tree_link(target, link, error))
             return FALSE;
     }
@@ -60,7 +60,7 @@ static gboolean find_mirror(const Launch *launch, const char *variable, Mirror *
     } else {
         *mirror = (Mirror){.original = g_steal_pointer(&folder)};
     }
-    return mirror->original != NULL;
+    return mirror->original != nullptr;
 }
 
 static gboolean make_mirror(Launch *launch, const char *variable, Mirror *mirror, GError **error)
@@ -68,8 +68,8 @@ static gboolean make_mirror(Launch *launch, const char *variable, Mirror *mirror
     g_autofree char *scratch = cache_scratch("state", error);
     if (!scratch)
         return FALSE;
-    g_autofree char *link = g_build_filename(scratch, "original", NULL);
-    mirror->copy = g_build_filename(scratch, "mirror", NULL);
+    g_autofree char *link = g_build_filename(scratch, "original", nullptr);
+    mirror->copy = g_build_filename(scratch, "mirror", nullptr);
     launch_set(launch, variable, mirror->copy);
     return tree_link(mirror->original, link, error) &&
            unfold(mirror->original, mirror->copy, error);
@@ -80,13 +80,13 @@ static gboolean make_private(const Mirror *mirror, const char *file, Mirroring m
 {
     for (const char *slash = file; (slash = strchr(slash, '/')); slash++) {
         g_autofree char *folder = g_strndup(file, slash - file);
-        g_autofree char *original = g_build_filename(mirror->original, folder, NULL);
-        g_autofree char *copy = g_build_filename(mirror->copy, folder, NULL);
+        g_autofree char *original = g_build_filename(mirror->original, folder, nullptr);
+        g_autofree char *copy = g_build_filename(mirror->copy, folder, nullptr);
         if (!unfold(original, copy, error))
             return FALSE;
     }
-    g_autofree char *original = g_build_filename(mirror->original, file, NULL);
-    g_autofree char *copy = g_build_filename(mirror->copy, file, NULL);
+    g_autofree char *original = g_build_filename(mirror->original, file, nullptr);
+    g_autofree char *copy = g_build_filename(mirror->copy, file, nullptr);
     if (!g_file_test(copy, G_FILE_TEST_IS_SYMLINK))
         return TRUE;
     unlink(copy);
@@ -109,22 +109,23 @@ static char *place_in(const char *folder, const char *path)
 {
     if (path_under(path, folder))
         return g_strdup(path_under(path, folder));
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         if (*name != '.')
             continue;
-        g_autofree char *link = g_build_filename(folder, name, NULL), *real = path_resolved(link);
+        g_autofree char *link = g_build_filename(folder, name, nullptr),
+                        *real = path_resolved(link);
         if (path_under(path, real))
-            return g_build_filename(name, path_under(path, real), NULL);
+            return g_build_filename(name, path_under(path, real), nullptr);
     }
-    return NULL;
+    return nullptr;
 }
 
 gboolean mirror_file(Launch *launch, const char *path, Mirroring mirroring, gboolean *isolated,
                      GError **error)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(folder_variables); i++) {
-        g_auto(Mirror) mirror = {0};
+        g_auto(Mirror) mirror = {};
         if (!find_mirror(launch, folder_variables[i], &mirror))
             continue;
         g_autofree char *file = place_in(mirror.original, path);
@@ -143,14 +144,14 @@ Launch *mirror_clone(const Launch *launch, GError **error)
 {
     g_autoptr(Launch) clone = launch_copy(launch);
     for (gsize i = 0; i < G_N_ELEMENTS(folder_variables); i++) {
-        g_auto(Mirror) mirror = {0};
+        g_auto(Mirror) mirror = {};
         if (!find_mirror(launch, folder_variables[i], &mirror) || !mirror.copy)
             continue;
         g_autofree char *both = g_path_get_dirname(mirror.copy),
                         *scratch = cache_scratch("state", error);
         if (!scratch || !tree_copy(both, scratch, error))
-            return NULL;
-        g_autofree char *copy = g_build_filename(scratch, path_name(mirror.copy), NULL);
+            return nullptr;
+        g_autofree char *copy = g_build_filename(scratch, path_name(mirror.copy), nullptr);
         launch_set(clone, folder_variables[i], copy);
     }
     return g_steal_pointer(&clone);
@@ -161,7 +162,7 @@ static gboolean restore_in(const Mirror *mirror, const char *path, GError **erro
     g_autofree char *file = place_in(mirror->original, path);
     if (!file || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return TRUE;
-    g_autofree char *copy = g_build_filename(mirror->copy, file, NULL);
+    g_autofree char *copy = g_build_filename(mirror->copy, file, nullptr);
     /* Through a link, this would be the user's own file. */
     g_autofree char *real = path_resolved(copy);
     return !cache_holds_scratch(real) || tree_copy(path, copy, error);
@@ -170,7 +171,7 @@ static gboolean restore_in(const Mirror *mirror, const char *path, GError **erro
 gboolean mirror_restore(const Launch *launch, const GPtrArray *paths, GError **error)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(folder_variables); i++) {
-        g_auto(Mirror) mirror = {0};
+        g_auto(Mirror) mirror = {};
         if (!find_mirror(launch, folder_variables[i], &mirror) || !mirror.copy)
             continue;
         FOR_EACH (const char, path, paths)

@@ -7,7 +7,7 @@
 #include <sys/vfs.h>
 
 /* The most that was measured: 0.3 ms for the 5 MB that an empty start maps of its executable. */
-static const double ADVANTAGE_NS_A_BYTE = 0.06;
+constexpr double ADVANTAGE_NS_A_BYTE = 0.06;
 static const gsize MOST_MAPPED_BYTES = 5000000;
 
 struct Pages {

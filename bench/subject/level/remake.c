@@ -47,28 +47,30 @@ enum {
 static gboolean drop_if_stamp(const GMatchInfo *match, GString *out, gpointer written_s)
 {
     g_autofree char *text = g_match_info_fetch(match, 0), *seconds = g_strndup(text, 10);
-    g_autofree char *noon = g_strconcat(text, "T12:00:00Z", NULL);
-    g_autoptr(GDateTime) date = strchr(text, '-') ? g_date_time_new_from_iso8601(noon, NULL) : NULL;
-    gint64 time_s = date ? g_date_time_to_unix(date) : g_ascii_strtoll(seconds, NULL, 10);
+    g_autofree char *noon = g_strconcat(text, "T12:00:00Z", nullptr);
+    g_autoptr(GDateTime) date =
+        strchr(text, '-') ? g_date_time_new_from_iso8601(noon, nullptr) : nullptr;
+    gint64 time_s = date ? g_date_time_to_unix(date) : g_ascii_strtoll(seconds, nullptr, 10);
     if (!strchr(text, ':') && ABS(time_s - *(const gint64 *)written_s) > 2 * DAY_S)
         g_string_append(out, text);
     return FALSE;
 }
 
-/* NULL unless it is text. Free it. */
+/* nullptr unless it is text. Free it. */
 static char *text_without_stamps(const char *path)
 {
     static const char stamp[] =
         "\\d{10,}(\\.\\d+)?|\\d{4}-\\d\\d-\\d\\d|\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?";
-    g_autoptr(GRegex) regex = g_regex_new(stamp, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(stamp, G_REGEX_RAW, 0, nullptr);
     g_autoptr(GBytes) content = file_bytes(path);
     gsize size = 0;
-    const char *text = content ? g_bytes_get_data(content, &size) : NULL;
+    const char *text = content ? g_bytes_get_data(content, &size) : nullptr;
     struct stat status;
     if (!size || memchr(text, 0, size) || stat(path, &status) != 0)
-        return NULL;
+        return nullptr;
     gint64 written_s = status.st_mtime;
-    return g_regex_replace_eval(regex, text, (gssize)size, 0, 0, drop_if_stamp, &written_s, NULL);
+    return g_regex_replace_eval(regex, text, (gssize)size, 0, 0, drop_if_stamp, &written_s,
+                                nullptr);
 }
 
 /* Equal, or texts that differ only in when they say that they were written. */
@@ -99,17 +101,17 @@ static gboolean remake(Remaking *remaking, const Subject *subject, const Derived
     const char *path = file->path;
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_ptr_array_add(paths, file->trigger);
-    g_autoptr(Launch) launch = NULL;
-    g_autoptr(Observation) making = NULL;
+    g_autoptr(Launch) launch = nullptr;
+    g_autoptr(Observation) making = nullptr;
     if (!trial_without(subject, paths, TRUE, &launch, &making, error))
         return FALSE;
     if (!launch || footprint_has(making->footprint, path, USE_READ | USE_EXAMINED))
         return TRUE;
-    g_autoptr(GString) forbidden = g_string_new(NULL);
+    g_autoptr(GString) forbidden = g_string_new(nullptr);
     Trial trial = {.usual = subject->seen->footprint, .is_offline = TRUE, .forbidden = forbidden};
     g_autoptr(Observation) settled = trial_run(&trial, launch, error);
     if (!settled || settled->failure)
-        return settled != NULL;
+        return settled != nullptr;
     remaking->gained |= has_more_code(settled->footprint, trial.usual, path_name(path));
     remaking->lost |= has_more_code(trial.usual, settled->footprint, path_name(path));
     const char *made = footprint_find_named(making->footprint, path_name(path), USE_CREATED);

@@ -11,13 +11,13 @@ enum {
     MOST_ENTRIES = 2000,
 };
 
-/* The path up to its first part below `below` that is named as a cache is, or NULL. Free it. */
+/* The path up to its first part below `below` that is named as a cache is, or nullptr. Free it. */
 static char *named_as_cache(const char *path, const char *below)
 {
     const char *word = strcasestr(below, "cache");
     if (!word)
         word = strcasestr(below, "index");
-    return word ? g_strndup(path, word - path + strcspn(word, "/")) : NULL;
+    return word ? g_strndup(path, word - path + strcspn(word, "/")) : nullptr;
 }
 
 /* The same, if that part is the first. */
@@ -48,9 +48,9 @@ static char *cache_holding(const Folders *folders, const char *path)
         return g_strndup(path, below - path + strcspn(below, "/"));
     below = path_under(path, folders->home);
     if (below)
-        return *below == '.' ? named_as_cache(path, below) : NULL;
+        return *below == '.' ? named_as_cache(path, below) : nullptr;
     below = path_under(path, folders->temporary);
-    return below ? cache_at_top(path, below) : NULL;
+    return below ? cache_at_top(path, below) : nullptr;
 }
 
 /* Whole environments are kept in caches too, and linecache.py is no cache. */
@@ -74,9 +74,9 @@ static gboolean is_small(const char *path, Size *size)
     size->entries++;
     if (size->bytes > MOST_BYTES || size->entries > MOST_ENTRIES)
         return FALSE;
-    g_autoptr(GDir) listing = S_ISDIR(status.st_mode) ? g_dir_open(path, 0, NULL) : NULL;
+    g_autoptr(GDir) listing = S_ISDIR(status.st_mode) ? g_dir_open(path, 0, nullptr) : nullptr;
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *entry = g_build_filename(path, name, NULL);
+        g_autofree char *entry = g_build_filename(path, name, nullptr);
         if (!is_small(entry, size))
             return FALSE;
     }
@@ -107,11 +107,12 @@ gboolean may_be_shared_cache(const GPtrArray *subjects, const Subject *subject, 
 static void add_small_part(GHashTable *small, GHashTable *large, const char *cache,
                            const char *file)
 {
-    for (const char *end = file + strlen(cache); end; end = *end ? strchrnul(end + 1, '/') : NULL) {
+    for (const char *end = file + strlen(cache); end;
+         end = *end ? strchrnul(end + 1, '/') : nullptr) {
         g_autofree char *part = g_strndup(file, end - file);
         if (g_hash_table_contains(large, part))
             continue;
-        if (g_hash_table_contains(small, part) || is_small(part, &(Size){0})) {
+        if (g_hash_table_contains(small, part) || is_small(part, &(Size){})) {
             g_hash_table_add(small, g_steal_pointer(&part));
             return;
         }
@@ -166,10 +167,10 @@ static char *fixed_cache_holding(const char *here, const char *temporary, const 
 {
     const char *below = path_under(path, here);
     if (below)
-        return *below == '.' ? cache_at_top(path, below) : NULL;
+        return *below == '.' ? cache_at_top(path, below) : nullptr;
     below = path_under(path, temporary);
-    g_autofree char *cache = below ? cache_at_top(path, below) : NULL;
-    return cache && !path_under(here, cache) ? g_steal_pointer(&cache) : NULL;
+    g_autofree char *cache = below ? cache_at_top(path, below) : nullptr;
+    return cache && !path_under(here, cache) ? g_steal_pointer(&cache) : nullptr;
 }
 
 gboolean refuse_shared_cache(const char *path, GError **error)

@@ -23,7 +23,7 @@ static GHashTable *contested_files(const GPtrArray *subjects, const GPtrArray *f
     return contested;
 }
 
-/* The file, or the outermost of its folders, that a subject made; or NULL. A program may fill a
+/* The file, or the outermost of its folders, that a subject made; or nullptr. A program may fill a
  * folder only as it makes it. Free it. */
 static char *outermost_created(const GPtrArray *histories, const char *path)
 {
@@ -34,7 +34,7 @@ static char *outermost_created(const GPtrArray *histories, const char *path)
             if (footprint_has(history, part, USE_CREATED))
                 return g_steal_pointer(&part);
     }
-    return NULL;
+    return nullptr;
 }
 
 gboolean state_isolate(GPtrArray *subjects, gboolean *isolated, GError **error)
@@ -59,13 +59,13 @@ static GPtrArray *contents_after(Subject *subject, const GPtrArray *paths, GErro
 {
     g_autoptr(Launcher) launcher = launcher_new(STREAMS_QUIET, error);
     if (!launcher)
-        return NULL;
-    launcher_run(launcher, subject->launch, &(LaunchReply){0}, NULL);
+        return nullptr;
+    launcher_run(launcher, subject->launch, &(LaunchReply){}, nullptr);
     GPtrArray *sums = g_ptr_array_new_with_free_func(g_free);
     FOR_EACH (const char, path, paths) {
         g_autoptr(GBytes) content = file_bytes(path);
         g_ptr_array_add(sums,
-                        content ? g_compute_checksum_for_bytes(G_CHECKSUM_MD5, content) : NULL);
+                        content ? g_compute_checksum_for_bytes(G_CHECKSUM_MD5, content) : nullptr);
     }
     return sums;
 }
@@ -78,7 +78,7 @@ gboolean state_check(GPtrArray *subjects, GError **error)
         g_ptr_array_add(footprints, subject_is_ok(subject) ? subject->seen->footprint : none);
     /* A log that both append to and look at the size of does no harm. */
     g_autoptr(GHashTable) contested = contested_files(subjects, footprints, USE_READ | USE_MISSING);
-    g_autoptr(GPtrArray) paths = string_set_sorted(contested), first = NULL;
+    g_autoptr(GPtrArray) paths = string_set_sorted(contested), first = nullptr;
     FOR_EACH (Subject, subject, subjects) {
         if (!paths->len || !subject_is_ok(subject) || interrupt_signal())
             continue;

@@ -92,13 +92,13 @@ static Launch *launch_without(const Launch *usual, const GPtrArray *caches, cons
 {
     g_autoptr(Launch) launch = mirror_clone(usual, error);
     if (!launch)
-        return NULL;
+        return nullptr;
     FOR_EACH (const char, cache, caches)
         if (!mirror_file(launch, cache, MIRROR_WITHOUT_FILE, isolated, error))
-            return NULL;
+            return nullptr;
     FOR_EACH (const char, path, copied)
         if (!mirror_file(launch, path, MIRROR_WITH_COPY, &(gboolean){FALSE}, error))
-            return NULL;
+            return nullptr;
     return g_steal_pointer(&launch);
 }
 
@@ -112,18 +112,18 @@ Launch *trial_launch(const Trial *trial, const Launch *usual, GError **error)
 gboolean trial_without(const Subject *subject, const GPtrArray *paths, gboolean is_offline,
                        Launch **launch, Observation **seen, GError **error)
 {
-    g_autoptr(GPtrArray) copied = rewritten_files(subject->seen->footprint, NULL);
+    g_autoptr(GPtrArray) copied = rewritten_files(subject->seen->footprint, nullptr);
     for (guint i = copied->len; i-- > 0;)
         if (path_under_any(copied->pdata[i], paths))
             g_ptr_array_remove_index(copied, i);
-    g_autoptr(GString) forbidden = g_string_new(NULL);
+    g_autoptr(GString) forbidden = g_string_new(nullptr);
     Trial trial = {
         .usual = subject->seen->footprint, .is_offline = is_offline, .forbidden = forbidden};
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         gboolean isolated = FALSE;
         g_autoptr(Launch) tried = launch_without(subject->launch, paths, copied, &isolated, error);
         if (!tried || !isolated)
-            return tried != NULL;
+            return tried != nullptr;
         g_autoptr(Observation) run = trial_run(&trial, tried, error);
         if (!run)
             return FALSE;
@@ -135,7 +135,7 @@ gboolean trial_without(const Subject *subject, const GPtrArray *paths, gboolean 
             *launch = g_steal_pointer(&tried);
             return mirror_restore(*launch, copied, error);
         }
-        if (g_ptr_array_find_with_equal_func(copied, forbidden->str, g_str_equal, NULL))
+        if (g_ptr_array_find_with_equal_func(copied, forbidden->str, g_str_equal, nullptr))
             break;
         g_ptr_array_add(copied, g_strdup(forbidden->str));
     }

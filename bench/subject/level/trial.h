@@ -6,7 +6,7 @@
 
 typedef struct {
     const Footprint *usual; /* of the program with all of its files */
-    GHashTable *hidden;     /* files that it is not to see where they are; or NULL */
+    GHashTable *hidden;     /* files that it is not to see where they are; or nullptr */
     gboolean is_offline;    /* it may connect only to what it usually does */
     GString *forbidden;     /* receives the path at which it was stopped */
 } Trial;
@@ -20,6 +20,6 @@ gboolean trial_hides_beside(const Trial *trial, const char *path);
 
 /* Sets `launch` to the subject's own with mirrors that lack those paths (mirror.h), if it works so.
  * Where it is stopped at a write, it is tried again with a copy of that file. `seen`, unless it is
- * NULL, then receives the run that worked. */
+ * nullptr, then receives the run that worked. */
 gboolean trial_without(const Subject *subject, const GPtrArray *paths, gboolean is_offline,
                        Launch **launch, Observation **seen, GError **error);

@@ -15,15 +15,15 @@ enum {
     BUILD_TIMEOUT_S = 7200
 };
 
-/* The folder of the Python that a venv was made from, or NULL if `bin` is not a venv's. */
+/* The folder of the Python that a venv was made from, or nullptr if `bin` is not a venv's. */
 static char *base_of_venv(const char *bin)
 {
-    g_autofree char *file = g_build_filename(bin, "..", "pyvenv.cfg", NULL);
+    g_autofree char *file = g_build_filename(bin, "..", "pyvenv.cfg", nullptr);
     g_autofree char *text = file_text(file);
     g_autoptr(GRegex) home =
-        g_regex_new("^home\\s*=\\s*(.*\\S)", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(home, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+        g_regex_new("^home\\s*=\\s*(.*\\S)", G_REGEX_MULTILINE | G_REGEX_RAW, 0, nullptr);
+    g_autoptr(GMatchInfo) match = nullptr;
+    return g_regex_match(home, text, 0, &match) ? g_match_info_fetch(match, 1) : nullptr;
 }
 
 /* Each venv on PATH gives way to its base, so that `python3 -m venv` makes one of that version. */
@@ -36,12 +36,12 @@ static void deactivate(Launch *launch)
         const char *value = launch_get(launch, variables[i]);
         gboolean is_version = value && g_ascii_isdigit(*value); /* UV_PYTHON=3.13 */
         if (!is_version)
-            launch_set_unrecorded(launch, variables[i], NULL);
+            launch_set_unrecorded(launch, variables[i], nullptr);
     }
     const char *list = launch_get(launch, "PATH");
     g_auto(GStrv) folders = g_strsplit(list ? list : "", ":", -1);
     for (char **folder = folders; *folder; folder++) {
-        char *base = g_path_is_absolute(*folder) ? base_of_venv(*folder) : NULL;
+        char *base = g_path_is_absolute(*folder) ? base_of_venv(*folder) : nullptr;
         if (base) {
             g_free(*folder);
             *folder = base;
@@ -56,18 +56,18 @@ static Launch *build_launch(const Sides *sides, const Side *side, GError **error
 {
     g_autoptr(Launch) typed = command_parse(sides->request->build, error);
     if (!typed)
-        return NULL;
+        return nullptr;
     g_autoptr(Launch) active = relocate(typed, sides->checkout, side);
     /* A relative path is the side's own, even one such as .venv that the build has yet to make. */
     for (guint i = 1; typed->arguments[i]; i++)
         if (!g_path_is_absolute(typed->arguments[i]) && !strstr(typed->arguments[i], "..") &&
             g_file_test(typed->arguments[i], G_FILE_TEST_EXISTS))
-            launch_splice(active, i, 1, (const char *[]){typed->arguments[i], NULL});
+            launch_splice(active, i, 1, (const char *[]){typed->arguments[i], nullptr});
     Launch *launch = launch_copy(active);
     deactivate(launch);
     /* A tool that only the venv has, such as uv or cython, may still be run from there. */
-    if (!launch_resolve(launch, NULL) && launch_resolve(active, NULL))
-        launch_splice(launch, 0, 1, (const char *[]){active->file, NULL});
+    if (!launch_resolve(launch, nullptr) && launch_resolve(active, nullptr))
+        launch_splice(launch, 0, 1, (const char *[]){active->file, nullptr});
     launch_set(launch, "PYTHONDONTWRITEBYTECODE", "1");
     launch->conditions.timeout_s = BUILD_TIMEOUT_S;
     return launch;
@@ -78,13 +78,13 @@ static char *find_venv(const Sides *sides, const Side *side)
 {
     g_autoptr(GPtrArray) made = footprint_paths(side->build, USE_CREATED);
     const char *program = path_name(sides->request->command->arguments[0]);
-    char *best = NULL;
+    char *best = nullptr;
     gboolean best_has_program = FALSE;
     FOR_EACH (const char, path, made) {
         if (!path_under(path, side->root) || !g_file_test(path, G_FILE_TEST_IS_DIR) ||
             !path_is_environment(path))
             continue;
-        g_autofree char *file = g_build_filename(path, "bin", program, NULL);
+        g_autofree char *file = g_build_filename(path, "bin", program, nullptr);
         gboolean has_program = access(file, X_OK) == 0;
         gboolean is_shorter = !best || strlen(path) < strlen(best);
         if (has_program == best_has_program ? is_shorter : has_program) {
@@ -120,14 +120,14 @@ static gboolean run_build(const Sides *sides, Side *side, GError **error)
     g_autoptr(Launch) launch = build_launch(sides, side, error);
     Confinement confinement = {.sides = sides, .side = side};
     WatchSettings settings = {.syscalls = SYSCALLS_NO_STATS, .guard = guard_for(&confinement)};
-    g_autoptr(Watch) watch = launch ? watch_new(&settings, error) : NULL;
+    g_autoptr(Watch) watch = launch ? watch_new(&settings, error) : nullptr;
     if (!watch)
         return FALSE;
-    g_autofree char *step = g_strconcat("building ", side->label, NULL);
+    g_autofree char *step = g_strconcat("building ", side->label, nullptr);
     if (sides->request->announce)
         sides->request->announce(step);
-    g_autoptr(GError) failure = NULL;
-    launcher_run(watch_launcher(watch), launch, &(LaunchReply){0}, &failure);
+    g_autoptr(GError) failure = nullptr;
+    launcher_run(watch_launcher(watch), launch, &(LaunchReply){}, &failure);
     footprint_free(side->build);
     side->build = watch_take(watch);
 

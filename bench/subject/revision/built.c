@@ -39,11 +39,11 @@ static void describe_request(const Sides *sides, GString *inputs)
 
 static void describe_file(const Checkout *checkout, const char *file, GString *inputs)
 {
-    g_autofree char *path = g_build_filename(checkout->top, file, NULL);
-    g_autofree char *target = g_file_read_link(path, NULL);
-    g_autoptr(GBytes) content = target ? NULL : file_bytes(path);
+    g_autofree char *path = g_build_filename(checkout->top, file, nullptr);
+    g_autofree char *target = g_file_read_link(path, nullptr);
+    g_autoptr(GBytes) content = target ? nullptr : file_bytes(path);
     g_autofree char *digest =
-        content ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content) : NULL;
+        content ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content) : nullptr;
     g_string_append_printf(inputs, "%s %s %s %d\n", file, digest ? digest : "",
                            target ? target : "", g_file_test(path, G_FILE_TEST_IS_EXECUTABLE));
 }
@@ -55,7 +55,7 @@ static void describe_extras(const Sides *sides, GString *inputs)
         if (is_named_for_version(file))
             describe_file(sides->checkout, file, inputs);
     FOR_EACH (const char, shared, sides->shared) {
-        g_autofree char *path = g_build_filename(sides->checkout->top, shared, NULL);
+        g_autofree char *path = g_build_filename(sides->checkout->top, shared, nullptr);
         g_autoptr(GHashTable) stamps = tree_stamps(path);
         g_autoptr(GPtrArray) files = string_set_sorted(stamps);
         FOR_EACH (const char, file, files)
@@ -68,7 +68,7 @@ static void describe_extras(const Sides *sides, GString *inputs)
 static void describe_commit(const Checkout *checkout, const char *commit, GString *inputs)
 {
     g_autofree char *tag =
-        git_ask(checkout->top, (const char *[]){"describe", "--tags", commit, NULL}, NULL);
+        git_ask(checkout->top, (const char *[]){"describe", "--tags", commit, nullptr}, nullptr);
     g_string_append_printf(inputs, "%s %s\n", commit, tag ? tag : "");
 }
 
@@ -79,10 +79,10 @@ static GPtrArray *clean_submodules(const Checkout *checkout)
     FOR_EACH (char, folder, checkout->nested) {
         const char *question[] = {
             "status", "--porcelain", "--ignore-submodules=none", "--untracked-files=normal", "--",
-            folder,   NULL};
-        g_autofree char *changes = git_ask(checkout->top, question, NULL);
+            folder,   nullptr};
+        g_autofree char *changes = git_ask(checkout->top, question, nullptr);
         g_autofree char *entry =
-            git_ask(checkout->top, (const char *[]){"ls-files", "--", folder, NULL}, NULL);
+            git_ask(checkout->top, (const char *[]){"ls-files", "--", folder, nullptr}, nullptr);
         if (changes && !*changes && entry && *entry)
             g_ptr_array_add(clean, folder);
     }
@@ -93,7 +93,7 @@ static GPtrArray *clean_submodules(const Checkout *checkout)
 static gboolean describe_working_tree(const Checkout *checkout, GString *inputs, GError **error)
 {
     g_autofree char *head = git_find_commit(checkout->top, "HEAD", error);
-    g_autoptr(GHashTable) edited = head ? checkout_possibly_edited(checkout, head, error) : NULL;
+    g_autoptr(GHashTable) edited = head ? checkout_possibly_edited(checkout, head, error) : nullptr;
     if (!edited)
         return FALSE;
     describe_commit(checkout, head, inputs);
@@ -106,19 +106,19 @@ static gboolean describe_working_tree(const Checkout *checkout, GString *inputs,
 
 char *built_inputs(const Sides *sides, const Side *side, const char *base_commit, GError **error)
 {
-    g_autoptr(GString) inputs = g_string_new(NULL);
+    g_autoptr(GString) inputs = g_string_new(nullptr);
     describe_request(sides, inputs);
     describe_extras(sides, inputs);
     if (side == &sides->old)
         describe_commit(sides->checkout, base_commit, inputs);
     else if (!describe_working_tree(sides->checkout, inputs, error))
-        return NULL;
+        return nullptr;
     return g_string_free(g_steal_pointer(&inputs), FALSE);
 }
 
 static char *record_path(const Side *side)
 {
-    return g_build_filename(side->entry, "built", NULL);
+    return g_build_filename(side->entry, "built", nullptr);
 }
 
 /* Such as the interpreter, the compiler and their settings. An installer's own cache changes with
@@ -178,14 +178,15 @@ void built_record(Side *side)
     g_autoptr(GVariant) record =
         g_variant_ref_sink(g_variant_new_tuple(parts, G_N_ELEMENTS(parts)));
     /* Without it, the next run only has to build again. */
-    g_file_set_contents(path, g_variant_get_data(record), (gssize)g_variant_get_size(record), NULL);
+    g_file_set_contents(path, g_variant_get_data(record), (gssize)g_variant_get_size(record),
+                        nullptr);
 }
 
 /* Adds the paths, which are relative to `folder`, to `listed`. */
 static gboolean stamps_hold(GVariantIter *stamps, const char *folder, GHashTable *listed)
 {
     for (const char *file, *stamp; g_variant_iter_next(stamps, "(^&ay^&ay)", &file, &stamp);) {
-        g_autofree char *path = g_build_filename(folder, file, NULL), *now = file_stamp(path);
+        g_autofree char *path = g_build_filename(folder, file, nullptr), *now = file_stamp(path);
         if (*stamp ? !g_str_equal(now, stamp) : !g_file_test(path, G_FILE_TEST_IS_DIR))
             return FALSE;
         g_hash_table_add(listed, g_strdup(file));
@@ -196,11 +197,12 @@ static gboolean stamps_hold(GVariantIter *stamps, const char *folder, GHashTable
 static gboolean restore_from(GVariant *record, Side *side)
 {
     gint64 built_s = 0;
-    g_autoptr(GVariantIter) inside = NULL, outside = NULL, uses = NULL, files = NULL, absent = NULL;
+    g_autoptr(GVariantIter) inside = nullptr, outside = nullptr, uses = nullptr, files = nullptr,
+                            absent = nullptr;
     g_variant_get(record, RECORD_TYPE, &built_s, &inside, &outside, &uses, &files, &absent);
     g_autoptr(GHashTable) products = string_set_new(), tools = string_set_new();
     if (!built_s || !stamps_hold(inside, side->parent, products) ||
-        !stamps_hold(outside, "/", tools) || !tree_prune(side->parent, products, NULL))
+        !stamps_hold(outside, "/", tools) || !tree_prune(side->parent, products, nullptr))
         return FALSE;
     side->built_s = built_s;
     const char *path;
@@ -247,10 +249,10 @@ static GHashTable *installed_by_build(const Sides *sides, const Side *side)
         g_autofree char *name = normalized_name(spelled);
         if (g_hash_table_contains(sides->project_names, name))
             continue;
-        g_autofree char *origin = g_build_filename(path, "direct_url.json", NULL),
+        g_autofree char *origin = g_build_filename(path, "direct_url.json", nullptr),
                         *text = file_text(origin);
         const char *commit = strstr(text, "commit_id");
-        g_hash_table_add(installed, g_strconcat(path_name(path), commit ? commit : "", NULL));
+        g_hash_table_add(installed, g_strconcat(path_name(path), commit ? commit : "", nullptr));
     }
     return installed;
 }
@@ -268,12 +270,12 @@ const Side *built_too_long_ago(const Sides *sides)
     const Side *older = sides->old.built_s <= sides->new.built_s ? &sides->old : &sides->new;
     gboolean are_close = ABS(sides->old.built_s - sides->new.built_s) <= SAME_TIME_S;
     if (!older->is_reused || (are_close && changes_a_manifest(sides)))
-        return NULL;
+        return nullptr;
     g_autoptr(GHashTable) in_old = installed_by_build(sides, &sides->old);
     g_autoptr(GHashTable) in_new = installed_by_build(sides, &sides->new);
     g_autoptr(GPtrArray) names = string_set_sorted(in_old);
     FOR_EACH (const char, name, names)
         if (!g_hash_table_remove(in_new, name))
             return older;
-    return g_hash_table_size(in_new) ? older : NULL;
+    return g_hash_table_size(in_new) ? older : nullptr;
 }

@@ -14,5 +14,6 @@ void built_record(Side *side);
 gboolean built_restore(Side *side);
 void built_forget(const Side *side);
 
-/* The side to build anew because it may have older dependencies merely for being older, or NULL. */
+/* The side to build anew because it may have older dependencies merely for being older, or nullptr.
+ */
 const Side *built_too_long_ago(const Sides *sides);

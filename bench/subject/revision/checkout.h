@@ -19,8 +19,8 @@ Checkout *checkout_open(const char *cache, GError **error);
 void checkout_free(Checkout *checkout);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkout, checkout_free)
 
-/* The part of an absolute path below `top`, if the file is the project's own. NULL for one outside,
- * in a venv that is kept inside, or in the cache. */
+/* The part of an absolute path below `top`, if the file is the project's own. nullptr for one
+ * outside, in a venv that is kept inside, or in the cache. */
 const char *checkout_own_path(const Checkout *checkout, const char *path);
 
 /* The files that may differ from the commit's. Unref it. */

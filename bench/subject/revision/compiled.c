@@ -18,7 +18,7 @@ static const char *unread_change(const Sides *sides, const char *pattern)
         if (g_regex_match_simple(pattern, file, G_REGEX_RAW, 0) && !sides_read(sides, file))
             return file;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* What an installer adds to find the project: its scripts, its .pth file and an editable finder. */
@@ -70,12 +70,12 @@ static gboolean comes_with_host(const char *path, const Observation *run)
     if (g_regex_match_simple("^(/usr)?/(s?bin|lib\\w*)/", path, G_REGEX_RAW, 0))
         return TRUE;
     /* A Python's own prefix holds the libraries of its standard modules. */
-    const char *python = run->trace ? run->trace->executable : NULL;
-    g_autofree char *prefix = python ? g_canonicalize_filename("../..", python) : NULL;
+    const char *python = run->trace ? run->trace->executable : nullptr;
+    g_autofree char *prefix = python ? g_canonicalize_filename("../..", python) : nullptr;
     return prefix && !g_str_equal(prefix, "/usr") && path_under(path, prefix);
 }
 
-/* Machine code from outside the side that nothing accounts for, or NULL. */
+/* Machine code from outside the side that nothing accounts for, or nullptr. */
 static const char *unaccounted_machine_code(const Side *side, const GPtrArray *distributions)
 {
     const Observation *run = side->last_run;
@@ -88,7 +88,7 @@ static const char *unaccounted_machine_code(const Side *side, const GPtrArray *d
             !comes_with_host(path, run))
             return path;
     }
-    return NULL;
+    return nullptr;
 }
 
 static gboolean check_machine_code(const Sides *sides, const Side *side,
@@ -98,7 +98,7 @@ static gboolean check_machine_code(const Sides *sides, const Side *side,
     if (!source)
         return TRUE;
     const char *code = unaccounted_machine_code(side, distributions);
-    gboolean is_python = side->last_run->trace != NULL;
+    gboolean is_python = side->last_run->trace != nullptr;
     if (!code && (is_python || sides->request->build))
         return TRUE;
     return FAIL(error,

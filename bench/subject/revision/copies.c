@@ -14,7 +14,7 @@
 
 static gboolean add_shared(Sides *sides, const char *typed, GError **error)
 {
-    g_autofree char *here = g_build_filename(sides->checkout->top, sides->checkout->here, NULL);
+    g_autofree char *here = g_build_filename(sides->checkout->top, sides->checkout->here, nullptr);
     g_autofree char *whole = g_canonicalize_filename(typed, here), *path = path_of_entry(whole);
     const char *own = checkout_own_path(sides->checkout, path);
     if (!own || !*own || !g_file_test(path, G_FILE_TEST_EXISTS))
@@ -23,14 +23,14 @@ static gboolean add_shared(Sides *sides, const char *typed, GError **error)
     return TRUE;
 }
 
-/* The folder that an earlier run left its copy in, or NULL. Free it. */
+/* The folder that an earlier run left its copy in, or nullptr. Free it. */
 static char *earlier_parent(const char *entry)
 {
-    g_autoptr(GDir) listing = g_dir_open(entry, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(entry, 0, nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         if (g_str_has_prefix(name, PARENT_PREFIX))
-            return g_build_filename(entry, name, NULL);
-    return NULL;
+            return g_build_filename(entry, name, nullptr);
+    return nullptr;
 }
 
 static void place(const Sides *sides, Side *side, const char *parent)
@@ -45,9 +45,10 @@ static void place(const Sides *sides, Side *side, const char *parent)
 static gboolean claim(const Sides *sides, Side *side, const char *commit, GError **error)
 {
     const char *role = side == &sides->old ? "old" : "new";
-    g_autofree char *inputs = sides->request->build ? built_inputs(sides, side, commit, error)
-                                                    : g_strconcat(role, sides->checkout->top, NULL);
-    side->entry = inputs ? cache_claim(inputs, error) : NULL;
+    g_autofree char *inputs = sides->request->build
+                                  ? built_inputs(sides, side, commit, error)
+                                  : g_strconcat(role, sides->checkout->top, nullptr);
+    side->entry = inputs ? cache_claim(inputs, error) : nullptr;
     if (!side->entry)
         return FALSE;
     side->absent = g_ptr_array_new_with_free_func(g_free);
@@ -74,7 +75,7 @@ static gboolean claim(const Sides *sides, Side *side, const char *commit, GError
 typedef struct {
     const Sides *sides;
     Side *side;
-    const char *commit; /* NULL for the working tree */
+    const char *commit; /* nullptr for the working tree */
     GError *failure;
 } Filling;
 
@@ -110,7 +111,7 @@ static gboolean fill_both(Sides *sides, const char *commit, GError **error)
     FOR_EACH_SIDE (side, sides)
         if (!side->is_reused)
             g_ptr_array_add(jobs, side == old.side ? &old : &new);
-    parallel_for_each(jobs, jobs->len, fill, NULL);
+    parallel_for_each(jobs, jobs->len, fill, nullptr);
     g_autoptr(GError) first = old.failure, second = new.failure;
     if (first || second)
         return FAIL(error, "%s", (first ? first : second)->message);
@@ -137,8 +138,8 @@ static gboolean add_extras(const Sides *sides, const Side *side, GError **error)
 
 static gboolean is_same_link(const Sides *sides, const char *old_path, const char *new_path)
 {
-    g_autofree char *old = g_file_read_link(old_path, NULL);
-    g_autofree char *new = g_file_read_link(new_path, NULL);
+    g_autofree char *old = g_file_read_link(old_path, nullptr);
+    g_autofree char *new = g_file_read_link(new_path, nullptr);
     if (!old || !new)
         return !old && !new;
     const char *in_old = path_under(old, sides->old.root);
@@ -166,7 +167,7 @@ static int shortest_first(gconstpointer left, gconstpointer right)
 /* Filters such as LFS and autocrlf can give the base other bytes for an unchanged file. */
 static gboolean undo_filter(const Sides *sides, const char *file, GError **error)
 {
-    g_autofree char *path = g_build_filename(sides->checkout->top, file, NULL);
+    g_autofree char *path = g_build_filename(sides->checkout->top, file, nullptr);
     g_autofree char *copy = side_path(&sides->old, file);
     struct stat ours, theirs;
     if (sides->old.is_reused || lstat(path, &ours) != 0 || lstat(copy, &theirs) != 0)
@@ -209,7 +210,7 @@ gboolean copies_make(Sides *sides, const char *commit, GError **error)
     sides->new.label = "the working tree's copy";
     sides->changed = g_ptr_array_new();
     sides->by_name =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+        g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, (GDestroyNotify)g_ptr_array_unref);
     sides->borrowed = string_set_new();
     sides->shared = g_ptr_array_new_with_free_func(g_free);
     for (const char *const *typed = sides->request->shared; typed && *typed; typed++)

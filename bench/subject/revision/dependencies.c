@@ -54,7 +54,7 @@ static gboolean is_loaded(const Distribution *distribution, const Side *side)
 static gboolean check_entry_points(const Change *change, const Side *side,
                                    const Distribution *project, GError **error)
 {
-    g_autofree char *file = g_build_filename(project->metadata, "entry_points.txt", NULL);
+    g_autofree char *file = g_build_filename(project->metadata, "entry_points.txt", nullptr);
     if (!footprint_has(side->last_run->footprint, file, USE_CONSULTED))
         return TRUE;
     g_autofree char *old = manifest_entry_points(change->old);
@@ -67,7 +67,7 @@ static gboolean check_entry_points(const Change *change, const Side *side,
 static gboolean pins_a_loaded_one(const Distribution *distribution, const GPtrArray *installed,
                                   const Side *side)
 {
-    g_autofree char *file = g_build_filename(distribution->metadata, "METADATA", NULL);
+    g_autofree char *file = g_build_filename(distribution->metadata, "METADATA", nullptr);
     g_autoptr(GHashTable) pinned = metadata_exact_pins(file);
     FOR_EACH (const Distribution, each, installed)
         if (g_hash_table_contains(pinned, each->name) && is_loaded(each, side))
@@ -136,7 +136,7 @@ static gboolean looks_for_plugins(const Side *side, const GPtrArray *distributio
                                   const Sides *sides)
 {
     FOR_EACH (const Distribution, each, distributions) {
-        g_autofree char *file = g_build_filename(each->metadata, "entry_points.txt", NULL);
+        g_autofree char *file = g_build_filename(each->metadata, "entry_points.txt", nullptr);
         if (footprint_has(side->last_run->footprint, file, USE_CONSULTED) &&
             !distribution_is_the_projects(each, sides))
             return TRUE;
@@ -249,7 +249,7 @@ static gboolean runs_pinned_python(const Change *change, const Side *side, const
     if (!trace || !trace->version || !g_ascii_isdigit(*pin))
         return sides_read(change->sides, change->file);
     gsize length = strspn(pin, "0123456789.");
-    gboolean is_free_threaded = strstr(trace->version, "free-threading") != NULL;
+    gboolean is_free_threaded = strstr(trace->version, "free-threading") != nullptr;
     return strncmp(trace->version, pin, length) == 0 && !g_ascii_isdigit(trace->version[length]) &&
            is_free_threaded == (pin[length] == 't');
 }

@@ -7,7 +7,7 @@
 
 static gboolean has_file(const char *folder, const char *name)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
@@ -94,7 +94,7 @@ static void distribution_free(gpointer data)
 
 static void add_distributions(GPtrArray *distributions, const char *folder)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, nullptr);
     for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
         const char *suffix = strrchr(entry, '.');
         if (g_strcmp0(suffix, ".dist-info") != 0 && g_strcmp0(suffix, ".egg-info") != 0)
@@ -105,7 +105,7 @@ static void add_distributions(GPtrArray *distributions, const char *folder)
             .name = normalized_name(name),
             .version = g_strndup(version, MIN(strcspn(version, "-"), (gsize)(suffix - version))),
             .folder = g_strdup(folder),
-            .metadata = g_build_filename(folder, entry, NULL),
+            .metadata = g_build_filename(folder, entry, nullptr),
         };
         g_ptr_array_add(distributions, g_memdup2(&distribution, sizeof distribution));
     }
@@ -119,7 +119,7 @@ GPtrArray *run_distributions(const Observation *run)
         g_hash_table_add(folders, g_strdup(module->root));
     g_autoptr(GPtrArray) seen = footprint_paths(run->footprint, USE_READ | USE_EXAMINED);
     FOR_EACH (const char, path, seen) {
-        g_autofree char *as_folder = g_strconcat(path, "/", NULL);
+        g_autofree char *as_folder = g_strconcat(path, "/", nullptr);
         if (path_site_length(as_folder))
             g_hash_table_add(folders, g_strndup(path, path_site_length(as_folder)));
     }
@@ -132,7 +132,7 @@ GPtrArray *run_distributions(const Observation *run)
 
 static char *metadata_text(const Distribution *distribution, const char *name)
 {
-    g_autofree char *path = g_build_filename(distribution->metadata, name, NULL);
+    g_autofree char *path = g_build_filename(distribution->metadata, name, nullptr);
     return file_text(path);
 }
 
@@ -194,13 +194,13 @@ GPtrArray *distribution_loaded_files(const Distribution *distribution, const Obs
     return files;
 }
 
-/* The folder or file that PEP 610's direct_url.json names, or NULL. */
+/* The folder or file that PEP 610's direct_url.json names, or nullptr. */
 static char *local_origin(const Distribution *distribution)
 {
     g_autofree char *text = metadata_text(distribution, "direct_url.json");
-    g_autoptr(json_t) origin = json_loads(text, 0, NULL);
+    g_autoptr(json_t) origin = json_loads(text, 0, nullptr);
     const char *url = json_text_at(origin, "url");
-    return url ? g_filename_from_uri(url, NULL, NULL) : NULL;
+    return url ? g_filename_from_uri(url, nullptr, nullptr) : nullptr;
 }
 
 gboolean distribution_is_the_projects(const Distribution *distribution, const Sides *sides)
@@ -208,7 +208,7 @@ gboolean distribution_is_the_projects(const Distribution *distribution, const Si
     if (g_hash_table_contains(sides->project_names, distribution->name))
         return TRUE;
     g_autofree char *origin = local_origin(distribution);
-    g_autofree char *real = origin ? path_resolved(origin) : NULL;
+    g_autofree char *real = origin ? path_resolved(origin) : nullptr;
     return real && path_under(real, sides->checkout->top);
 }
 
@@ -216,7 +216,7 @@ Owner module_owner(const ModuleFile *module, const Sides *sides)
 {
     g_autoptr(GPtrArray) distributions = g_ptr_array_new_with_free_func(distribution_free);
     add_distributions(distributions, module->root);
-    g_autofree char *line = g_strconcat("\n", module->tail, ",", NULL);
+    g_autofree char *line = g_strconcat("\n", module->tail, ",", nullptr);
     FOR_EACH (const Distribution, distribution, distributions) {
         g_autofree char *record = metadata_text(distribution, "RECORD");
         if (g_str_has_prefix(record, line + 1) || strstr(record, line))

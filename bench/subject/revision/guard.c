@@ -8,7 +8,7 @@ static gboolean is_in_installation(const char *path)
                              G_REGEX_RAW, 0))
         return TRUE;
     static const char *const parts[] = {"bin",        "lib",        "lib64", "include",
-                                        "conda-meta", "pyvenv.cfg", NULL};
+                                        "conda-meta", "pyvenv.cfg", nullptr};
     return path_in_environment(path, parts);
 }
 

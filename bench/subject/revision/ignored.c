@@ -24,7 +24,7 @@ static gboolean only_states_version(const Checkout *checkout, const char *file)
 {
     if (!is_named_for_version(file) || !g_str_has_suffix(file, ".py"))
         return FALSE;
-    g_autofree char *path = g_build_filename(checkout->top, file, NULL), *text = file_text(path);
+    g_autofree char *path = g_build_filename(checkout->top, file, nullptr), *text = file_text(path);
     static const char work[] = "(?:#.*|\"\"\"[\\s\\S]*?\"\"\"|'.*?'|\".*?\"|from "
                                "(?:typing|__future__) import)(*SKIP)(*FAIL)"
                                "|[\\w\\])] *\\(|\\*|\\b(?:import|for|while|def|class)\\b";
@@ -63,22 +63,22 @@ gboolean ignored_lend_modules(Sides *sides, GError **error)
     return TRUE;
 }
 
-/* The dot-folder with a CACHEDIR.TAG that is, or holds, the file; or NULL. Free it. */
+/* The dot-folder with a CACHEDIR.TAG that is, or holds, the file; or nullptr. Free it. */
 static char *cache_folder_of(const Checkout *checkout, const char *file)
 {
     g_autofree char *folder = g_strdup(file);
     for (char *end = folder + strlen(folder); end; end = strrchr(folder, '/')) {
         *end = '\0';
-        g_autofree char *tag = g_build_filename(checkout->top, folder, "CACHEDIR.TAG", NULL);
+        g_autofree char *tag = g_build_filename(checkout->top, folder, "CACHEDIR.TAG", nullptr);
         if (*path_name(folder) == '.' && g_file_test(tag, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&folder);
     }
-    return NULL;
+    return nullptr;
 }
 
 static gboolean is_withheld(const Sides *sides, const char *file)
 {
-    g_autofree char *as_folder = g_strconcat(file, "/", NULL);
+    g_autofree char *as_folder = g_strconcat(file, "/", nullptr);
     if (sides_have(sides, file) || sides_share(sides, file) || path_is_bytecode(file))
         return FALSE;
     return !path_has_folder(as_folder, ".git") && !strstr(as_folder, ".egg-info/");
@@ -102,7 +102,7 @@ static GPtrArray *missed_files(const Sides *sides, const Side *side)
         if (!file || exists_in(&sides->old, file) || exists_in(&sides->new, file) ||
             footprint_has_within(footprint, path, USE_WRITTEN))
             continue;
-        g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
+        g_autofree char *original = g_build_filename(sides->checkout->top, file, nullptr);
         if (g_file_test(original, G_FILE_TEST_EXISTS) && is_withheld(sides, file))
             g_ptr_array_add(files, (char *)file);
     }
@@ -113,7 +113,7 @@ static GPtrArray *missed_files(const Sides *sides, const Side *side)
 static gboolean supply_dot_file(const Sides *sides, const char *file, gboolean *supplied,
                                 GError **error)
 {
-    g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
+    g_autofree char *original = g_build_filename(sides->checkout->top, file, nullptr);
     g_autofree char *cache = cache_folder_of(sides->checkout, file);
     gboolean is_cached = cache && checkout_own_path(sides->checkout, original) &&
                          !exists_in(&sides->old, cache) && !exists_in(&sides->new, cache);
@@ -138,7 +138,7 @@ static gboolean supply_dot_files(const Sides *sides, const Side *side, gboolean 
 
 static gboolean lend_entry(const Sides *sides, const char *file, GError **error)
 {
-    g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
+    g_autofree char *original = g_build_filename(sides->checkout->top, file, nullptr);
     struct stat status;
     if (lstat(original, &status) != 0)
         return TRUE;
@@ -162,11 +162,12 @@ static gboolean lend_entry(const Sides *sides, const char *file, GError **error)
 static gboolean lend_listed(const Sides *sides, const Side *side, const char *folder,
                             gboolean *supplied, GError **error)
 {
-    g_autofree char *original = g_build_filename(sides->checkout->top, folder, NULL);
-    g_autoptr(GDir) listing = g_dir_open(original, 0, NULL);
+    g_autofree char *original = g_build_filename(sides->checkout->top, folder, nullptr);
+    g_autoptr(GDir) listing = g_dir_open(original, 0, nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *file = g_build_filename(folder, name, NULL), *copy = side_path(side, file);
-        g_autofree char *path = g_build_filename(original, name, NULL);
+        g_autofree char *file = g_build_filename(folder, name, nullptr),
+                        *copy = side_path(side, file);
+        g_autofree char *path = g_build_filename(original, name, nullptr);
         if (exists_in(&sides->old, file) || exists_in(&sides->new, file))
             continue;
         if (!checkout_own_path(sides->checkout, path) || !ignored_could_hide_change(sides, file) ||
@@ -208,7 +209,7 @@ gboolean ignored_supply(const Sides *sides, const Side *side, gboolean *supplied
 char *ignored_missed(const Sides *sides, const Side *side)
 {
     g_autoptr(GPtrArray) files = missed_files(sides, side);
-    return files->len ? name_some(files, 5) : NULL;
+    return files->len ? name_some(files, 5) : nullptr;
 }
 
 static GHashTable *wanted_files(const Sides *sides, const Side *side)
@@ -216,7 +217,7 @@ static GHashTable *wanted_files(const Sides *sides, const Side *side)
     GHashTable *wanted = string_set_new();
     g_autoptr(GPtrArray) missed = missed_files(sides, side);
     FOR_EACH (const char, file, missed) {
-        g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
+        g_autofree char *original = g_build_filename(sides->checkout->top, file, nullptr);
         if (checkout_own_path(sides->checkout, original) && ignored_could_hide_change(sides, file))
             g_hash_table_add(wanted, g_strdup(file));
     }
@@ -262,7 +263,7 @@ static gboolean refuse_missed_venv(const Sides *sides, const Side *side, GError 
         return TRUE;
     g_autoptr(GPtrArray) missed = missed_files(sides, side);
     FOR_EACH (const char, file, missed) {
-        g_autofree char *original = g_build_filename(sides->checkout->top, file, NULL);
+        g_autofree char *original = g_build_filename(sides->checkout->top, file, nullptr);
         if (checkout_own_path(sides->checkout, original) || !ignored_could_hide_change(sides, file))
             continue;
         g_autofree char *recipe = recipe_for_own_venvs(sides);
@@ -284,9 +285,9 @@ gboolean ignored_check(const Sides *sides, const Side *side, GError **error)
     if (!files->len)
         return TRUE;
     g_autofree char *names = name_some(files, 5);
-    g_autofree char *first = g_build_filename(sides->checkout->top, files->pdata[0], NULL);
+    g_autofree char *first = g_build_filename(sides->checkout->top, files->pdata[0], nullptr);
     const char *typed = *sides->checkout->here ? first : files->pdata[0];
-    g_autofree char *option = command_join((const char *[]){"--share", typed, NULL});
+    g_autofree char *option = command_join((const char *[]){"--share", typed, nullptr});
     return FAIL(error,
                 "the command reads %s, which git ignores%s, so %s has no version of its own and "
                 "both sides would run the same code. Give --build a command that generates it; or, "

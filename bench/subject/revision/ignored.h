@@ -20,5 +20,5 @@ gboolean ignored_supply(const Sides *sides, const Side *side, gboolean *supplied
 gboolean ignored_could_hide_change(const Sides *sides, const char *file);
 /* Refuses a side whose last run read any other, or looked for it. */
 gboolean ignored_check(const Sides *sides, const Side *side, GError **error);
-/* What the last run looked for in vain that the working tree has, for a message; or NULL. */
+/* What the last run looked for in vain that the working tree has, for a message; or nullptr. */
 char *ignored_missed(const Sides *sides, const Side *side);

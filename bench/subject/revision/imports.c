@@ -37,12 +37,12 @@ static gboolean has_content_of(const Sides *sides, const char *file, const char 
 static gboolean stands_for(const Sides *sides, const char *folder, const char *file,
                            const ModuleFile *module)
 {
-    g_autofree char *marker = g_build_filename(folder, "__init__.py", NULL);
+    g_autofree char *marker = g_build_filename(folder, "__init__.py", nullptr);
     if (*folder && g_hash_table_contains(sides->new.files, marker))
         return FALSE;
     if (checkout_own_path(sides->checkout, module->path))
         return TRUE;
-    g_autofree char *as_folder = g_strconcat(folder, "/", NULL);
+    g_autofree char *as_folder = g_strconcat(folder, "/", nullptr);
     if (is_vendored(as_folder))
         return has_changed_within(sides, folder);
     if (has_content_of(sides, file, module->path))
@@ -56,7 +56,7 @@ static gboolean stands_for(const Sides *sides, const char *folder, const char *f
     return module_owner(module, sides) != OWNER_OTHER;
 }
 
-/* The folder in which the side has this module too, or NULL. Free it. */
+/* The folder in which the side has this module too, or nullptr. Free it. */
 static char *twin_folder(const Sides *sides, const Side *side, const ModuleFile *module)
 {
     /* A compiled module's twin is the source that mypyc or Cython made it from. */
@@ -64,7 +64,7 @@ static char *twin_folder(const Sides *sides, const Side *side, const ModuleFile 
     int stem_end = (int)(name - module->tail + strcspn(name, "."));
     g_autofree char *tail = g_strdup_printf("%.*s.py", stem_end, module->tail);
     const char *own = checkout_own_path(sides->checkout, module->path);
-    const char *original = own && g_hash_table_contains(side->files, own) ? own : NULL;
+    const char *original = own && g_hash_table_contains(side->files, own) ? own : nullptr;
     FOR_EACH (const char, file, sides_named(sides, path_name(tail))) {
         gssize length = (gssize)strlen(file) - (gssize)strlen(tail);
         if (!g_str_has_suffix(file, tail) || (length && file[length - 1] != '/'))
@@ -75,7 +75,7 @@ static char *twin_folder(const Sides *sides, const Side *side, const ModuleFile 
         if (stands_for(sides, folder, file, module))
             return g_steal_pointer(&folder);
     }
-    return NULL;
+    return nullptr;
 }
 
 static gboolean is_elsewhere(const Side *side, const ModuleFile *module)
@@ -89,7 +89,7 @@ gboolean imports_redirect(const Sides *sides, Side *side)
     g_autoptr(GPtrArray) modules = run_modules(side->last_run);
     FOR_EACH (const ModuleFile, module, modules) {
         g_autofree char *folder =
-            is_elsewhere(side, module) ? twin_folder(sides, side, module) : NULL;
+            is_elsewhere(side, module) ? twin_folder(sides, side, module) : nullptr;
         if (!folder)
             continue;
         g_autofree char *entry = side_path(side, folder);
@@ -129,5 +129,5 @@ gboolean imports_check(const Sides *sides, const Side *side, GError **error)
 gboolean imports_have_twin(const Sides *sides, const Side *side, const ModuleFile *module)
 {
     g_autofree char *folder = twin_folder(sides, side, module);
-    return folder != NULL;
+    return folder != nullptr;
 }

@@ -29,7 +29,7 @@ static gboolean is_bookkeeping(const Side *side, const char *path)
     g_autofree char *folder = g_strdup(path);
     for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
         *slash = '\0';
-        g_autofree char *tag = g_build_filename(folder, "CACHEDIR.TAG", NULL);
+        g_autofree char *tag = g_build_filename(folder, "CACHEDIR.TAG", nullptr);
         if (g_file_test(tag, G_FILE_TEST_EXISTS))
             return TRUE;
     }
@@ -55,11 +55,11 @@ static GBytes *without_shebang(const char *path)
 {
     g_autoptr(GBytes) content = file_bytes(path);
     gsize size = 0;
-    const char *text = content ? g_bytes_get_data(content, &size) : NULL;
+    const char *text = content ? g_bytes_get_data(content, &size) : nullptr;
     if (size < 2 || strncmp(text, "#!", 2) != 0)
-        return size ? g_steal_pointer(&content) : NULL;
+        return size ? g_steal_pointer(&content) : nullptr;
     const char *end = memchr(text, '\n', size);
-    return end ? g_bytes_new_from_bytes(content, end - text, size - (end - text)) : NULL;
+    return end ? g_bytes_new_from_bytes(content, end - text, size - (end - text)) : nullptr;
 }
 
 static gboolean is_copy_of(const Sides *sides, const char *file, const char *path)
@@ -67,19 +67,19 @@ static gboolean is_copy_of(const Sides *sides, const char *file, const char *pat
     g_autoptr(GBytes) installed = without_shebang(path);
     FOR_EACH_SIDE (side, sides) {
         g_autofree char *own_path = side_path(side, file);
-        g_autoptr(GBytes) own = installed ? without_shebang(own_path) : NULL;
+        g_autoptr(GBytes) own = installed ? without_shebang(own_path) : nullptr;
         if (own && g_bytes_equal(own, installed))
             return TRUE;
     }
     return FALSE;
 }
 
-/* The project's file that `path` was installed from, or NULL. */
+/* The project's file that `path` was installed from, or nullptr. */
 static const char *original_of(const Sides *sides, const Side *side, const char *path)
 {
     gboolean is_run = footprint_has(side->last_run->footprint, path, USE_EXECUTED);
     if (is_run && !file_is_script(path))
-        return NULL;
+        return nullptr;
     FOR_EACH (const char, file, sides_named(sides, path_name(path))) {
         gboolean is_unread_change = sides_differ_in(sides, file) && !sides_read(sides, file);
         g_autofree char *own = side_path(&sides->new, file);
@@ -92,7 +92,7 @@ static const char *original_of(const Sides *sides, const Side *side, const char 
     for (guint i = 0; is_run && i < sides->changed->len; i++)
         if (is_copy_of(sides, sides->changed->pdata[i], path))
             return sides->changed->pdata[i];
-    return NULL;
+    return nullptr;
 }
 
 static gboolean gained_or_lost_a_file(const Sides *sides, const char *folder)
@@ -111,18 +111,18 @@ static gboolean gained_or_lost_a_file(const Sides *sides, const char *folder)
 static const char *original_in_changed_folder(const Sides *sides, const Side *side,
                                               const char *path)
 {
-    static const char *const parts[] = {"etc", "share", NULL};
+    static const char *const parts[] = {"etc", "share", nullptr};
     g_autofree char *installed = g_path_get_dirname(path);
     if (!path_in_environment(path, parts) ||
         !footprint_has(side->last_run->footprint, installed, USE_LISTED))
-        return NULL;
+        return nullptr;
     FOR_EACH (const char, file, sides_named(sides, path_name(path))) {
         g_autofree char *folder = g_path_get_dirname(file);
         if (g_str_equal(path_name(folder), path_name(installed)) &&
             gained_or_lost_a_file(sides, folder) && is_copy_of(sides, file, path))
             return file;
     }
-    return NULL;
+    return nullptr;
 }
 
 static gboolean refuse_copy(const Sides *sides, const Side *side, const char *path, GError **error)

@@ -12,25 +12,25 @@ static gboolean matches(const char *pattern, const char *text)
 
 static char *replaced(const char *pattern, const char *text, const char *replacement)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, FLAGS, 0, NULL);
-    char *changed = g_regex_replace_literal(regex, text, -1, 0, replacement, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, FLAGS, 0, nullptr);
+    char *changed = g_regex_replace_literal(regex, text, -1, 0, replacement, 0, nullptr);
     return changed ? changed : g_strdup(text);
 }
 
 static char *first_match(const char *pattern, const char *text)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, FLAGS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+    g_autoptr(GRegex) regex = g_regex_new(pattern, FLAGS, 0, nullptr);
+    g_autoptr(GMatchInfo) match = nullptr;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 0) : nullptr;
 }
 
 /* Adds the first group of each match to the set. */
 static void collect(const char *pattern, const char *text, GHashTable *found)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, FLAGS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GRegex) regex = g_regex_new(pattern, FLAGS, 0, nullptr);
+    g_autoptr(GMatchInfo) match = nullptr;
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+         g_match_info_next(match, nullptr)) {
         g_autofree char *group = g_match_info_fetch(match, 1);
         g_hash_table_add(found, replaced("[\\s'\",\\\\]+", group, ""));
     }
@@ -38,7 +38,7 @@ static void collect(const char *pattern, const char *text, GHashTable *found)
 
 char *normalized_name(const char *name)
 {
-    GString *normal = g_string_new(NULL);
+    GString *normal = g_string_new(nullptr);
     for (const char *at = name; *at; at++) {
         if (!strchr("-_.", *at))
             g_string_append_c(normal, g_ascii_tolower(*at));
@@ -113,13 +113,14 @@ static char *without_asides(const char *text)
     return replaced("^\\[build-system\\].*\\n([^\\[\\n].*\\n|\\n)*", plain, "");
 }
 
-/* A script's own requirements (PEP 723), as a pyproject.toml would state them; or NULL. Free it. */
+/* A script's own requirements (PEP 723), as a pyproject.toml would state them; or nullptr. Free it.
+ */
 static char *inline_metadata(const char *text)
 {
     g_autofree char *plain = replaced("^\\xEF\\xBB\\xBF|\\r", text, "");
     g_autofree char *block = first_match("^# /// script\\n\\K(?:#.*\\n)*?(?=# ///$)", plain);
-    g_autofree char *toml = block ? replaced("^# ?", block, "") : NULL;
-    return toml ? g_strconcat("[project]\n", toml, NULL) : NULL;
+    g_autofree char *toml = block ? replaced("^# ?", block, "") : nullptr;
+    return toml ? g_strconcat("[project]\n", toml, nullptr) : nullptr;
 }
 
 gboolean is_python_script(const char *file)
@@ -145,7 +146,7 @@ Manifest *manifest_read(const Side *side, const char *file)
     else
         manifest->text = without_asides(text);
     manifest->folded = normalized_name(manifest->text);
-    manifest->is_inline = inline_part != NULL;
+    manifest->is_inline = inline_part != nullptr;
     manifest->lists_requirements = inline_part || lists_requirements(file);
     return manifest;
 }
@@ -155,7 +156,7 @@ static gboolean neighbour_says(const Sides *sides, const char *file, const char 
                                const char *pattern, const char *name)
 {
     g_autofree char *own = side_path(&sides->new, file), *folder = g_path_get_dirname(own);
-    g_autofree char *path = g_build_filename(folder, manifest, NULL), *text = file_text(path);
+    g_autofree char *path = g_build_filename(folder, manifest, nullptr), *text = file_text(path);
     g_autofree char *escaped = g_regex_escape_string(name, -1);
     g_autofree char *whole = replaced("@", pattern, escaped);
     return matches(whole, text);
@@ -197,8 +198,8 @@ static gboolean expand_constant(const GMatchInfo *match, GString *out, gpointer 
 static char *archives_beside(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    GString *names = g_string_new(NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, nullptr);
+    GString *names = g_string_new(nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *release = first_match("^.*?-\\d[^-]*?(?=-.*\\.whl$|\\.tar\\.gz$)", name);
         if (release)
@@ -207,7 +208,7 @@ static char *archives_beside(const char *path)
     return g_string_free(names, FALSE);
 }
 
-/* As a manifest would state what the file does, or NULL if it is one. Free it. */
+/* As a manifest would state what the file does, or nullptr if it is one. Free it. */
 static char *restated(const char *path, Role role)
 {
     if (role == ROLE_ARCHIVE)
@@ -216,9 +217,9 @@ static char *restated(const char *path, Role role)
     if (role == ROLE_ENTRY_POINTS)
         return replaced("^\\[", text, "[entry-points.");
     if (role != ROLE_PART_OF_SETUP && !g_str_equal(path_name(path), "setup.py"))
-        return NULL;
-    g_autoptr(GRegex) field = g_regex_new("\\{(\\w+)\\}", FLAGS, 0, NULL);
-    return g_regex_replace_eval(field, text, -1, 0, 0, expand_constant, NULL, NULL);
+        return nullptr;
+    g_autoptr(GRegex) field = g_regex_new("\\{(\\w+)\\}", FLAGS, 0, nullptr);
+    return g_regex_replace_eval(field, text, -1, 0, 0, expand_constant, nullptr, nullptr);
 }
 
 Manifest *manifest_read_as(const Side *side, const char *file, Role role)
@@ -255,7 +256,7 @@ void manifest_free(Manifest *manifest)
 static char *joined(GHashTable *statements)
 {
     g_autoptr(GPtrArray) sorted = string_set_sorted(statements);
-    g_ptr_array_add(sorted, NULL);
+    g_ptr_array_add(sorted, nullptr);
     return g_strjoinv("\n", (char **)sorted->pdata);
 }
 
@@ -295,11 +296,11 @@ char *manifest_statements(const Manifest *manifest, const char *name)
     return joined(statements);
 }
 
-/* The part of the file that says what every installation needs, or NULL. Free it. */
+/* The part of the file that says what every installation needs, or nullptr. Free it. */
 static char *required_part(const Manifest *manifest)
 {
     if (matches("(^|[\\W_])(dev|test|doc|lint|ci|build|constraint)", manifest->name))
-        return NULL;
+        return nullptr;
     if (g_str_equal(manifest->name, "setup.py"))
         return replaced(
             "\\b(extras_require\\s*=\\s*\\{[^}]*|(tests|setup)_requires?\\s*=\\s*\\[[^\\]]*)",
@@ -339,7 +340,7 @@ GHashTable *manifest_requirements(const Manifest *manifest)
     if (!part)
         return normalized_names(spelled);
     gboolean is_quoted = *part == '[' || g_str_equal(manifest->name, "setup.py");
-    g_autofree char *pattern = g_strconcat(is_quoted ? quoted : on_its_line, elsewhere, NULL);
+    g_autofree char *pattern = g_strconcat(is_quoted ? quoted : on_its_line, elsewhere, nullptr);
     collect(pattern, part, spelled);
     return normalized_names(spelled);
 }
@@ -419,15 +420,15 @@ char *manifest_extra_for(const Manifest *manifest, const char *name)
     g_autofree char *required = first_match(needs, manifest->text);
     g_autofree char *extras = first_match(section, manifest->text);
     if (!extras || (required && mentions(required, name)))
-        return NULL;
-    g_autoptr(GRegex) regex = g_regex_new(extra, FLAGS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+        return nullptr;
+    g_autoptr(GRegex) regex = g_regex_new(extra, FLAGS, 0, nullptr);
+    g_autoptr(GMatchInfo) match = nullptr;
     const char *body = extras + strcspn(extras, "{\n") + 1;
     for (g_regex_match(regex, MIN(body, extras + strlen(extras)), 0, &match);
-         g_match_info_matches(match); g_match_info_next(match, NULL)) {
+         g_match_info_matches(match); g_match_info_next(match, nullptr)) {
         g_autofree char *list = g_match_info_fetch(match, 2);
         if (mentions(list, name))
             return g_match_info_fetch(match, 1);
     }
-    return NULL;
+    return nullptr;
 }

@@ -55,8 +55,8 @@ char *manifest_entry_points(const Manifest *manifest);
 gboolean pins_tools(const char *file);
 /* The Python that it pins, such as 3.13, 3.13t or pypy3.10; "" if none, or only a range. */
 char *manifest_python(const Manifest *manifest);
-/* The first extra that asks for a distribution which the project does not otherwise need, or NULL.
- * Free it. */
+/* The first extra that asks for a distribution which the project does not otherwise need, or
+ * nullptr. Free it. */
 char *manifest_extra_for(const Manifest *manifest, const char *name);
 /* The normalized names of what an installed distribution's METADATA always needs at one version.
  * Unref it. */

@@ -22,7 +22,7 @@ static gboolean has_missed_module(const Observation *run, const char *tail)
 {
     g_autofree char *name = g_strdelimit(g_strndup(tail, strcspn(tail, ".")), "/", '.');
     return run->trace &&
-           g_ptr_array_find_with_equal_func(run->trace->unfound, name, g_str_equal, NULL);
+           g_ptr_array_find_with_equal_func(run->trace->unfound, name, g_str_equal, nullptr);
 }
 
 /* Whether the redirected command goes without a file of the installed package, which it read
@@ -40,7 +40,7 @@ static gboolean is_lost(const Sides *sides, const Side *side, const GPtrArray *a
     return !footprint_find_named(side->last_run->footprint, name, USE_READ | USE_WRITTEN);
 }
 
-/* The first file that was lost with this module's package, or NULL. Free it. */
+/* The first file that was lost with this module's package, or nullptr. Free it. */
 static char *lost_beside(const Sides *sides, const Side *side, const ModuleFile *module)
 {
     g_autoptr(GPtrArray) after = run_modules(side->last_run);
@@ -56,7 +56,7 @@ static char *lost_beside(const Sides *sides, const Side *side, const ModuleFile 
         if (is_lost(sides, side, after, tail))
             return g_steal_pointer(&source);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Whether the package is new to the set. */
@@ -94,7 +94,7 @@ static gboolean check_installed(const Side *side, const Distribution *installed,
         const char *tail = path_under(path, installed->folder);
         if (!tail || !share_package(tail, module->tail))
             continue;
-        g_autofree char *source = g_build_filename(module->root, tail, NULL);
+        g_autofree char *source = g_build_filename(module->root, tail, nullptr);
         if (!g_file_test(source, G_FILE_TEST_EXISTS))
             return FAIL(error,
                         "in %s, the command loads %s from the sources, and not the package that "

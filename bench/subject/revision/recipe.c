@@ -9,7 +9,7 @@ typedef struct {
     const char *file;
     const char *tool;
     const char *install;
-    const char *extra_option; /* or NULL */
+    const char *extra_option; /* or nullptr */
 } Installer;
 
 static const Installer installers[] = {
@@ -21,22 +21,22 @@ static const Installer installers[] = {
     {"environment.yml", "conda", "conda env create -p ./.venv -f environment.yml"},
 };
 
-/* NULL unless the file is a lock file. */
+/* nullptr unless the file is a lock file. */
 static const Installer *installer_of(const char *file)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(installers); i++)
         if (g_str_equal(path_name(file), installers[i].file))
             return &installers[i];
-    return NULL;
+    return nullptr;
 }
 
-/* The one that the command itself runs through, as in `uv run tool`; or NULL. */
+/* The one that the command itself runs through, as in `uv run tool`; or nullptr. */
 static const Installer *installer_in(const Launch *command)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(installers); i++)
         if (g_str_equal(path_name(command->arguments[0]), installers[i].tool))
             return &installers[i];
-    return NULL;
+    return nullptr;
 }
 
 static gboolean is_requirements(const char *file)
@@ -63,25 +63,25 @@ static char *from_here(const Checkout *checkout, const char *file)
 {
     const char *below = *checkout->here ? path_under(file, checkout->here) : file;
     if (below)
-        return *below ? g_strconcat("./", below, NULL) : g_strdup(".");
+        return *below ? g_strconcat("./", below, nullptr) : g_strdup(".");
     g_auto(GStrv) levels = g_strsplit(checkout->here, "/", -1);
-    GString *path = g_string_new(NULL);
+    GString *path = g_string_new(nullptr);
     for (char **level = levels; *level; level++)
         g_string_append(path, "../");
     return g_string_free(g_string_append(path, file), FALSE);
 }
 
-/* The nearest folder at or above `start` that pip could install, or NULL. Free it. */
+/* The nearest folder at or above `start` that pip could install, or nullptr. Free it. */
 static char *project_folder(const Sides *sides, const char *start)
 {
     g_autofree char *folder = g_strdup(g_str_equal(start, ".") ? "" : start);
     while (TRUE) {
-        g_autofree char *modern = g_build_filename(folder, "pyproject.toml", NULL);
-        g_autofree char *classic = g_build_filename(folder, "setup.py", NULL);
+        g_autofree char *modern = g_build_filename(folder, "pyproject.toml", nullptr);
+        g_autofree char *classic = g_build_filename(folder, "setup.py", nullptr);
         if (sides_have(sides, modern) || sides_have(sides, classic))
             return g_steal_pointer(&folder);
         if (!*folder)
-            return NULL;
+            return nullptr;
         char *slash = strrchr(folder, '/');
         *(slash ? slash : folder) = '\0';
     }
@@ -111,7 +111,7 @@ static GHashTable *needed_extras(const Sides *sides, const char *folder, const c
     g_autoptr(GHashTable) needed = needed_distributions(sides, changed);
     g_autoptr(GPtrArray) names = string_set_sorted(needed);
     for (gsize i = 0; folder && i < G_N_ELEMENTS(files); i++) {
-        g_autofree char *file = g_build_filename(folder, files[i], NULL);
+        g_autofree char *file = g_build_filename(folder, files[i], nullptr);
         g_autoptr(Manifest) manifest = manifest_read(&sides->new, file);
         FOR_EACH (const char, name, names) {
             char *extra = manifest_extra_for(manifest, name);
@@ -129,7 +129,7 @@ static char *python_of_venv(const Sides *sides)
         if (!pins_tools(file))
             continue;
         g_autofree char *path = from_here(sides->checkout, file);
-        g_autofree char *quoted = command_join((const char *[]){path, NULL});
+        g_autofree char *quoted = command_join((const char *[]){path, nullptr});
         return g_strdup_printf(
             "$(grep -sPom1 \"%s\" %s || echo python)$(grep -sPom1 \"%s\" %s || echo 3)",
             "^(python\\W+)?\\Kpypy", quoted, "^(c?python\\W+)?(pypy\\W?)?\\K3.\\d+t?", quoted);
@@ -141,11 +141,11 @@ static char *pip_install(const Sides *sides, const char *manifest, const char *f
                          const GPtrArray *extras)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, ".venv/bin/pip", "install", NULL);
+    g_strv_builder_add_many(words, ".venv/bin/pip", "install", nullptr);
     gboolean is_list = manifest && g_regex_match_simple("\\.(txt|in)$", manifest, G_REGEX_RAW, 0);
     if (is_list) {
         g_autofree char *list = from_here(sides->checkout, manifest);
-        g_strv_builder_add_many(words, "-r", list, NULL);
+        g_strv_builder_add_many(words, "-r", list, nullptr);
     }
     /* Beside a list of requirements, a pyproject.toml may hold only the settings of tools. */
     if (!is_list || (folder && g_hash_table_size(sides->project_names))) {
@@ -158,8 +158,8 @@ static char *pip_install(const Sides *sides, const char *manifest, const char *f
     g_auto(GStrv) install = g_strv_builder_end(words);
     g_autofree char *joined = command_join((const char **)install);
     g_autofree char *python = python_of_venv(sides);
-    g_autofree char *script = g_strconcat(python, " -m venv .venv && ", joined, NULL);
-    return command_join((const char *[]){"sh", "-c", script, NULL});
+    g_autofree char *script = g_strconcat(python, " -m venv .venv && ", joined, nullptr);
+    return command_join((const char *[]){"sh", "-c", script, nullptr});
 }
 
 /* For a script that states its requirements inline. */
@@ -167,9 +167,9 @@ static char *uv_install(const Sides *sides, const char *file)
 {
     g_autofree char *path = from_here(sides->checkout, file);
     g_autofree char *install =
-        command_join((const char *[]){"uv", "pip", "install", "-r", path, NULL});
-    g_autofree char *script = g_strconcat("uv venv && ", install, NULL);
-    return command_join((const char *[]){"sh", "-c", script, NULL});
+        command_join((const char *[]){"uv", "pip", "install", "-r", path, nullptr});
+    g_autofree char *script = g_strconcat("uv venv && ", install, nullptr);
+    return command_join((const char *[]){"sh", "-c", script, nullptr});
 }
 
 /* A bare name is looked for in the side's venv first. */
@@ -180,7 +180,7 @@ static char *command_for_own_venv(const Sides *sides)
     g_autofree char *folder = g_path_get_dirname(launch->arguments[0]);
     if (g_str_equal(path_name(folder), "bin") &&
         !g_hash_table_contains(sides->new.files, launch->arguments[0]))
-        launch_splice(launch, 0, 1, (const char *[]){name, NULL});
+        launch_splice(launch, 0, 1, (const char *[]){name, nullptr});
     launch_splice(launch, 0, 0, (const char **)launch->recorded);
     return command_join((const char **)launch->arguments);
 }
@@ -191,7 +191,7 @@ static char *build_step(const Sides *sides, const char *manifest, const char *ch
     const Side *side = &sides->new;
     if (side->venv && side->last_run && !side_uses_venv(side))
         return g_strdup(sides->request->build);
-    g_autoptr(Manifest) stated = manifest ? manifest_read(side, manifest) : NULL;
+    g_autoptr(Manifest) stated = manifest ? manifest_read(side, manifest) : nullptr;
     if (stated && manifest_is_inline(stated))
         return uv_install(sides, manifest);
     const char *exact = most_exact(sides, manifest);
@@ -218,12 +218,12 @@ char *recipe_for_dependency(const Sides *sides, const char *manifest, const char
     g_autofree char *command = command_for_own_venv(sides);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)request->invocation);
-    g_strv_builder_add_many(builder, "--build", build, command, NULL);
+    g_strv_builder_add_many(builder, "--build", build, command, nullptr);
     g_auto(GStrv) words = g_strv_builder_end(builder);
     return command_join((const char **)words);
 }
 
 char *recipe_for_own_venvs(const Sides *sides)
 {
-    return recipe_for_dependency(sides, NULL, NULL);
+    return recipe_for_dependency(sides, nullptr, nullptr);
 }

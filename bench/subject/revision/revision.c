@@ -49,7 +49,7 @@ static gboolean run_once(const Sides *sides, Side *side, GError **error)
 static gboolean try_out(const Sides *sides, Side *side, GError **error)
 {
     side->launch = relocate_command(sides, side);
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     if (!launch_resolve(side->launch, &problem))
         return FAIL(error,
                     "in %s there is %s. What git ignores is not copied: if a build makes it, give "
@@ -74,7 +74,7 @@ static gboolean refuse_failure(const Sides *sides, const Side *side, GError **er
     const GError *failure = side->last_run->failure;
     if (!failure)
         return TRUE;
-    g_autoptr(GString) message = g_string_new(NULL);
+    g_autoptr(GString) message = g_string_new(nullptr);
     g_string_printf(message, "in %s, the command %s", side->label, failure->message);
     g_autofree char *missed = ignored_missed(sides, side);
     if (missed)
@@ -162,7 +162,7 @@ static gboolean prove(const Sides *sides, GError **error)
 static gboolean copy_and_build(Sides *sides, char **commit, GError **error)
 {
     const char *cache = cache_acquire(error);
-    sides->checkout = cache ? checkout_open(cache, error) : NULL;
+    sides->checkout = cache ? checkout_open(cache, error) : nullptr;
     if (!sides->checkout)
         return FALSE;
     if (!*commit)
@@ -271,12 +271,12 @@ gboolean revision_add_subjects(const RevisionRequest *request, const char *name,
                                GPtrArray *subjects, GError **error)
 {
     g_auto(Sides) sides = {.request = request};
-    g_autofree char *commit = NULL;
+    g_autofree char *commit = nullptr;
     if (!prepare(&sides, &commit, error))
         return FALSE;
     texts_set(result->labels, "base_commit", commit);
     report_unread_change(&sides, result);
-    g_autofree char *base_name = g_strconcat(name, " (base)", NULL);
+    g_autofree char *base_name = g_strconcat(name, " (base)", nullptr);
     add_subject(&sides.old, result_add_arm(result, base_name), subjects);
     add_subject(&sides.new, result_add_arm(result, name), subjects);
     return TRUE;

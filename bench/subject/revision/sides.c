@@ -5,7 +5,7 @@
 
 char *side_path(const Side *side, const char *file)
 {
-    return g_build_filename(side->root, file, NULL);
+    return g_build_filename(side->root, file, nullptr);
 }
 
 gboolean sides_lend(const Sides *sides, const Side *side, const char *file, GError **error)
@@ -65,7 +65,7 @@ gboolean sides_differ_in(const Sides *sides, const char *file)
 {
     const GPtrArray *changed = sides->changed;
     return changed->len &&
-           bsearch(&file, changed->pdata, changed->len, sizeof file, compare_strings) != NULL;
+           bsearch(&file, changed->pdata, changed->len, sizeof file, compare_strings) != nullptr;
 }
 
 gboolean sides_share(const Sides *sides, const char *file)

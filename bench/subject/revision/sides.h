@@ -18,14 +18,14 @@ typedef struct {
     Footprint *build;                  /* what --build did; empty without one */
     gint64 built_s;                    /* when that was done, by this run or an earlier one; or 0 */
     gboolean is_reused;                /* it is as an earlier run's build left it */
-    char *venv;                        /* the one that --build made inside, or NULL */
+    char *venv;                        /* the one that --build made inside, or nullptr */
     Observation *first_run, *last_run; /* before and after its imports were redirected */
 } Side;
 
 typedef struct {
     const char *revision;
-    const char *build;             /* or NULL */
-    const char *const *shared;     /* --share; or NULL */
+    const char *build;             /* or nullptr */
+    const char *const *shared;     /* --share; or nullptr */
     const Launch *command;         /* as it runs in the user's own tree */
     const char *const *invocation; /* of startbench, without --build and the command */
     void (*announce)(const char *step);
@@ -44,8 +44,8 @@ typedef struct {
 
 /* Declares `side` as the old side, then the new. */
 #define FOR_EACH_SIDE(side, sides)                                                                 \
-    for (__typeof__ (&(sides)->old)(side) = &(sides)->old; (side);                                 \
-         (side) = (side) == &(sides)->old ? &(sides)->new : NULL)
+    for (typeof (&(sides)->old)(side) = &(sides)->old; (side);                                     \
+         (side) = (side) == &(sides)->old ? &(sides)->new : nullptr)
 
 void sides_clear(Sides *sides);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sides, sides_clear)

@@ -23,8 +23,8 @@ typedef struct {
 
 static gboolean link_entry(const Level *level, const char *name, gboolean *supplied, GError **error)
 {
-    g_autofree char *link = g_build_filename(level->folder, name, NULL);
-    g_autofree char *original = g_build_filename(level->real_folder, name, NULL);
+    g_autofree char *link = g_build_filename(level->folder, name, nullptr);
+    g_autofree char *original = g_build_filename(level->real_folder, name, nullptr);
     if (g_file_test(link, G_FILE_TEST_EXISTS) || !g_file_test(original, G_FILE_TEST_EXISTS))
         return TRUE;
     *supplied = TRUE;
@@ -37,13 +37,13 @@ static gboolean supply_level(const Level *level, const Footprint *footprint, gbo
     g_autoptr(GPtrArray) missing = footprint_paths(footprint, USE_MISSING);
     FOR_EACH (const char, path, missing) {
         const char *below = path_under(path, level->folder);
-        g_autofree char *name = below ? g_strndup(below, strcspn(below, "/")) : NULL;
+        g_autofree char *name = below ? g_strndup(below, strcspn(below, "/")) : nullptr;
         if (name && !link_entry(level, name, supplied, error))
             return FALSE;
     }
     if (!footprint_has(footprint, level->folder, USE_LISTED))
         return TRUE;
-    g_autoptr(GDir) listing = g_dir_open(level->real_folder, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(level->real_folder, 0, nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         if (!g_str_equal(name, level->way_down) && !link_entry(level, name, supplied, error))
             return FALSE;

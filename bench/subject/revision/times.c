@@ -35,11 +35,11 @@ static gsize common_length(const char *one, const char *other)
     return length;
 }
 
-/* The unchanged file that an edited one is likeliest to be compared with, or NULL. Python looks at
- * the time of every module. */
+/* The unchanged file that an edited one is likeliest to be compared with, or nullptr. Python looks
+ * at the time of every module. */
 static const char *nearest_unchanged(const Sides *sides, const GPtrArray *files, const char *edited)
 {
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     FOR_EACH (const char, file, files) {
         if (nearest && common_length(file, edited) <= common_length(nearest, edited))
             continue;
@@ -52,14 +52,14 @@ static const char *nearest_unchanged(const Sides *sides, const GPtrArray *files,
 
 static void level(const Sides *sides, const GPtrArray *files, Age age)
 {
-    struct timespec oldest = {.tv_sec = time(NULL)}, own;
+    struct timespec oldest = {.tv_sec = time(nullptr)}, own;
     FOR_EACH (const char, file, files)
         if (time_in_working_tree(sides, file, &own) && own.tv_sec <= oldest.tv_sec)
             oldest.tv_sec = own.tv_sec - 1;
     FOR_EACH (const char, file, files) {
         const char *model = file;
         if (sides_differ_in(sides, file))
-            model = age == AGE_OF_NEAREST ? nearest_unchanged(sides, files, file) : NULL;
+            model = age == AGE_OF_NEAREST ? nearest_unchanged(sides, files, file) : nullptr;
         if (!model || !time_in_working_tree(sides, model, &own))
             own = oldest;
         g_autofree char *path = side_path(&sides->old, file);
@@ -93,7 +93,7 @@ static gint64 run_base_us(const Sides *sides)
     Confinement confinement = {.sides = sides, .side = &sides->old};
     gint64 start_us = g_get_monotonic_time();
     g_autoptr(Observation) seen =
-        observe_once(launch, BYTECODE_NEVER, guard_for(&confinement), NULL);
+        observe_once(launch, BYTECODE_NEVER, guard_for(&confinement), nullptr);
     return seen && !seen->failure ? g_get_monotonic_time() - start_us : G_MAXINT64;
 }
 
