@@ -1,5 +1,6 @@
 #include "compare.h"
 
+#include "growth.h"
 #include "summary.h"
 
 #include <math.h>
@@ -48,7 +49,7 @@ ErrorRates error_rates_of_gate(guint gates, RoundsKind kind)
 
 SharedRounds comparison_shared_rounds(const Comparison *comparison)
 {
-    return (SharedRounds){comparison->base->shared_ns, comparison->arm->shared_ns};
+    return (SharedRounds){.base = comparison->base->shared_ns, .arm = comparison->arm->shared_ns};
 }
 
 static gboolean has_shared_rounds(const Comparison *comparison)
@@ -135,13 +136,34 @@ static gboolean finds_no_slowdown(Verdict verdict)
     return verdict == VERDICT_PASS || verdict == VERDICT_SAME;
 }
 
+static gboolean is_regression(SharedRounds rounds, double limit, ErrorRates rates)
+{
+    return shared_judge_gate(rounds, limit, rates).verdict == VERDICT_REGRESSION;
+}
+
+gboolean regression_hangs_on_causes(SharedRounds rounds, double limit, ErrorRates rates)
+{
+    SharedRounds explained = rounds;
+    explained.is_explained = TRUE;
+    return is_regression(explained, limit, rates) && !is_regression(rounds, limit, rates);
+}
+
+SharedJudgement judge_shared_gate(const Result *result, SharedRounds rounds, double limit,
+                                  ErrorRates rates)
+{
+    rounds.is_explained =
+        regression_hangs_on_causes(rounds, limit, rates) && growth_of_causes(result).low > limit;
+    return shared_judge_gate(rounds, limit, rates);
+}
+
 static void weigh_shared_rounds(const Search *search, Comparison *comparison, const Series *under,
                                 const Series *over)
 {
     SharedRounds rounds = comparison_shared_rounds(comparison);
     ErrorRates rates = error_rates_of_gate(MAX(search->gates, 1), ROUNDS_SHARED);
-    SharedJudgement shared = search->limit > 0 ? shared_judge_gate(rounds, search->limit, rates)
-                                               : shared_judge_change(rounds);
+    SharedJudgement shared = search->limit > 0
+                                 ? judge_shared_gate(search->result, rounds, search->limit, rates)
+                                 : shared_judge_change(rounds);
     gboolean has_slow_starts = has_seen_slow_starts(comparison, under, over);
     if (has_slow_starts && finds_no_slowdown(comparison->verdict)) {
         comparison->verdict = VERDICT_INCONCLUSIVE;

@@ -52,6 +52,11 @@ typedef enum {
 
 /* For one gate of a result with so many. */
 ErrorRates error_rates_of_gate(guint gates, RoundsKind kind);
+/* Whether shared rounds show a regression if, and only if, its causes bear them out (growth.h). */
+gboolean regression_hangs_on_causes(SharedRounds rounds, double limit, ErrorRates rates);
+/* With the margin that the profiles of `result` allow. */
+SharedJudgement judge_shared_gate(const Result *result, SharedRounds rounds, double limit,
+                                  ErrorRates rates);
 /* The ordinary rounds that every verdict needs. It depends on the gates and the count of arms, so
  * set those first. */
 guint least_rounds_for_verdict(const Result *result);

@@ -103,7 +103,8 @@ ImportDetail why_import(const Why *why, const Part *import)
 static gboolean is_in_same_file(const char *line, const char *other)
 {
     const char *colon = strrchr(line, ':');
-    return strncmp(line, other, colon ? (size_t)(colon + 1 - line) : strlen(line)) == 0;
+    g_autofree char *file = colon ? g_strndup(line, colon + 1 - line) : g_strdup(line);
+    return g_str_has_prefix(other, file);
 }
 
 MovedImport why_moved_import(const Why *why)

@@ -6,8 +6,6 @@
 
 /* Below this, a difference can come from where two like programs happen to lie in memory. */
 constexpr double SMALLEST_CAUSE_NS = 10000;
-/* A gate takes fewer. With more, a small file could cost parts x rounds to analyse. */
-static const gsize MOST_ROUNDS_FOR_GROWTH = 100;
 
 static gsize length_of(const GArray *times)
 {

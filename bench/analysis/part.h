@@ -26,7 +26,9 @@ typedef struct {
 enum {
     /* Enough for the intervals of thousands of parts to share one error rate evenly. With fewer,
      * the sampling must not have stopped for what it saw, unless it seeks growth. */
-    ROUNDS_FOR_EVEN_SHARES = 40
+    ROUNDS_FOR_EVEN_SHARES = 40,
+    /* A gate takes fewer. With more, a small file could cost parts x rounds to analyse. */
+    MOST_ROUNDS_FOR_GROWTH = 100,
 };
 
 typedef struct {

@@ -3,6 +3,7 @@
 /* A shared round shows between these shares of a change. */
 constexpr double LEAST_SHOWN = 0.66;
 constexpr double MOST_SHOWN = 1.8;
+constexpr double MOST_SHOWN_IF_EXPLAINED = 1.15;
 
 enum {
     ROUNDS_TO_CALL_LARGE = 3,
@@ -19,11 +20,12 @@ static gsize count_of(SharedRounds rounds)
     return MIN(rounds.base->len, rounds.arm->len);
 }
 
-static Estimate with_margin(Estimate shown)
+static Estimate with_margin(SharedRounds rounds, Estimate shown)
 {
     double low = shown.low - 1, high = shown.high - 1;
-    shown.low = 1 + MIN(low / LEAST_SHOWN, low / MOST_SHOWN);
-    shown.high = 1 + MAX(high / LEAST_SHOWN, high / MOST_SHOWN);
+    double most_shown = rounds.is_explained ? MOST_SHOWN_IF_EXPLAINED : MOST_SHOWN;
+    shown.low = 1 + MIN(low / LEAST_SHOWN, low / most_shown);
+    shown.high = 1 + MAX(high / LEAST_SHOWN, high / most_shown);
     return shown;
 }
 
@@ -31,7 +33,7 @@ static MeanRatio mean_of(SharedRounds rounds)
 {
     MeanRatio mean = estimate_mean_ratio(values_of(rounds.base), values_of(rounds.arm),
                                          count_of(rounds), DEFAULT_ALPHA * MEAN_ALPHA_SHARE);
-    mean.ratio = with_margin(mean.ratio);
+    mean.ratio = with_margin(rounds, mean.ratio);
     return mean;
 }
 
@@ -39,8 +41,9 @@ SharedJudgement shared_judge_gate(SharedRounds rounds, double limit, ErrorRates 
 {
     double shown_limit = 1 + (limit - 1) * LEAST_SHOWN;
     SharedJudgement judgement = {
-        .ratio = with_margin(estimate_gated_ratio(values_of(rounds.base), values_of(rounds.arm),
-                                                  count_of(rounds), rates, shown_limit)),
+        .ratio =
+            with_margin(rounds, estimate_gated_ratio(values_of(rounds.base), values_of(rounds.arm),
+                                                     count_of(rounds), rates, shown_limit)),
         .mean = mean_of(rounds),
     };
     judgement.verdict = verdict_of_gate(judgement.ratio, limit);
@@ -61,7 +64,7 @@ static Estimate shown_change(SharedRounds rounds)
 SharedJudgement shared_judge_change(SharedRounds rounds)
 {
     SharedJudgement judgement = {
-        .ratio = with_margin(shown_change(rounds)),
+        .ratio = with_margin(rounds, shown_change(rounds)),
         .mean = mean_of(rounds),
     };
     Verdict by_median = verdict_of_change(judgement.ratio);
@@ -88,7 +91,7 @@ gboolean shared_change_is_large(SharedRounds rounds, double size)
 gboolean shared_change_is_near(SharedRounds rounds, double limit)
 {
     double shown = shown_change(rounds).value;
-    Estimate exact = with_margin((Estimate){.value = shown, .low = shown, .high = shown});
+    Estimate exact = with_margin(rounds, (Estimate){.value = shown, .low = shown, .high = shown});
     return count_of(rounds) >= ROUNDS_TO_CALL_NEAR && exact.low <= limit && limit <= exact.high;
 }
 

@@ -10,6 +10,9 @@
 /* The own times of two arms, as gint64. Both lists have at least one. */
 typedef struct {
     const GArray *base, *arm;
+    /* The change is known to lie in work that sharing bends little (growth.h), so the margin for a
+     * regression is narrower. */
+    gboolean is_explained;
 } SharedRounds;
 
 typedef struct {

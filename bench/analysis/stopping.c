@@ -82,13 +82,23 @@ gboolean gates_are_settled(const Result *result, const char *scenario)
 
 static SharedRounds rounds_of_stand_ins(const Result *result)
 {
-    return (SharedRounds){wall_times(result->arms->pdata[0]), wall_times(result->arms->pdata[1])};
+    return (SharedRounds){.base = wall_times(result->arms->pdata[0]),
+                          .arm = wall_times(result->arms->pdata[1])};
 }
 
 gboolean sharing_is_needless(const Result *result)
 {
     double large = named_list_length(result->gates) ? LARGE_FOR_GATE : LARGE_FOR_CHANGE;
     return shared_change_is_large(rounds_of_stand_ins(result), large);
+}
+
+gboolean sharing_needs_causes(const Result *result)
+{
+    const Gate *gate = named_list_find(result->gates, METRIC_WALL);
+    if (!gate)
+        return FALSE;
+    ErrorRates rates = error_rates_of_gate(named_list_length(result->gates), ROUNDS_SHARED);
+    return regression_hangs_on_causes(rounds_of_stand_ins(result), gate->limit, rates);
 }
 
 gboolean sharing_is_settled(const Result *result, const char *scenario)
@@ -103,7 +113,7 @@ gboolean sharing_is_settled(const Result *result, const char *scenario)
         return shared_judge_change(rounds).verdict != VERDICT_INCONCLUSIVE &&
                shared_change_is_precise(rounds);
     ErrorRates rates = error_rates_of_gate(named_list_length(result->gates), ROUNDS_SHARED);
-    Verdict verdict = shared_judge_gate(rounds, gate->limit, rates).verdict;
+    Verdict verdict = judge_shared_gate(result, rounds, gate->limit, rates).verdict;
     if (verdict == VERDICT_PASS)
         return has_looked_for_slow_starts(result->arms->pdata[1]);
     return verdict == VERDICT_REGRESSION || shared_change_is_near(rounds, gate->limit);

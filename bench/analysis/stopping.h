@@ -20,3 +20,5 @@ gboolean gates_are_settled(const Result *result, const char *scenario);
 gboolean sharing_is_settled(const Result *result, const char *scenario);
 /* For the same: whether the change is so large that those rounds are of no use at all. */
 gboolean sharing_is_needless(const Result *result);
+/* And whether profiles could make a regression of them. */
+gboolean sharing_needs_causes(const Result *result);

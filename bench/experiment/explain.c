@@ -5,23 +5,17 @@
 #include "../analysis/summary.h"
 #include "../analysis/why.h"
 #include "../launcher/interrupt.h"
-#include "../measure/abreast.h"
 #include "../measure/instruments/functions.h"
 #include "../measure/instruments/profile.h"
 #include "../subject/cache.h"
 #include "../subject/level/level.h"
 #include "../subject/origins.h"
-#include "sharing.h"
 
 enum {
     BUDGET_S = 30,
     WANTED_ROUNDS = 40,
     /* With no difference to find, more rounds would only follow the host's drift. */
     BUDGET_FOR_ONE_COMMAND_S = 3,
-    BUDGET_AFTER_GATE_S = 10,
-    ROUNDS_AFTER_GATE = 32,
-    LEAST_ROUNDS_AFTER_GATE = 11, /* which allow for one that is disturbed */
-    MOST_PAIRS_ABREAST = 6,       /* which is enough to name one cause */
     ROUNDS_UNDER_PERF = 32,
     /* Fewer give no interval, once the error rate is shared between the groups of functions. */
     LEAST_ROUNDS_UNDER_PERF = 20,
@@ -124,79 +118,4 @@ gboolean explain_run(Bench *bench, const Explanation *explanation, Result *resul
     if (!measure_functions(bench, result, subjects, &problem))
         result_add_finding(result, FINDING_NO_FUNCTIONS, problem->message);
     return TRUE;
-}
-
-/* Subjects that have shared a CPU are known to bear company and not to gain by more cores. But the
- * probe changes their environment, for which they may write a cache anew. */
-static guint pairs_abreast(const GPtrArray *subjects, const cpu_set_t *cores)
-{
-    if (!((const Subject *)subjects->pdata[0])->arm->shared_ns->len ||
-        subjects_keep_caches(subjects))
-        return 0;
-    guint pairs = MIN((guint)CPU_COUNT(cores) / 2, sharing_pairs_that_fit(subjects));
-    return MIN(pairs, MOST_PAIRS_ABREAST);
-}
-
-static StoppingRule rule_after_gate(const Settings *settings, guint pairs)
-{
-    StoppingRule rule = {.most_rounds = ROUNDS_AFTER_GATE / pairs,
-                         .budget_s = BUDGET_AFTER_GATE_S,
-                         .is_settled = why_has_found_cause};
-    if (settings->budget_s > 0)
-        rule.budget_s = MIN(rule.budget_s, settings->budget_s);
-    else
-        rule.least_rounds = (LEAST_ROUNDS_AFTER_GATE + pairs - 1) / pairs;
-    return rule;
-}
-
-static gboolean add_probed_pair(Plan *plan, const GPtrArray *subjects)
-{
-    for (guint i = 0; i < subjects->len; i++) {
-        Subject *subject = subjects->pdata[i];
-        Entry *entry = plan_add_entry(plan, plan->result->arms->pdata[i], subject->launch);
-        if (!profile_attach(nullptr, entry, origins_of(subject), nullptr))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-static void run_alone(Bench *bench, const GPtrArray *subjects, Plan *plan)
-{
-    g_autoptr(Runner) runner = bench_runner(bench, subjects, nullptr);
-    if (runner)
-        runner_run(runner, plan);
-}
-
-void explain_regression(Bench *bench, Result *result, const GPtrArray *subjects)
-{
-    FOR_EACH (const Subject, subject, subjects)
-        if (!subject->seen->trace)
-            return;
-    if (bench->settings.announce)
-        bench->settings.announce("found a regression; looking for its causes");
-    cpu_set_t cores = pinning_separate_cores(&bench->cpus);
-    guint abreast = pairs_abreast(subjects, &cores), pairs = MAX(abreast, 1);
-    g_autoptr(Result) again = result_of_stand_ins(result->arms);
-    again->one_sided = result->one_sided;
-    g_auto(Plan) plan = {
-        .result = again,
-        .rule = rule_after_gate(&bench->settings, pairs),
-        .is_unpadded = subjects_keep_caches(subjects),
-        .progress = bench->settings.progress,
-    };
-    for (guint pair = 0; pair < pairs; pair++)
-        if (!add_probed_pair(&plan, subjects))
-            return;
-    if (abreast)
-        abreast_run(&cores, &plan, bench->random);
-    else
-        run_alone(bench, subjects, &plan);
-    for (guint i = 0; i < subjects->len && !result_has_failure(again); i++) {
-        Arm *stand_in = again->arms->pdata[i];
-        if (stand_in->profile) {
-            stand_in->profile->is_abreast = abreast > 0;
-            profile_drop_rare_lines(stand_in->profile);
-        }
-        ((Subject *)subjects->pdata[i])->arm->profile = g_steal_pointer(&stand_in->profile);
-    }
 }

@@ -9,7 +9,3 @@ typedef struct {
 } Explanation;
 
 gboolean explain_run(Bench *bench, const Explanation *explanation, Result *result, GError **error);
-
-/* After a regression between Python commands: takes a few probed rounds, apart from those that gave
- * the verdict, and adds their profiles to the arms. Whatever happens, the verdict stands. */
-void explain_regression(Bench *bench, Result *result, const GPtrArray *subjects);

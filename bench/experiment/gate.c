@@ -5,7 +5,7 @@
 #include "../measure/instruments/rusage.h"
 #include "../measure/instruments/simulate.h"
 #include "../subject/cache.h"
-#include "explain.h"
+#include "causes.h"
 
 enum {
     BUDGET_S = 60,
@@ -104,7 +104,7 @@ gboolean gate_run(Bench *bench, const Commands *commands, Result *result, GError
         return FALSE;
     if (check_verdict(result) == VERDICT_REGRESSION) {
         if (has_regressed_in_the_median(result))
-            explain_regression(bench, result, subjects);
+            causes_explain(bench, result, subjects);
         return TRUE;
     }
     /* A counter can also be lost in the course of the rounds. */

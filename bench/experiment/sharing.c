@@ -3,6 +3,7 @@
 #include "../analysis/stopping.h"
 #include "../analysis/summary.h"
 #include "../subject/company.h"
+#include "causes.h"
 
 #include <math.h>
 
@@ -34,11 +35,13 @@ typedef struct {
 } Party;
 
 struct Sharing {
+    Bench *bench;
     Plan *plan;
     const GPtrArray *subjects;
     Party parties[2];
     Lanes lanes;
-    gboolean is_done;
+    Result *stand_ins; /* while shared rounds run */
+    gboolean is_done, has_sought_causes;
 };
 
 /* Shared rounds check the first thread's clock exactly, so the least disturbed round may speak for
@@ -123,13 +126,39 @@ static gboolean gains_by_sharing(const Sharing *sharing, guint rounds_done)
     return (span.high - span.low) * sqrt(CPU_COUNT(&sharing->lanes.cpus)) > NOISY_SPAN;
 }
 
+static void seek_causes(void *state, guint rounds_done)
+{
+    Sharing *sharing = state;
+    if (sharing->has_sought_causes ||
+        level_of(&sharing->parties[0], METRIC_WALL) < SHORT_START_NS ||
+        !sharing_needs_causes(sharing->stand_ins))
+        return;
+    sharing->has_sought_causes = TRUE;
+    causes_confirm(sharing->bench, sharing->stand_ins, sharing->subjects);
+}
+
+/* Profiles stay only with the regression that they explain. */
+static void keep_shared_rounds(const Sharing *sharing)
+{
+    for (guint i = 0; i < 2; i++) {
+        Arm *arm = sharing->parties[i].subject->arm, *stand_in = sharing->stand_ins->arms->pdata[i];
+        const GArray *times = arm_series(stand_in, METRIC_WALL)->values;
+        g_array_append_vals(arm->shared_ns, times->data, times->len);
+        arm->profile = g_steal_pointer(&stand_in->profile);
+    }
+    if (check_verdict(sharing->plan->result) == VERDICT_REGRESSION)
+        return;
+    for (guint i = 0; i < 2; i++)
+        g_clear_pointer(&sharing->parties[i].subject->arm->profile, profile_free);
+}
+
 /* A program that fails here has met its rival after all, and is left to ordinary rounds. */
 static void run_shared_rounds(Sharing *sharing)
 {
     Plan *ordinary = sharing->plan;
     g_autoptr(Result) stand_ins = result_of_stand_ins(ordinary->result->arms);
-    FOR_EACH (const Gate, gate, ordinary->result->gates->items)
-        result_set_gate(stand_ins, gate->metric, gate->limit);
+    result_copy_gates(stand_ins, ordinary->result);
+    sharing->stand_ins = stand_ins;
     g_auto(Plan) plan = {
         .result = stand_ins,
         .label = "on a shared CPU",
@@ -139,6 +168,8 @@ static void run_shared_rounds(Sharing *sharing)
         .progress = ordinary->progress,
         .refresh = ordinary->refresh,
         .refresh_state = ordinary->refresh_state,
+        .interlude = seek_causes,
+        .interlude_state = sharing,
     };
     for (guint i = 0; i < 2; i++)
         plan_add_entry(&plan, stand_ins->arms->pdata[i], sharing->parties[i].subject->launch);
@@ -149,10 +180,7 @@ static void run_shared_rounds(Sharing *sharing)
     if (!outcome.rounds || outcome.stopped == STOP_FAILURE || result_has_failure(stand_ins) ||
         result_has_failure(ordinary->result) || sharing_is_needless(stand_ins))
         return;
-    for (guint i = 0; i < 2; i++) {
-        const GArray *times = arm_series(stand_ins->arms->pdata[i], METRIC_WALL)->values;
-        g_array_append_vals(sharing->parties[i].subject->arm->shared_ns, times->data, times->len);
-    }
+    keep_shared_rounds(sharing);
     /* Ordinary rounds that are past the budget would not give a narrower interval than these. */
     if (!named_list_length(stand_ins->gates) && outcome.stopped == STOP_BUDGET &&
         outcome.rounds >= ordinary->rule.least_rounds) {
@@ -176,8 +204,7 @@ static void interlude(void *state, guint rounds_done)
     run_shared_rounds(sharing);
 }
 
-Sharing *sharing_attach(Plan *plan, const GPtrArray *subjects, const Pinning *pinning,
-                        GRand *random)
+Sharing *sharing_attach(Bench *bench, Plan *plan, const GPtrArray *subjects)
 {
     const Result *result = plan->result;
     gboolean is_timed =
@@ -187,9 +214,10 @@ Sharing *sharing_attach(Plan *plan, const GPtrArray *subjects, const Pinning *pi
         return nullptr;
     Sharing *sharing = g_new(Sharing, 1);
     *sharing = (Sharing){
+        .bench = bench,
         .plan = plan,
         .subjects = subjects,
-        .lanes = {.cpus = pinning->candidates, .random = random},
+        .lanes = {.cpus = bench->cpus.candidates, .random = bench->random},
     };
     for (guint i = 0; i < 2; i++) {
         Entry *entry = plan->entries->pdata[i];

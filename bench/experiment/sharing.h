@@ -3,15 +3,13 @@
 #pragma once
 
 #include "../measure/lanes.h"
-#include "../measure/pinning.h"
-#include "../subject/subject.h"
+#include "bench.h"
 
 typedef struct Sharing Sharing;
 
 /* Adds an interlude to a plan that has its entries. Returns nullptr if the subjects cannot share.
- * The plan and `pinning`, which says where shared rounds may run, must outlive it. */
-Sharing *sharing_attach(Plan *plan, const GPtrArray *subjects, const Pinning *pinning,
-                        GRand *random);
+ * The bench and the plan must outlive it. */
+Sharing *sharing_attach(Bench *bench, Plan *plan, const GPtrArray *subjects);
 void sharing_free(Sharing *sharing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sharing, sharing_free)
 

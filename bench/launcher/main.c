@@ -158,8 +158,11 @@ static int set_up_child()
     const char *terminal = strings[REQUEST_TERMINAL], *input = strings[REQUEST_INPUT];
     if ((*terminal ? attach_terminal(terminal) : setpgid(0, 0)) < 0)
         return -1;
-    if (*input && dup2(open(input, O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0)
-        return -1;
+    if (*input) {
+        int opened = open(input, O_RDONLY | O_CLOEXEC);
+        if (opened < 0 || dup2(opened, STDIN_FILENO) < 0)
+            return -1;
+    }
     if (*strings[REQUEST_DIRECTORY] && chdir(strings[REQUEST_DIRECTORY]) < 0)
         return -1;
     return request.filter_steps ? install_filter() : 0;
@@ -181,11 +184,12 @@ static void launch(char **arguments, char **variables)
 {
     reply = (LaunchReply){};
     int64_t born_ns = now_ns();
-    // NOLINTBEGIN(clang-analyzer-*fork): fork would copy page tables, to be torn down on the clock
+    /* fork would copy page tables, to be torn down on the clock. */
+    // NOLINTBEGIN(clang-analyzer-*fork,bugprone-unsafe-functions)
     pid_t pid = vfork();
     if (pid == 0)
         become(arguments, variables);
-    // NOLINTEND(clang-analyzer-*fork)
+    // NOLINTEND(clang-analyzer-*fork,bugprone-unsafe-functions)
     if (pid < 0) {
         reply.start_errno = errno;
         return;

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 static gboolean read_text(const json_t *object, const char *key, char **text, GError **error)
 {
@@ -232,11 +233,13 @@ static gboolean read_file(const char *path, GString *text, GError **error)
     FILE *file = fopen(path, "re");
     if (!file)
         return FAIL(error, "%s", g_strerror(errno));
-    gboolean large = fseek(file, MAX_RESULT_BYTES, SEEK_SET) == 0 && fgetc(file) != EOF;
-    rewind(file);
+    struct stat status;
+    gboolean large = fstat(fileno(file), &status) == 0 && status.st_size > MAX_RESULT_BYTES;
     char chunk[1 << 16];
-    for (size_t count; !large && (count = fread(chunk, 1, sizeof chunk, file));)
+    while (!large && !feof(file) && !ferror(file)) {
+        size_t count = fread(chunk, 1, sizeof chunk, file);
         large = g_string_append_len(text, chunk, (gssize)count)->len > MAX_RESULT_BYTES;
+    }
     int problem = ferror(file) ? errno : 0;
     fclose(file);
     if (large)

@@ -108,6 +108,13 @@ void result_set_gate(Result *result, const char *metric, double limit)
     gate->limit = limit;
 }
 
+void result_copy_gates(Result *result, const Result *from)
+{
+    FOR_EACH (const Gate, gate, from->gates->items)
+        result_set_gate(result, gate->metric, gate->limit);
+    result->one_sided = from->one_sided;
+}
+
 void result_set_sampling(Result *result, const char *scenario, gboolean pinned, StopReason stopped)
 {
     const char *name = scenario ? scenario : COMMANDS_SAMPLING;

@@ -109,6 +109,8 @@ Build *result_add_build(Result *result, const char *name);
 Result *result_of_stand_ins(const GPtrArray *arms);
 /* Replaces any earlier limit of that metric. */
 void result_set_gate(Result *result, const char *metric, double limit);
+/* With the way in which they are judged. */
+void result_copy_gates(Result *result, const Result *from);
 /* In these two, `scenario` is nullptr for commands. The second returns nullptr before sampling. */
 void result_set_sampling(Result *result, const char *scenario, gboolean pinned, StopReason stopped);
 const Sampling *result_sampling(const Result *result, const char *scenario);

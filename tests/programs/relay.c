@@ -53,7 +53,8 @@ static void carry_out(const char *word, char **rest)
     } else if (strcmp(word, "raw-fork") == 0) {
         leave_the_rest_to((pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0));
     } else if (strcmp(word, "vfork") == 0) {
-        pid_t child = vfork(); // NOLINT(clang-analyzer-*fork): it is what is tested
+        // NOLINTNEXTLINE(clang-analyzer-*fork,bugprone-unsafe-functions): it is what is tested
+        pid_t child = vfork();
         if (child == 0) {
             execv(rest[0], rest);
             _exit(1);

@@ -51,7 +51,7 @@ static gboolean drop_if_stamp(const GMatchInfo *match, GString *out, gpointer wr
     g_autoptr(GDateTime) date =
         strchr(text, '-') ? g_date_time_new_from_iso8601(noon, nullptr) : nullptr;
     gint64 time_s = date ? g_date_time_to_unix(date) : g_ascii_strtoll(seconds, nullptr, 10);
-    if (!strchr(text, ':') && ABS(time_s - *(const gint64 *)written_s) > 2 * DAY_S)
+    if (!strchr(text, ':') && ABS(time_s - *(const gint64 *)written_s) > 2L * DAY_S)
         g_string_append(out, text);
     return FALSE;
 }
