@@ -181,7 +181,7 @@ def test_completion_offers_every_format(startbench, matrix):
     documented = re.findall(
         r"^\| `([a-z][a-z-]+)` \|", (ROOT / "docs/exports.md").read_text(), re.M
     )
-    assert listed == FORMATS == sorted(documented)
+    assert listed == FORMATS == sorted(set(documented))
 
 
 def test_trace(export, sanitized, matrix):

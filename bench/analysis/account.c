@@ -152,16 +152,26 @@ static const char *distribution_of(const Account *account, const ProfilePart *mo
     return has_changed_version(account, importer) ? importer : module->distribution;
 }
 
-static GHashTable *line_ids_by_text(const Profile *profile, GHashTable *ids)
+/* The file as the line's id names it, and the line's number. Free it. */
+static char *position_of(const SiteKey *key)
 {
-    GHashTable *by_text = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *hash = key->line_id ? strrchr(key->line_id, '#') : nullptr;
+    const char *number = strrchr(key->line, ':');
+    if (!hash || !number)
+        return g_strdup(key->line);
+    return g_strdup_printf("%.*s%s", (int)(hash - key->line_id), key->line_id, number);
+}
+
+static GHashTable *line_ids_by_position(const Profile *profile, GHashTable *ids)
+{
+    GHashTable *by_position = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     FOR_EACH (const ProfileSite, site, profile->sites->items) {
         if (!site->key.line)
             continue;
-        g_hash_table_insert(by_text, (char *)site->key.line, (char *)site->key.line_id);
+        g_hash_table_insert(by_position, position_of(&site->key), (char *)site->key.line_id);
         g_hash_table_add(ids, (char *)site->key.line_id);
     }
-    return by_text;
+    return by_position;
 }
 
 /* A line that was edited where it stands is one line, and not one that came and one that went. */
@@ -169,12 +179,12 @@ static void match_edited_lines(Account *account)
 {
     g_autoptr(GHashTable) our_ids = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) their_ids = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) ours = line_ids_by_text(account->profile, our_ids);
-    g_autoptr(GHashTable) theirs = line_ids_by_text(account->other, their_ids);
+    g_autoptr(GHashTable) ours = line_ids_by_position(account->profile, our_ids);
+    g_autoptr(GHashTable) theirs = line_ids_by_position(account->other, their_ids);
     GHashTableIter each;
     g_hash_table_iter_init(&each, ours);
-    for (gpointer text, id; g_hash_table_iter_next(&each, &text, &id);) {
-        char *their_id = g_hash_table_lookup(theirs, text);
+    for (gpointer position, id; g_hash_table_iter_next(&each, &position, &id);) {
+        char *their_id = g_hash_table_lookup(theirs, position);
         if (their_id && !g_hash_table_contains(their_ids, id) &&
             !g_hash_table_contains(our_ids, their_id))
             g_hash_table_insert(account->line_keys, id, their_id);

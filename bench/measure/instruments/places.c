@@ -6,6 +6,7 @@
 
 typedef struct {
     Origin origin;
+    gboolean is_script;
     GStrv lines;        /* nullptr until they are needed */
     GHashTable *places; /* by the line's number */
 } SourceFile;
@@ -106,6 +107,7 @@ static SourceFile *file_at(Places *places, const char *path)
         if (folder && folder + strlen("/bin/") == name)
             name = folder + 1;
         places_add_file(places, path, (Origin){.name = name, .is_own = is_own});
+        ((SourceFile *)g_hash_table_lookup(places->files, path))->is_script = is_own;
     }
     return g_hash_table_lookup(places->files, path);
 }
@@ -135,7 +137,9 @@ static char *line_id(SourceFile *file, const StackFrame *frame)
     guint repeats = 0;
     for (guint i = 0; i + 1 < frame->line; i++)
         repeats += g_str_equal(lines[i], text);
-    return g_strdup_printf("%s#%06x.%u", file->origin.name, g_str_hash(text) & 0xffffff, repeats);
+    /* old.py and new.py are two versions of one file. */
+    const char *name = file->is_script ? MAIN_MODULE : file->origin.name;
+    return g_strdup_printf("%s#%06x.%u", name, g_str_hash(text) & 0xffffff, repeats);
 }
 
 static SourceLine *place_of(Places *places, const StackFrame *frame)
