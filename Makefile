@@ -24,7 +24,7 @@ LIBRARY_SOURCES = $(filter-out bench/cli/%,$(SOURCES))
 PROBE_SOURCES = $(wildcard drivers/probe/*.c) drivers/hooks.c
 C_TESTS = $(patsubst tests/c/%.c,build/sanitized/%,$(wildcard tests/c/*.c))
 # startbench finds these beside its executable.
-COMPANIONS = startbench-launcher startbench-probe.so scripts
+COMPANIONS = startbench-launcher startbench-probe.so startbench-overlay.so scripts
 
 .PHONY: all bench test lint crosscheck selfbench study clean setup-build setup-bench setup-test setup-lint setup-study
 all: build/startbench $(COMPANIONS:%=build/%)
@@ -54,6 +54,10 @@ build/startbench-probe.so: $(PROBE_SOURCES) $(wildcard drivers/*.h drivers/probe
 	@mkdir -p $(@D)
 	@$(COMPILE) $(LDFLAGS) -shared -fPIC -fvisibility=hidden -ftls-model=initial-exec \
 		-Wl,-z,now,-z,noseparate-code,-z,norelro $(PROBE_SOURCES) -o $@
+
+build/startbench-overlay.so: $(wildcard drivers/overlay/*) | setup-build
+	@mkdir -p $(@D)
+	@$(COMPILE) $(LDFLAGS) -shared -fPIC -fvisibility=hidden $(filter %.c,$^) -o $@
 
 build/scripts:
 	@mkdir -p $(@D) && ln -sfn ../scripts $@

@@ -23,6 +23,15 @@ static inline json_t *json_text_array(const char *const *texts)
     return array;
 }
 
+/* Of a list of strings. Free it. */
+static inline GStrv json_words(const json_t *array)
+{
+    GStrv words = g_new0(char *, json_array_size(array) + 1);
+    for (size_t i = 0; i < json_array_size(array); i++)
+        words[i] = g_strdup(json_string_value(json_array_get(array, i)));
+    return words;
+}
+
 /* object[key] if it is a string, else nullptr. */
 static inline const char *json_text_at(const json_t *object, const char *key)
 {

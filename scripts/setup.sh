@@ -75,6 +75,7 @@ for group in "$@"; do
         fi
         program cmark-gfm
         program git
+        program patch
         program valgrind
         is_ubuntu || program linux-perf perf
         program hyperfine

@@ -13,10 +13,10 @@ from scripts.selfbench import page
 from scripts.study import write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-VERBS = "run compare check why show export dashboard doctor cache".split()
+VERBS = "run compare check why advise show export dashboard doctor cache".split()
 # Two rounds are too few for a verdict, so a gate is undecided.
 WRAPPER = """#!/bin/sh
-case $1 in run|compare|check|why) verb=$1; shift; set -- "$verb" --rounds 2 "$@";; esac
+case $1 in run|compare|check|why|advise) verb=$1; shift; set -- "$verb" --rounds 2 "$@";; esac
 '{executable}' "$@" || [ "$1 $?" = "check 3" ]
 """
 

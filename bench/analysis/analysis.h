@@ -6,6 +6,7 @@
 #include "../stats/distribution.h"
 #include "../stats/moments.h"
 #include "compare.h"
+#include "savings.h"
 #include "summary.h"
 #include "why.h"
 
@@ -37,6 +38,7 @@ typedef struct {
     GPtrArray *comparisons; /* Comparison */
     Verdict verdict;        /* as check_verdict gives it; inconclusive without gates */
     Why *why;               /* nullptr unless the result has a breakdown */
+    GPtrArray *savings;     /* Saving, ranked; nullptr unless the result has advice */
 
     GStrv series_names;
     GHashTable *by_arm;

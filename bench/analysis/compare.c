@@ -278,8 +278,14 @@ static void add_all(const Search *search)
         add_matrix(search);
         return;
     }
-    FOR_EACH (const Arm, arm, search->result->arms)
-        add(search, first, arm, AXIS_COMMAND);
+    const Arm *previous = nullptr;
+    FOR_EACH (const Arm, arm, search->result->arms) {
+        if (!search->result->advice)
+            add(search, first, arm, AXIS_COMMAND);
+        else if (arm->is_patched)
+            add(search, previous, arm, AXIS_COMMAND);
+        previous = arm;
+    }
 }
 
 static Search search_for(const Result *result, const char *scenario, const char *metric)

@@ -22,8 +22,9 @@ enum {
     DASHBOARD = 1 << 6,
     DOCTOR = 1 << 7,
     WHY = 1 << 8,
+    ADVISE = 1 << 9,
     COMMANDS = COMPARE | CHECK | WHY,
-    MEASURING = RUN | COMMANDS,
+    MEASURING = RUN | COMMANDS | ADVISE,
     ALL_VERBS = ~0,
 };
 
@@ -31,9 +32,9 @@ enum {
 typedef struct {
     GStrv operands;
     GStrv program; /* for run, what follows -- */
-    GStrv pythons, strategies, events, labels, names, gates, shared, contrasts;
+    GStrv pythons, strategies, events, labels, names, gates, shared, contrasts, verify;
     char *linkage, *output, *rounds, *budget, *timeout, *cpu, *seed, *by, *metric;
-    char *format, *title, *max, *base, *build, *expect_exit, *input, *confidence;
+    char *format, *title, *max, *base, *build, *expect_exit, *input, *confidence, *patch;
     gboolean json, all, functions, no_functions, cold, phases, clear, tty, help;
 } Options;
 
@@ -51,7 +52,7 @@ typedef struct {
     ExitStatus (*run)(const Options *options, GError **error);
 } Verb;
 
-extern const Verb verb_run, verb_compare, verb_check, verb_why, verb_show, verb_export,
+extern const Verb verb_run, verb_compare, verb_check, verb_why, verb_advise, verb_show, verb_export,
     verb_dashboard, verb_doctor, verb_cache;
 /* Ends in nullptr. */
 extern const Verb *const verbs[];

@@ -49,15 +49,18 @@ static gboolean can_write_in(const char *folder)
 
 gboolean output_check(const char *path, GError **error)
 {
-    if (!path) {
-        g_autofree char *folder = default_folder();
-        gboolean exists = g_file_test(folder, G_FILE_TEST_EXISTS);
-        return can_write_in(exists ? folder : ".") ||
-               FAIL(error, "cannot write in %s/: %s; name a file with -o", folder,
-                    g_strerror(errno));
-    }
+    if (path)
+        return output_check_file("-o", path, error);
+    g_autofree char *folder = default_folder();
+    gboolean exists = g_file_test(folder, G_FILE_TEST_EXISTS);
+    return can_write_in(exists ? folder : ".") ||
+           FAIL(error, "cannot write in %s/: %s; name a file with -o", folder, g_strerror(errno));
+}
+
+gboolean output_check_file(const char *option, const char *path, GError **error)
+{
     if (!*path || g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR))
-        return FAIL(error, "cannot write to '%s': -o takes a file, not a folder", path);
+        return FAIL(error, "cannot write to '%s': %s takes a file, not a folder", path, option);
     g_autofree char *real = followed(path), *folder = g_path_get_dirname(real);
     gboolean writable =
         (access(path, W_OK) == 0 || errno == ENOENT) && (is_stream(path) || can_write_in(folder));
@@ -72,7 +75,7 @@ static gboolean write_stream(const char *path, const char *text, GError **error)
     return written || FAIL(error, "cannot write to %s: %s", path, g_strerror(errno));
 }
 
-static gboolean replace(const char *path, const char *text, GError **error)
+gboolean output_replace(const char *path, const char *text, GError **error)
 {
     g_autofree char *real = followed(path);
     return is_stream(path) ? write_stream(path, text, error)
@@ -118,9 +121,9 @@ gboolean output_save(const Result *result, const char *path, GError **error)
 {
     g_autofree char *text = result_to_text(result), *folder = path ? nullptr : default_folder();
     const char *verb = result->verb;
-    g_autofree char *saved = folder                       ? write_new(folder, verb, text, error)
-                             : replace(path, text, error) ? g_strdup(path)
-                                                          : nullptr;
+    g_autofree char *saved = folder ? write_new(folder, verb, text, error)
+                             : output_replace(path, text, error) ? g_strdup(path)
+                                                                 : nullptr;
     if (saved) {
         print_message("saved", saved);
         return TRUE;

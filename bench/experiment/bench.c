@@ -165,7 +165,7 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
     }
     g_autoptr(Sharing) sharing = nullptr;
     if (measurement->may_share && !bench->settings.rounds)
-        sharing = sharing_attach(bench, &plan, subjects);
+        sharing = sharing_attach(bench, &plan, subjects, measurement);
     Outcome outcome = runner_run(runner, &plan);
     result_set_sampling(result, measurement->scenario, runner_is_pinned(runner), outcome.stopped);
     stamps_check(stamps, subjects);

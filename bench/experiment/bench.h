@@ -38,6 +38,8 @@ typedef struct {
     gboolean probed; /* each round also runs each subject under the probe, for its profile */
     gboolean cold;
     gboolean may_share; /* only the ratio matters, so shared rounds may settle it (sharing.h) */
+    /* Optional: the stopping rule of those rounds, which are then kept however large the change. */
+    gboolean (*has_shared_enough)(const Result *result, const char *scenario);
 } Measurement;
 
 /* Times subjects that have been watched (level_subjects, or a proof) side by side. It levels

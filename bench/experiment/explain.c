@@ -21,14 +21,6 @@ enum {
     LEAST_ROUNDS_UNDER_PERF = 20,
 };
 
-static const char *first_failure(const Result *result)
-{
-    FOR_EACH (const Arm, arm, result->arms)
-        if (arm->status == ARM_FAILED)
-            return arm->reason;
-    return nullptr;
-}
-
 static StoppingRule rule_under_probe(const Settings *settings, const Result *result)
 {
     gboolean is_single = result->arms->len == 1;
@@ -78,8 +70,8 @@ static gboolean measure_functions(Bench *bench, const Result *result, const GPtr
     Outcome outcome = runner_run(runner, &plan);
     if (outcome.stopped == STOP_INTERRUPT)
         return FAIL(error, "under perf, the program was interrupted");
-    if (first_failure(again))
-        return FAIL(error, "under perf, %s", first_failure(again));
+    if (result_has_failure(again))
+        return FAIL(error, "under perf, %s", result_first_failure(again)->reason);
     return functions_finish(functions, outcome.rounds, error);
 }
 

@@ -9,15 +9,14 @@ enum {
     BUDGET_S = 3,
 };
 
-static void pth_cost_free(gpointer data)
+void pth_cost_free(PthCost *cost)
 {
-    PthCost *cost = data;
     g_free(cost->file);
     g_ptr_array_unref(cost->imports);
     g_free(cost);
 }
 
-static PthCost *cost_of(const Profile *profile, const char *file)
+PthCost *pth_cost_of(const Profile *profile, const char *file)
 {
     g_autoptr(GArray) own = times_new(), imported = times_new();
     FOR_EACH (const ProfileSite, site, profile->sites->items)
@@ -37,7 +36,7 @@ static PthCost *cost_of(const Profile *profile, const char *file)
 
 GPtrArray *pth_costs_measure(const Launch *launch)
 {
-    GPtrArray *costs = g_ptr_array_new_with_free_func(pth_cost_free);
+    GPtrArray *costs = g_ptr_array_new_with_free_func((GDestroyNotify)pth_cost_free);
     g_autoptr(GRand) random = g_rand_new();
     g_autoptr(Runner) runner = runner_new(CPU_NONE, random, nullptr);
     g_autoptr(Result) result = result_new();
@@ -52,6 +51,6 @@ GPtrArray *pth_costs_measure(const Launch *launch)
     profile_add_graph(arm->profile, launch, places);
     FOR_EACH (const ProfilePart, phase, arm->profile->phases->items)
         if (phase_is_pth(phase->name))
-            g_ptr_array_add(costs, cost_of(arm->profile, phase->name));
+            g_ptr_array_add(costs, pth_cost_of(arm->profile, phase->name));
     return costs;
 }

@@ -36,6 +36,7 @@ typedef struct {
 
 struct Sharing {
     Bench *bench;
+    const Measurement *measurement;
     Plan *plan;
     const GPtrArray *subjects;
     Party parties[2];
@@ -171,6 +172,9 @@ static void run_shared_rounds(Sharing *sharing)
         .interlude = seek_causes,
         .interlude_state = sharing,
     };
+    gboolean has_own_rule = sharing->measurement->has_shared_enough != nullptr;
+    if (has_own_rule)
+        plan.rule.is_settled = sharing->measurement->has_shared_enough;
     for (guint i = 0; i < 2; i++)
         plan_add_entry(&plan, stand_ins->arms->pdata[i], sharing->parties[i].subject->launch);
     Outcome outcome = lanes_run(&sharing->lanes, &plan);
@@ -178,7 +182,7 @@ static void run_shared_rounds(Sharing *sharing)
         if (outcome.rounds && arm->status == ARM_FAILED)
             result_add_finding(ordinary->result, FINDING_FAILED_IN_COMPANY, arm->name, arm->reason);
     if (!outcome.rounds || outcome.stopped == STOP_FAILURE || result_has_failure(stand_ins) ||
-        result_has_failure(ordinary->result) || sharing_is_needless(stand_ins))
+        result_has_failure(ordinary->result) || (!has_own_rule && sharing_is_needless(stand_ins)))
         return;
     keep_shared_rounds(sharing);
     /* Ordinary rounds that are past the budget would not give a narrower interval than these. */
@@ -204,7 +208,8 @@ static void interlude(void *state, guint rounds_done)
     run_shared_rounds(sharing);
 }
 
-Sharing *sharing_attach(Bench *bench, Plan *plan, const GPtrArray *subjects)
+Sharing *sharing_attach(Bench *bench, Plan *plan, const GPtrArray *subjects,
+                        const Measurement *measurement)
 {
     const Result *result = plan->result;
     gboolean is_timed =
@@ -215,6 +220,7 @@ Sharing *sharing_attach(Bench *bench, Plan *plan, const GPtrArray *subjects)
     Sharing *sharing = g_new(Sharing, 1);
     *sharing = (Sharing){
         .bench = bench,
+        .measurement = measurement,
         .plan = plan,
         .subjects = subjects,
         .lanes = {.cpus = bench->cpus.candidates, .random = bench->random},

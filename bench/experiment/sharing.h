@@ -8,8 +8,9 @@
 typedef struct Sharing Sharing;
 
 /* Adds an interlude to a plan that has its entries. Returns nullptr if the subjects cannot share.
- * The bench and the plan must outlive it. */
-Sharing *sharing_attach(Bench *bench, Plan *plan, const GPtrArray *subjects);
+ * The bench, the plan and the measurement must outlive it. */
+Sharing *sharing_attach(Bench *bench, Plan *plan, const GPtrArray *subjects,
+                        const Measurement *measurement);
 void sharing_free(Sharing *sharing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sharing, sharing_free)
 

@@ -1,6 +1,7 @@
 #include "sentences.h"
 
 #include "../analysis/modules.h"
+#include "advice.h"
 #include "text.h"
 #include "why/why.h"
 
@@ -243,6 +244,10 @@ static void conclude_alone(const Analysis *analysis, GPtrArray *sentences)
 
 void sentences_of_answer(const Analysis *analysis, GPtrArray *sentences)
 {
+    if (analysis->savings && !analysis->selection.metric) {
+        advice_conclude(analysis, sentences);
+        return;
+    }
     const GPtrArray *comparisons = analysis->comparisons;
     const Why *why = analysis->selection.metric ? nullptr : analysis->why;
     gboolean causes_lead = why && why->answer.ranked->len && !why->seeks_growth;
@@ -270,8 +275,9 @@ void sentences_of_details(const Analysis *analysis, GPtrArray *sentences)
 {
     const Result *result = analysis->result;
     const GPtrArray *comparisons = analysis->comparisons;
-    /* The imports that brought them say more. */
-    if (!analysis->why || !analysis->why->by[PART_IMPORT].ranked->len)
+    /* The imports that brought them, or the advice, say more. */
+    gboolean has_imports = analysis->why && analysis->why->by[PART_IMPORT].ranked->len;
+    if (!has_imports && !analysis->savings)
         conclude_modules(result, comparisons, sentences);
     FOR_EACH (const Comparison, each, comparisons)
         if (each->is_shared)
@@ -284,6 +290,8 @@ void sentences_of_details(const Analysis *analysis, GPtrArray *sentences)
 void sentences_conclude(const Analysis *analysis, GPtrArray *sentences)
 {
     sentences_of_answer(analysis, sentences);
+    if (analysis->savings && !analysis->selection.metric)
+        advice_list(analysis, sentences);
     sentences_of_details(analysis, sentences);
 }
 

@@ -1,6 +1,7 @@
 #include "summary.h"
 
 #include "../analysis/modules.h"
+#include "advice.h"
 #include "estimate_json.h"
 #include "sentences.h"
 #include "why/why.h"
@@ -154,6 +155,8 @@ void summary_add_file(json_t *summary, const Analysis *analysis, const char *pat
         append(summary, "arms", arm_json(figures), path);
     if (analysis->why)
         add_why(summary, analysis->why, path);
+    if (analysis->savings && !analysis->selection.metric)
+        advice_summarize(analysis, summary);
     if (path)
         list_file(summary, analysis, path);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);

@@ -1,6 +1,7 @@
 #include "terminal.h"
 
 #include "../../drivers/phase_names.h"
+#include "advice.h"
 #include "sentences.h"
 #include "table.h"
 #include "text.h"
@@ -300,6 +301,8 @@ static void render_main_tables(Page *page)
         render_matrix(page);
     else if (first && first->limit > 0)
         render_gates(page);
+    else if (analysis->savings && !analysis->selection.metric)
+        advice_render(analysis, page->out);
     else if (analysis->why && !analysis->selection.metric)
         why_render(analysis->why, page->view->all, page->view->colour, page->out);
     else

@@ -72,6 +72,7 @@ typedef struct {
     char *directory; /* nullptr for the current one */
     Linkage linkage;
     gboolean emulation;
+    gboolean is_patched; /* it is the arm before it, with the patch of `advise` */
     Eviction cold;
 
     NamedList *modules; /* Module, in the order of import; nullptr if they were not recorded */

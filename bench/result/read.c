@@ -160,6 +160,7 @@ static void read_details(const json_t *object, Arm *arm)
     arm->python_series = g_strdup(json_text_at(object, "python_series"));
     arm->linkage = read_linkage(object);
     arm->emulation = json_is_true(json_object_get(object, "emulation"));
+    arm->is_patched = json_is_true(json_object_get(object, "patched"));
     arm->cold = read_eviction(json_object_get(object, "cold"));
     read_modules(object, arm);
     if (arm->status == ARM_OK)
@@ -218,6 +219,7 @@ static gboolean read_root(json_t *root, Result *result, GError **error)
     if (!validate_result(root, error))
         return FALSE;
     read_provenance(root, result);
+    read_advice(json_object_get(root, "advice"), result);
     return TRUE;
 }
 

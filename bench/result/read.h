@@ -12,3 +12,5 @@ void read_provenance(json_t *root, Result *result);
 void read_times(const json_t *list, GArray *times);
 /* read_profile.c. Free it. */
 Profile *read_profile(json_t *object);
+/* read_advice.c. `list` may be nullptr. */
+void read_advice(const json_t *list, Result *result);

@@ -58,6 +58,7 @@ void result_free(Result *result)
 {
     g_ptr_array_unref(result->arms);
     g_ptr_array_unref(result->findings);
+    g_clear_pointer(&result->advice, g_ptr_array_unref);
     g_free(result->verb);
     g_free(result->startbench);
     g_free(result->created);
@@ -108,6 +109,33 @@ void result_set_gate(Result *result, const char *metric, double limit)
     gate->limit = limit;
 }
 
+void result_take_arms(Result *result, Result *from)
+{
+    while (from->arms->len)
+        g_ptr_array_add(result->arms, g_ptr_array_steal_index(from->arms, 0));
+    FOR_EACH (const Sampling, each, from->sampling->items)
+        result_set_sampling(result, each->name, each->pinned, each->stopped);
+    FOR_EACH (const NamedText, each, from->counters->items)
+        texts_set(result->counters, each->name, each->text);
+    result->seed = from->seed;
+    result->expected_exit = from->expected_exit;
+    result->input = from->input;
+    result->tty = from->tty;
+}
+
+void result_begin_advice(Result *result)
+{
+    result->advice = g_ptr_array_new_with_free_func((GDestroyNotify)advice_free);
+}
+
+const Finding *result_find_finding(const Result *result, FindingCode code)
+{
+    FOR_EACH (const Finding, finding, result->findings)
+        if (finding->code == code)
+            return finding;
+    return nullptr;
+}
+
 void result_copy_gates(Result *result, const Result *from)
 {
     FOR_EACH (const Gate, gate, from->gates->items)
@@ -150,12 +178,17 @@ gboolean result_is_matrix(const Result *result)
     return first->python != nullptr;
 }
 
-gboolean result_has_failure(const Result *result)
+const Arm *result_first_failure(const Result *result)
 {
     FOR_EACH (const Arm, arm, result->arms)
         if (arm->status == ARM_FAILED)
-            return TRUE;
-    return FALSE;
+            return arm;
+    return nullptr;
+}
+
+gboolean result_has_failure(const Result *result)
+{
+    return result_first_failure(result) != nullptr;
 }
 
 GStrv result_series_names(const Result *result)

@@ -3,7 +3,7 @@
  * known is nullptr, and a list is never nullptr. */
 #pragma once
 
-#include "arm.h"
+#include "advice.h"
 #include "finding.h"
 
 enum {
@@ -90,6 +90,8 @@ typedef struct {
     NamedList *counters;    /* NamedText: each counted event's scope */
     NamedList *unavailable; /* NamedText: why an event could not be counted */
 
+    GPtrArray *advice; /* Advice; nullptr unless the result is that of `advise` */
+
     /* Of a matrix. */
     NamedList *builds;    /* Build */
     NamedList *scenarios; /* NamedText: each one's description */
@@ -107,6 +109,10 @@ Arm *result_add_arm(Result *result, const char *name);
 Build *result_add_build(Result *result, const char *name);
 /* A result with empty arms of the same names, for rounds whose failure is to cost no sample. */
 Result *result_of_stand_ins(const GPtrArray *arms);
+/* Moves the arms of `from`, and copies how they were sampled. */
+void result_take_arms(Result *result, Result *from);
+/* Makes `advice` an empty list. */
+void result_begin_advice(Result *result);
 /* Replaces any earlier limit of that metric. */
 void result_set_gate(Result *result, const char *metric, double limit);
 /* With the way in which they are judged. */
@@ -119,10 +125,14 @@ const Sampling *result_sampling(const Result *result, const char *scenario);
 #define result_add_finding(result, code, ...)                                                      \
     result_add_finding_of(result, code, (const char *const[]){__VA_ARGS__ __VA_OPT__(, ) nullptr})
 void result_add_finding_of(Result *result, FindingCode code, const char *const *values);
+/* The first with that code, or nullptr. */
+const Finding *result_find_finding(const Result *result, FindingCode code);
 
 /* Whether the arms are pythons, scenarios and strategies, rather than commands. */
 gboolean result_is_matrix(const Result *result);
 gboolean result_has_failure(const Result *result);
+/* nullptr if no arm has failed. */
+const Arm *result_first_failure(const Result *result);
 /* The stable name of each arm, with " #2" after one that is repeated. Free it. */
 GStrv result_series_names(const Result *result);
 

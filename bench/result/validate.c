@@ -118,6 +118,29 @@ static gboolean is_profile(json_t *value)
            is_missing_or(value, "functions", is_functions);
 }
 
+static gboolean is_side(json_t *value)
+{
+    json_t *times = json_object_get(value, METRIC_WALL);
+    return is_positive_times(times) && json_array_size(times) &&
+           is_missing_or(value, "shared_ns", is_positive_times);
+}
+
+static gboolean is_advice(json_t *value)
+{
+    static const char *const texts[] = {"kind", "where", "what", "command", "standing"};
+    size_t index;
+    json_t *each;
+    json_array_foreach (value, index, each) {
+        for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+            if (!json_text_at(each, texts[i]))
+                return FALSE;
+        json_t *before = json_object_get(each, "before"), *after = json_object_get(each, "after");
+        if ((before || after) && !(is_side(before) && is_side(after)))
+            return FALSE;
+    }
+    return json_is_array(value) && json_array_size(value) <= MAX_ARMS;
+}
+
 static gboolean check(const json_t *object, const Rule *rules, GError **error)
 {
     for (const Rule *rule = rules; rule->key; rule++)
@@ -138,6 +161,7 @@ gboolean validate_result(const json_t *root, GError **error)
         {"expected_exit", is_exit_status, "a whole number from 0 to 255"},
         {"base_strategy", is_text, "text"},
         {"gates", is_limits, "an object of ratios of at least 1, such as 1.02"},
+        {"advice", is_advice, "a list of advice, each with its texts and any samples"},
         {"unavailable", is_texts, "an object of texts"},
         {nullptr},
     };
@@ -153,6 +177,7 @@ gboolean validate_result(const json_t *root, GError **error)
 gboolean validate_arm(const json_t *arm, GError **error)
 {
     static const Rule rules[] = {
+        {"patched", is_flag, "true or false"},
         {"emulation", is_flag, "true or false"},
         {"modules", is_texts, "an object of texts"},
         {"shared_ns", is_positive_times, "a list of whole nanoseconds, each at least 1"},

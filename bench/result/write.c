@@ -61,6 +61,8 @@ static json_t *arm_to_json(const Arm *arm)
     json_set_text(object, "linkage", linkage_names[arm->linkage]);
     if (arm->linkage != LINKAGE_NONE || arm->emulation)
         json_set_boolean(object, "emulation", arm->emulation);
+    if (arm->is_patched)
+        json_set_boolean(object, "patched", TRUE);
     if (arm->modules)
         set_modules(object, arm->modules);
     if (arm->cold.files)
@@ -87,6 +89,8 @@ char *result_to_text(const Result *result)
     const size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(15);
     g_autoptr(json_t) head = json_pack("{sssi}", "format", "startbench", "version", RESULT_VERSION);
     json_object_update_new(head, provenance_to_json(result));
+    if (result->advice)
+        json_object_set_new(head, "advice", advice_to_json(result->advice));
     GString *text = g_string_new("{");
     json_dump_callback(head, append, text, flags | JSON_EMBED);
     g_string_append(text, ",\n\"arms\":[");

@@ -18,3 +18,8 @@ json_t *texts_to_json(const NamedList *texts);
 json_t *profile_to_json(const Profile *profile);
 /* A list of a GArray of gint64. */
 json_t *integers_to_json(const GArray *values);
+
+/* write_advice.c */
+json_t *advice_to_json(const GPtrArray *list);
+/* One, without its samples. */
+json_t *advice_texts_to_json(const Advice *advice);

@@ -1,13 +1,7 @@
 #include "prepare.h"
 
-#include "../json.h"
-#include "../launcher/files.h"
-#include "../launcher/launcher.h"
 #include "cache.h"
-
-#include <errno.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include "script.h"
 
 /* The system's own comes first, because python3 on PATH may be a slow shim. */
 static const char *own_python()
@@ -17,26 +11,6 @@ static const char *own_python()
         return chosen;
     return g_file_test("/usr/bin/python3", G_FILE_TEST_IS_EXECUTABLE) ? "/usr/bin/python3"
                                                                       : "python3";
-}
-
-static GString *run_script(const char *verb, const json_t *request, GError **error)
-{
-    g_autofree char *text = json_dumps(request, JSON_COMPACT);
-    int fd = memfd_create("startbench-request", MFD_CLOEXEC);
-    if (dprintf(fd, "%s", text) < 0) {
-        (void)FAIL(error, "cannot write a request to scripts/prepare: %s", g_strerror(errno));
-        close(fd);
-        return nullptr;
-    }
-    g_autofree char *script = own_file("scripts/prepare");
-    g_autofree char *file = g_strdup_printf("/proc/%d/fd/%d", getpid(), fd);
-    const char *command[] = {own_python(), "-I", "-S", "-B", "-Xutf8", script, verb, file, nullptr};
-    g_autoptr(Launch) launch = launch_new(command);
-    GString *output = launch_for_output(launch, STREAMS_HELPER, error);
-    close(fd);
-    if (!output)
-        g_prefix_error(error, "preparing needs Python 3.10 or later (see STARTBENCH_PYTHON): ");
-    return output;
 }
 
 /* Adds the cache to the request. Decref the answer. */
@@ -50,21 +24,8 @@ static json_t *call(const char *verb, json_t *request, GError **error)
         return nullptr;
     }
     json_set_text(request, "cache", cache);
-    g_autoptr(GString) output = run_script(verb, request, error);
-    if (!output)
-        return nullptr;
-    g_autoptr(json_t) answer = json_loadb(output->str, output->len, 0, nullptr);
-    const char *refusal = json_text_at(answer, "error");
-    if (refusal) {
-        (void)FAIL(error, "%s", refusal);
-        return nullptr;
-    }
-    const json_t *made = json_object_get(answer, "entries_made");
-    if (!made) {
-        (void)FAIL(error, "%s gave no answer: STARTBENCH_PYTHON must be a Python", own_python());
-        return nullptr;
-    }
-    cache_count_made(json_integer_value(made));
+    g_autoptr(json_t) answer = script_call(own_python(), "prepare", verb, request, error);
+    cache_count_made(json_integer_value(json_object_get(answer, "entries_made")));
     return g_steal_pointer(&answer);
 }
 
@@ -80,11 +41,7 @@ static gboolean is_true_at(const json_t *object, const char *key)
 
 static GStrv words_at(const json_t *object, const char *key)
 {
-    const json_t *array = json_object_get(object, key);
-    GStrv words = g_new0(char *, json_array_size(array) + 1);
-    for (size_t i = 0; i < json_array_size(array); i++)
-        words[i] = g_strdup(json_string_value(json_array_get(array, i)));
-    return words;
+    return json_words(json_object_get(object, key));
 }
 
 static GPtrArray *read_interpreters(const json_t *answer)

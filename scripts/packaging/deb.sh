@@ -9,7 +9,7 @@ root=$work/debian/startbench
 home=$root/usr/lib/startbench
 
 scripts/packaging/install.sh install "$root/usr"
-strip --strip-unneeded "$home/startbench" "$home/startbench-launcher" "$home/startbench-probe.so"
+strip --strip-unneeded "$home/startbench" "$home/startbench-launcher" "$home"/startbench-*.so
 gzip -9n "$root/usr/share/man/man1/startbench.1"
 install -D -m 644 LICENSE "$root/usr/share/doc/startbench/copyright"
 
@@ -22,7 +22,7 @@ printf 'startbench (%s) unstable; urgency=low\n\n  * Built from source.\n\n -- %
     >"$work/debian/changelog"
 (
     cd "$work"
-    dpkg-shlibdeps "$home/startbench" "$home/startbench-probe.so"
+    dpkg-shlibdeps "$home/startbench" "$home"/startbench-*.so
     dpkg-gencontrol -Pdebian/startbench
 )
 dpkg-deb --root-owner-group --build "$root" build

@@ -14,8 +14,8 @@ rm -rf -- "$home" "$link" "$manual" "$completion"
 [ "$1" = install ] || exit 0
 
 install -D -t "$home" build/startbench build/startbench-launcher
-install -m 644 -t "$home" build/startbench-probe.so LICENSE
-find scripts/__init__.py scripts/prepare scripts/dashboard drivers scenarios \
+install -m 644 -t "$home" build/startbench-probe.so build/startbench-overlay.so LICENSE
+find scripts/__init__.py scripts/prepare scripts/advise scripts/dashboard drivers scenarios \
     -name __pycache__ -prune -o -type f -print |
     while read -r file; do install -D -m 644 "$file" "$home/$file"; done
 mkdir -p -- "${link%/*}" "${manual%/*}" "${completion%/*}"

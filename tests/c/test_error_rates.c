@@ -3,6 +3,9 @@
  */
 #include "../../bench/analysis/stopping.h"
 
+#include "../../bench/analysis/growth.h"
+#include "../../drivers/activity_names.h"
+
 #include <math.h>
 
 constexpr double LIMIT = 1.02;
@@ -131,9 +134,9 @@ static void a_bound_holds_however_long_it_is_watched()
     g_assert_cmpuint(bound_least_count(rates.pass), ==, 6);
 }
 
-static Verdict after_shared_rounds(double ratio, double ordinary_ratio)
+static Result *with_shared_rounds(double ratio, double ordinary_ratio)
 {
-    g_autoptr(Result) result = gated_result();
+    Result *result = gated_result();
     Arm *base = result->arms->pdata[0], *arm = result->arms->pdata[1];
     arm_add_value(base, METRIC_WALL, 100000);
     arm_add_value(arm, METRIC_WALL, llround(100000 * ordinary_ratio));
@@ -141,6 +144,12 @@ static Verdict after_shared_rounds(double ratio, double ordinary_ratio)
         times_add(base->shared_ns, round, 130000);
         times_add(arm->shared_ns, round, llround(130000 * ratio));
     }
+    return result;
+}
+
+static Verdict after_shared_rounds(double ratio, double ordinary_ratio)
+{
+    g_autoptr(Result) result = with_shared_rounds(ratio, ordinary_ratio);
     return check_verdict(result);
 }
 
@@ -150,6 +159,55 @@ static void shared_rounds_leave_what_is_near_the_limit()
     g_assert_cmpint(after_shared_rounds(1.014, 1), ==, VERDICT_INCONCLUSIVE);
     g_assert_cmpint(after_shared_rounds(1.035, 1), ==, VERDICT_INCONCLUSIVE);
     g_assert_cmpint(after_shared_rounds(1.037, 1), ==, VERDICT_REGRESSION);
+}
+
+typedef struct {
+    double first, second, garbage; /* changes in three parts, as shares of the start */
+} Growth;
+
+/* Each part has noise of its own, and each start a speed of its own. */
+static void add_profiled_start(Profile *profile, Growth growth, GRand *random)
+{
+    gsize round = profile->probed_ns->len;
+    double start_ns = 1e8 * g_rand_double_range(random, 0.7, 1.4), total_ns = 0.6 * start_ns;
+    times_add(profile->outside_modules_ns, round, llround(total_ns));
+    const double shares[] = {0.1 + growth.first, 0.1 + growth.second, 0.2 + growth.garbage};
+    const char *const modules[] = {"first", "second", nullptr};
+    for (gsize i = 0; i < G_N_ELEMENTS(shares); i++) {
+        gint64 ns = llround(shares[i] * start_ns * g_rand_double_range(random, 0.96, 1.04));
+        SiteKey garbage = {.phase = "program", .activity = activity_words(ACTIVITY_GARBAGE)->name};
+        if (modules[i])
+            profile_add_step(profile_module(profile, modules[i], nullptr), "execute", round, ns);
+        else
+            times_add(profile_site(profile, &garbage)->ns, round, ns);
+        total_ns += (double)ns;
+    }
+    times_add(profile->probed_ns, round, llround(total_ns));
+}
+
+/* Shared rounds that show 3% are between the two margins. */
+static double share_confirmed(Growth growth, guint trials)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    guint count = 0;
+    for (guint trial = 0; trial < trials; trial++) {
+        g_autoptr(Result) result = with_shared_rounds(1.03, 1);
+        for (guint round = 0; round < 32 && !growth_is_settled(result, nullptr); round++) {
+            add_profiled_start(arm_profile(result->arms->pdata[0]), (Growth){}, random);
+            add_profiled_start(arm_profile(result->arms->pdata[1]), growth, random);
+        }
+        count += check_verdict(result) == VERDICT_REGRESSION;
+    }
+    return (double)count / trials;
+}
+
+static void only_growth_beyond_the_limit_narrows_the_margin()
+{
+    g_assert_cmpfloat(share_confirmed((Growth){.first = 0.035}, 100), >=, 0.9);
+    g_assert_cmpfloat(share_confirmed((Growth){.garbage = 0.02}, 300), ==, 0);
+    g_assert_cmpfloat(share_confirmed((Growth){.first = 0.01, .garbage = 0.01}, 300), ==, 0);
+    Growth moved = {.first = 0.05, .second = -0.05, .garbage = 0.02};
+    g_assert_cmpfloat(share_confirmed(moved, 300), ==, 0);
 }
 
 static void a_slow_start_in_an_ordinary_round_withholds_a_shared_pass()
@@ -165,6 +223,7 @@ int main(int argc, char **argv)
     g_test_add_func("/clear", clear_changes_are_decided);
     g_test_add_func("/bound", a_bound_holds_however_long_it_is_watched);
     g_test_add_func("/margin", shared_rounds_leave_what_is_near_the_limit);
+    g_test_add_func("/causes", only_growth_beyond_the_limit_narrows_the_margin);
     g_test_add_func("/slow-start", a_slow_start_in_an_ordinary_round_withholds_a_shared_pass);
     return g_test_run();
 }

@@ -112,6 +112,11 @@ static SourceFile *file_at(Places *places, const char *path)
     return g_hash_table_lookup(places->files, path);
 }
 
+const Origin *places_file(Places *places, const char *path)
+{
+    return &file_at(places, path)->origin;
+}
+
 static char *const *lines_of(SourceFile *file, const char *path)
 {
     if (file->lines)

@@ -31,6 +31,9 @@ NamedList *places_versions(const Places *places);
 /* nullptr for a module that was not added. */
 const Origin *places_module(const Places *places, const char *module);
 
+/* Of any file that the program runs, such as its script. */
+const Origin *places_file(Places *places, const char *path);
+
 /* These return nullptr where the stack has no frame. A SourceLine belongs to `places`. */
 
 /* The line that asked: the innermost of the user's own, or else the innermost. */

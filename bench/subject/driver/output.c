@@ -113,7 +113,7 @@ static gboolean compare_stream(const Output *output, const GPtrArray *expected, 
         if (varies || are_alike(line, wanted))
             continue;
         g_autofree char *here = quoted(line), *there = quoted(wanted);
-        return FAIL(error, "%s line %u differs\nThat line is %s, and under stock %s.",
+        return FAIL(error, "%s line %u differs\nThat line is %s, and in the unchanged program %s.",
                     stream_names[stream], number, here, there);
     }
     return TRUE;

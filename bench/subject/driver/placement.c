@@ -47,7 +47,8 @@ static Place place_of(const Strategy *strategy, const Arrival *arrival)
     /* A custom loader may transform its source, so it is left to find its own bytecode. */
     if (!arrival->plain_loader)
         return PLACE_AS_STOCK;
-    return strategy->is_core_only ? PLACE_PYC : strategy->modules;
+    gboolean stays_on_disk = strategy->is_core_only || strategy->modules == PLACE_AS_STOCK;
+    return stays_on_disk ? PLACE_PYC : strategy->modules;
 }
 
 GPtrArray *placement_new(const Strategy *strategy, const Trace *stock)

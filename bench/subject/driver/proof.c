@@ -181,6 +181,8 @@ static gboolean check_modules(const Driver *driver, const Observation *seen, GEr
 {
     if (!check_unwritten(driver, seen->footprint, error) || !check_loading(driver, seen, error))
         return FALSE;
+    if (driver->strategy->skips_modules)
+        return TRUE;
     /* Reading an archive takes modules of its own. */
     gboolean may_add = driver->strategy->modules == PLACE_ZIP && !compiles_any(seen->trace);
     return check_module_set(seen->trace, driver->cell->stock->seen->trace, may_add, error);

@@ -51,6 +51,11 @@ static gboolean has_both_forms(const Interpreter *python, GError **error)
     return TRUE;
 }
 
+static gboolean has_lazy_imports(const Interpreter *python, GError **error)
+{
+    return python->minor >= 15 || FAIL(error, "lazy imports need 3.15 or later");
+}
+
 const char *const base_strategy_name = "pyc";
 
 const Strategy strategy_table[] = {
@@ -96,6 +101,14 @@ const Strategy strategy_table[] = {
         .source = "zip.c",
         .modules = PLACE_ZIP,
         .bootstrap = PLACE_FROZEN,
+    },
+    {
+        .name = "lazy",
+        .source = "lazy.c",
+        .modules = PLACE_AS_STOCK,
+        .bootstrap = PLACE_AS_STOCK,
+        .skips_modules = TRUE,
+        .requires = has_lazy_imports,
     },
     /* The study's, which touch only the modules that CPython itself freezes (docs/study.md). */
     {

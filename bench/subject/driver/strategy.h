@@ -24,7 +24,8 @@ typedef struct {
     Place bootstrap; /* of the three modules that cannot come from disk */
     gboolean is_default;
     gboolean has_unchecked_pyc;
-    gboolean is_core_only; /* leaves on disk what CPython itself does not freeze */
+    gboolean skips_modules; /* it need not load all that stock does */
+    gboolean is_core_only;  /* leaves on disk what CPython itself does not freeze */
     /* Frozen modules that are held and readied, used or not; or nullptr. */
     const char *const *extra_modules;
     /* Optional. Fails on an interpreter where the driver cannot be right. */

@@ -141,6 +141,12 @@ static GPtrArray *sources_lacking_pyc(const Subject *subject)
     return sources;
 }
 
+gboolean bytecode_is_lacking(const Subject *subject)
+{
+    g_autoptr(GPtrArray) sources = sources_lacking_pyc(subject);
+    return sources->len > 0;
+}
+
 static void report(const Subject *subject, FindingCode code, Result *result)
 {
     g_autoptr(GPtrArray) sources = sources_lacking_pyc(subject);

@@ -11,6 +11,8 @@ gboolean bytecode_is_uneven(const GPtrArray *subjects);
  * there who lacked bytecode. */
 gboolean bytecode_provide(GPtrArray *subjects, Result *result, GError **error);
 
+/* Whether it compiles a module on every start, which compileall would mend. */
+gboolean bytecode_is_lacking(const Subject *subject);
 /* Adds a finding for each subject that compiles on every start. */
 void bytecode_report(const GPtrArray *subjects, Result *result);
 /* Refuses where one compiles a module that another reads from a .pyc. */

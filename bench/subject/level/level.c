@@ -81,14 +81,15 @@ gboolean level_subjects(GPtrArray *subjects, Levelling levelling, Result *result
     BytecodeWriting bytecode = levelling == LEVEL_MATRIX ? BYTECODE_NEVER : BYTECODE_AS_IS;
     if (!settle(subjects, bytecode, error) || !renew_with(caches_renew, subjects, bytecode, error))
         return FALSE;
-    /* The arms of a matrix run one program, which makes its files in one way. */
-    if (levelling != LEVEL_MATRIX && !renew_with(remake_derived_files, subjects, bytecode, error))
+    /* One program makes its files in one way. */
+    gboolean are_different = levelling == LEVEL_COMMANDS || levelling == LEVEL_REVISIONS;
+    if (are_different && !renew_with(remake_derived_files, subjects, bytecode, error))
         return FALSE;
     if (!keep_state_apart(subjects, bytecode, error))
         return FALSE;
-    if (levelling != LEVEL_MATRIX && !shared_caches_check(subjects, error))
+    if (are_different && !shared_caches_check(subjects, error))
         return FALSE;
-    if (levelling != LEVEL_MATRIX && !level_bytecode(subjects, levelling, result, error))
+    if (are_different && !level_bytecode(subjects, levelling, result, error))
         return FALSE;
     FOR_EACH (Subject, subject, subjects)
         if (subject_is_ok(subject) && !daemon_check(subject, error))

@@ -7,6 +7,7 @@ typedef enum {
     LEVEL_COMMANDS,  /* the user's own installations */
     LEVEL_REVISIONS, /* fresh copies, so that any difference in bytecode is the change's own */
     LEVEL_MATRIX,    /* each strategy decides on bytecode, and none may be written */
+    LEVEL_VARIANTS,  /* one command with different changes, which may be to its bytecode */
 } Levelling;
 
 /* Runs each subject until it does what it will do in every sample, and leaves that run in `seen`.

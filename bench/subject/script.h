@@ -1,0 +1,8 @@
+/* Calls one of startbench's own Python scripts. */
+#pragma once
+
+#include "../json.h"
+
+/* Runs scripts/NAME on that interpreter. The error that an answer holds becomes ours. Decref it. */
+json_t *script_call(const char *python, const char *name, const char *verb, const json_t *request,
+                    GError **error);

@@ -1,0 +1,1 @@
+"""Reads and rewrites the user's source for `advise`. It runs on the measured interpreter."""

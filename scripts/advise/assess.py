@@ -1,0 +1,169 @@
+"""Which imports could be deferred, and around which garbage collection could be turned off."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import bindings, effects, garbage, lazy, moving, outsiders
+from .bindings import Binding
+from .marks import Coverage, Marks
+from .moving import Deferral
+from .source import (
+    File,
+    Import,
+    Source,
+    decoded_path,
+    is_within,
+    last_line,
+    read,
+    read_file,
+    run_on_import,
+)
+
+# A file that does any of this may use a name unseen, or import from a path that does not last.
+OPAQUE = re.compile(
+    r"(?<![\w.])(globals\(\)|vars\(\)|eval\(|exec\()|sys\.modules\[__name__\]"
+    r"|sys\.path\.(pop|remove)|del sys\.path|sys\.path(\[:\])? = "
+)
+KEPT_ON_PURPOSE = re.compile(r"noqa(?!:)|F401|unused-import|side.?effect", re.I)
+NEVER_DEFERRED = {"typing", "typing_extensions"}
+
+
+class Rules:
+    """Those that hold however an import is deferred."""
+
+    def __init__(self, own: dict[str, Source], others: Iterator[Source], files: dict[str, Path]):
+        self.own = own
+        self.expected = outsiders.Expectations(own.values(), others)
+        self.files = files
+        self.effectful: dict[str, bool] = {}
+
+    def has_effect(self, module: str) -> bool:
+        if module not in self.effectful:
+            source = read(self.files[module], module) if module in self.files else None
+            is_known = any(is_within(module, each) for each in effects.KNOWN)
+            self.effectful[module] = is_known or bool(source and effects.changes_others(source))
+        return self.effectful[module]
+
+    def allow(self, source: Source, binding: Binding, rebound: set[str]) -> bool:
+        statement, alias, name = binding.statement, binding.alias, binding.name
+        if name in rebound or name.startswith("__") or alias.asname == alias.name:
+            return False
+        if not binding.is_used() or self.expected.takes(source, name):
+            return False
+        if binding.module in NEVER_DEFERRED or getattr(statement, "is_lazy", False):
+            return False
+        comments = [line.partition("#")[2] for line in source.lines[statement.lineno - 1 : last_line(statement) + 1]]
+        if KEPT_ON_PURPOSE.search(" ".join(comments)):
+            return False
+        if binding.module in self.own:
+            # What a package takes from its modules is its interface, for code that we cannot see.
+            is_interface = source.is_package and is_within(binding.module, source.module)
+            return not is_interface or name.startswith("_")
+        if source.module in self.expected.guarded:
+            return False
+        return not any(map(self.has_effect, [binding.module, f"{binding.module}.{alias.name}"]))
+
+
+def _rebound_names(source: Source, found: list[Binding]) -> set[str]:
+    """`import a.b` beside `import a.c` binds nothing anew."""
+    counts = bindings.bound_in_scope(source.tree)
+    plain = Counter(
+        each.name for each in found if isinstance(each.statement, ast.Import) and not each.alias.asname
+    )
+    declared = {name for node in source.nodes if isinstance(node, ast.Global) for name in node.names}
+    # A star import further down may bind any name.
+    last_star = max((each.statement.lineno for each in found if each.name == "*"), default=0)
+    starred = {each.name for each in found if each.statement.lineno <= last_star}
+    return declared | starred | {name for name, n in counts.items() if n > max(plain[name], 1)}
+
+
+def _lazy_deferrals(
+    source: Source, coverage: Coverage, found: list[Binding], allowed: list[Binding]
+) -> dict[str, Deferral | None]:
+    """Naming a module makes all of the file's imports of it lazy."""
+    nested = [s for s in run_on_import(source.tree.body) if s not in source.tree.body]
+    eager = {each.module for each in found if each not in allowed}
+    for statement in (each for each in nested if isinstance(each, Import)):
+        is_from = isinstance(statement, ast.ImportFrom)
+        eager |= {alias.name for alias in statement.names if not is_from}
+        eager |= {source.absolute(statement)} if isinstance(statement, ast.ImportFrom) else set()
+    siblings = Counter(each.module for each in found)
+    return {
+        each.id: lazy.assess(source, coverage, each, siblings[each.module])
+        for each in allowed
+        if each.module not in eager
+    }
+
+
+def _describe_bindings(source: Source, coverage: Coverage, rules: Rules) -> Iterator[object]:
+    found = bindings.find(source)
+    rebound = _rebound_names(source, found)
+    is_opaque = OPAQUE.search(source.text)
+    allowed = [each for each in found if not is_opaque and rules.allow(source, each, rebound)]
+    if lazy.IS_AVAILABLE:
+        deferrals = _lazy_deferrals(source, coverage, found, allowed)
+    else:
+        deferrals = {each.id: moving.assess(source, coverage, each) for each in allowed}
+    for binding in found:
+        facts: dict[str, object] = {
+            "id": binding.id,
+            "line": binding.statement.lineno,
+            "module": binding.module,
+            "name": binding.alias.name if isinstance(binding.statement, ast.ImportFrom) else None,
+            "family": binding.module if lazy.IS_AVAILABLE else binding.id,
+        }
+        if deferral := deferrals.get(binding.id):
+            facts |= {
+                "needs": [sorted(imports) for imports in deferral.needs],
+                "lines": deferral.lines,
+                "blocker": deferral.blocker,
+                "is_used_later": bool(binding.in_functions),
+            }
+        yield facts
+
+
+def _describe_places(source: Source, coverage: Coverage) -> list[object]:
+    return [
+        {"id": garbage.place_id(run), "first": run[0].lineno, "last": last_line(run[-1])}
+        for run in garbage.places(source, coverage)
+    ]
+
+
+def answer(
+    files: list[File], dependencies: list[File], checkout: str | None, logs: list[str]
+) -> object:
+    runs = [Marks(decoded_path(log)) for log in logs]
+    loaded = {index: source for index, file in enumerate(files) if (source := read_file(file))}
+    own = outsiders.own_sources(list(loaded.values()))
+    paths = {each["module"]: decoded_path(each["path"]) for each in dependencies}
+    others = outsiders.other_sources(own, decoded_path(checkout) if checkout else None, paths)
+    rules, own_effects = Rules(own, others, paths), effects.Effects(own)
+    has_own_policy = any(garbage.manages_collection(each) for each in loaded.values())
+    described = []
+    for index, source in loaded.items():
+        coverage = Coverage(index, runs)
+        is_library = source.module in rules.expected.guarded
+        described.append(
+            {
+                "index": index,
+                "bindings": list(_describe_bindings(source, coverage, rules)),
+                "places": [] if has_own_policy or is_library else _describe_places(source, coverage),
+            }
+        )
+    return {
+        "files": described,
+        "reliances": [
+            *((each.module, user) for each in loaded.values() for user in own_effects.of_own(each)),
+            *((name, name.rpartition(".")[0]) for name in sorted(rules.expected.unimported)),
+        ],
+        "has_typing": any(
+            name.partition(".")[0] == "typing"
+            for each in loaded.values()
+            for name in each.imported.values()
+        ),
+        "finalizer": next((each for run in runs for each in run.finalizers), None),
+        "is_lazy": lazy.IS_AVAILABLE,
+    }
