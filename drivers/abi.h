@@ -19,6 +19,28 @@ enum {
     METH_VARARGS_KEYWORDS = 3
 };
 
+typedef struct {
+    int slot;
+    void *function;
+} PyType_Slot;
+
+typedef struct {
+    const char *name;
+    int basicsize, itemsize;
+    unsigned flags;
+    PyType_Slot *slots;
+} PyType_Spec;
+
+enum {
+    SLOT_CALL = 50,
+    SLOT_DESCR_GET = 54,
+    SLOT_GETATTRO = 58,
+    SLOT_REPR = 66,
+    SLOT_SETATTRO = 69,
+    SLOT_TRAVERSE = 71,
+    TYPE_HAS_GC = 1 << 14,
+};
+
 struct _inittab {
     const char *name;
     PyObject *(*initfunc)();
@@ -82,6 +104,7 @@ PYTHON_API long PyLong_AsLong(PyObject *number);
 PYTHON_API PyObject *PyMapping_GetItemString(PyObject *mapping, const char *key);
 PYTHON_API void PyMem_GetAllocator(int domain, PyMemAllocatorEx *allocator);
 PYTHON_API void PyMem_SetAllocator(int domain, PyMemAllocatorEx *allocator);
+PYTHON_API PyObject *PyMethod_New(PyObject *function, PyObject *self);
 PYTHON_API PyObject *PyModule_GetDict(PyObject *module);
 PYTHON_API PyObject *PyModule_New(const char *name);
 PYTHON_API PyObject *PyObject_Call(PyObject *callable, PyObject *args, PyObject *keywords);
@@ -90,6 +113,8 @@ PYTHON_API PyObject *PyObject_CallMethod(PyObject *object, const char *name, con
 PYTHON_API PyObject *PyObject_GetAttr(PyObject *object, PyObject *name);
 PYTHON_API PyObject *PyObject_GetAttrString(PyObject *object, const char *name);
 PYTHON_API int PyObject_HasAttrString(PyObject *object, const char *name);
+PYTHON_API PyObject *PyObject_Repr(PyObject *object);
+PYTHON_API int PyObject_SetAttr(PyObject *object, PyObject *name, PyObject *value);
 PYTHON_API int PyObject_SetAttrString(PyObject *object, const char *name, PyObject *value);
 PYTHON_API ssize_t PyObject_Size(PyObject *object);
 PYTHON_API PyObject *PyObject_Type(PyObject *object);
@@ -99,6 +124,8 @@ PYTHON_API int PySys_SetObject(const char *name, PyObject *value);
 PYTHON_API PyObject *PyThreadState_GetDict();
 PYTHON_API void *PyThreadState_GetUnchecked(); /* nullptr before 3.13 */
 PYTHON_API PyObject *PyTuple_GetItem(PyObject *tuple, ssize_t index);
+PYTHON_API PyObject *PyType_FromSpec(PyType_Spec *spec);
+PYTHON_API PyObject *PyType_GenericAlloc(PyObject *type, ssize_t items);
 PYTHON_API PyObject *PyUnicode_AsEncodedString(PyObject *text, const char *encoding,
                                                const char *errors);
 PYTHON_API const char *PyUnicode_AsUTF8(PyObject *text);

@@ -22,6 +22,6 @@ find scripts .ci \( -name '*.sh' -o -name run \) -exec shellcheck {} +
 for scenario in scenarios/*.py; do
     /usr/bin/python3 -m mypy --no-error-summary -c "$(cat "$scenario")"
 done
-echo "$c_files" | grep '\.c$' | xargs -P "$(nproc)" -n 4 sh -c \
+echo "$c_files" | grep '\.c$' | xargs -P "$(nproc)" -n 1 sh -c \
     "clang-tidy-22 --quiet \"\$@\" -- -std=gnu23 -D_GNU_SOURCE -fno-caret-diagnostics $includes" sh
 echo "lint: clean"

@@ -35,7 +35,9 @@ VERSION = f"{RUN} --version"
 
 
 def advise(startbench, *arguments, **options):
-    return startbench.json("advise", "-o", "../r.json", "--patch", "../fast.diff", *arguments, **options)
+    return startbench.json(
+        "advise", "-o", "../r.json", "--patch", "../fast.diff", *arguments, **options
+    )
 
 
 def of_kind(answer, kind, key="advice"):
@@ -68,11 +70,9 @@ def test_an_import_is_deferred_and_the_patch_applies(sanitized):
 
     stored = json.loads((top / "../r.json").read_text())
     jsonschema.validate(stored, json.loads((ROOT / "docs/result.schema.json").read_text()))
-    assert sanitized.json("show", "../r.json")["advice"] == [
-        each | {"file": "../r.json"} if "file" in each else each for each in answer["advice"]
-    ]
+    assert sanitized.json("show", "../r.json")["advice"] == answer["advice"]
     said = sanitized("show", "../r.json").stdout
-    assert said.startswith("A patch of ") and "tool/cli.py:3 saves" in said
+    assert said.startswith("A patch of ") and "tool/cli.py:3: saves" in said
     assert "tool/cli.py:3" in sanitized("export", "--format", "markdown", "../r.json").stdout
 
 
@@ -100,7 +100,9 @@ def test_a_script_under_isolation_with_windows_line_ends(startbench):
 
 def test_with_nothing_to_gain_there_is_no_patch(sanitized):
     top = repository(sanitized, {"tool.py": "import time\ntime.sleep(0.2)\n"})
-    done = sanitized("advise", "-o", "../r.json", "--patch", "../fast.diff", f"{SYSTEM_PYTHON} -S tool.py")
+    done = sanitized(
+        "advise", "-o", "../r.json", "--patch", "../fast.diff", f"{SYSTEM_PYTHON} -S tool.py"
+    )
     assert done.stdout.startswith("Nothing that was found is worth 1%")
     assert not (top / "../fast.diff").exists()
 
@@ -118,7 +120,7 @@ def test_a_change_of_output_is_dropped_and_never_stored(sanitized):
 @pytest.mark.parametrize(
     "verify",
     [
-        f"{SYSTEM_PYTHON} -c 'import sys, tool.cli; sys.modules[\"hea\" + \"vy\"]'",
+        f'{SYSTEM_PYTHON} -c \'import sys, tool.cli; sys.modules["hea" + "vy"]\'',
         "grep -q '^import heavy' tool/cli.py",
     ],
 )
@@ -137,6 +139,7 @@ def test_a_use_at_module_level_is_named_with_what_it_blocks(sanitized):
 
 
 KEPT = {
+    "nothing": {},
     "unused": {"tool/cli.py": CLI.replace("heavy.VALUE", "7")},
     "taken by a module": {"tool/other.py": "from .cli import heavy\n"},
     "patched by a test": {"tests/test_it.py": "import mock\nmock.patch('tool.cli.heavy')\n"},
@@ -159,10 +162,11 @@ KEPT = {
 
 
 @pytest.mark.parametrize("case", KEPT)
-def test_what_is_never_deferred(startbench, case):
+def test_what_keeps_an_import_from_being_deferred(startbench, case):
     repository(startbench, TOOL | KEPT[case])
     answer = advise(startbench, "--rounds", 1, VERSION)
-    assert not of_kind(answer, "defer-import") + of_kind(answer, "defer-import", "dropped")
+    tried = of_kind(answer, "defer-import") + of_kind(answer, "defer-import", "dropped")
+    assert bool(tried) == (case == "nothing")
 
 
 GARBAGE = {
@@ -227,7 +231,10 @@ def test_an_installed_tool_gets_a_patch_for_site_packages(startbench, tmp_path):
     [
         (["true"], "runs no CPython"),
         ([f"{SYSTEM_PYTHON} -c 'exit(4)'"], "exited with status 4"),
-        (["--verify", "false", VERSION], "without any change, --verify 'false' exited with status 1"),
+        (
+            ["--verify", "false", VERSION],
+            "without any change, --verify 'false' exited with status 1",
+        ),
         (["--verify", "nope", VERSION], "--verify: no program nope"),
         (["--patch", "tool", VERSION], "--patch takes a file"),
     ],

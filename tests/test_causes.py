@@ -344,3 +344,84 @@ def test_a_user_who_may_not_sample_the_kernel_gets_its_time_from_rusage(startben
     causes = Answer(startbench.json("why", *arguments, env=env)).of("function")
     times = {cause["name"]: cause["delta_ms"] for cause in causes}
     assert times["kernel"] > 10 and times["kernel"] > times["waiting, or not sampled"]
+
+
+ALL_WOULD_GO = {
+    "a lazy attribute": {
+        "main.py": "from big import Thing",
+        "big/__init__.py": "import heavy\ndef __getattr__(name):\n"
+        "    if name != 'Thing': raise AttributeError\n"
+        "    from .extra import Thing\n    return Thing",
+        "big/extra.py": "import big\nThing = 1",
+    },
+    "a function that imports": {
+        "main.py": "import big\nbig.go()",
+        "big.py": "import heavy\ndef go():\n    import heavy",
+    },
+}
+
+
+@pytest.mark.parametrize("case", ALL_WOULD_GO)
+def test_a_package_does_not_keep_itself_loaded(sanitized, tmp_path, case):
+    files = ALL_WOULD_GO[case] | {"heavy.py": NAP}
+    program = {"main.py": files.pop("main.py")}
+    install(make_venv(tmp_path / "v"), "big", files)
+    first = why_one(sanitized, program, "v/bin/python").leads_with("main.py:1 imports big")
+    assert first["would_go_ms"] > 0.9 * first["delta_ms"]
+
+
+CHILD = "sys.executable, '-c', 'import heavy'"
+UNANNOUNCED_WAITS = {
+    "a pipe": f"import subprocess, sys\nsubprocess.Popen([{CHILD}], stdout=-1).stdout.read()",
+    "asyncio": "import asyncio, sys\nasync def main():\n"
+    f"    await (await asyncio.create_subprocess_exec({CHILD})).wait()\nasyncio.run(main())",
+    "the import lock": "import threading\n"
+    "threading.Thread(target=lambda: __import__('heavy')).start()\nimport heavy",
+    "a timeout": "from concurrent.futures import ThreadPoolExecutor\n"
+    "ThreadPoolExecutor().submit(lambda: __import__('heavy')).result(timeout=60)",
+}
+
+
+@pytest.mark.parametrize("case", UNANNOUNCED_WAITS)
+def test_a_wait_goes_to_what_ends_it(sanitized, case):
+    answer = why_one(sanitized, {"main.py": UNANNOUNCED_WAITS[case], "heavy.py": NAP * 2})
+    assert max(c["delta_ms"] for c in answer.of("module") if c["name"].startswith("heavy")) > 100
+
+
+def test_a_blocked_read_and_a_destructor_are_waiting(sanitized):
+    program = "import os, time\nos.popen('sleep 0.1').read()\n"
+    program += "class A:\n    def __del__(self, sleep=time.sleep): sleep(0.1)\na = A()"
+    first = why_one(sanitized, {"main.py": program}).leads_with("Waiting", name="waiting")
+    assert first["delta_ms"] > 150
+
+
+def test_a_function_that_a_class_calls_is_no_class(sanitized):
+    program = f"def slow():\n    {LOOP}class A:\n    table = slow()"
+    why_one(sanitized, {"main.py": program}).leads_with("Running the line main.py:2")
+
+
+def test_work_that_has_moved_comes_after_what_is_new(sanitized):
+    new = {"main.py": "import helpers, time\ntime.sleep(0.05)", "helpers.py": NAP}
+    answer = why_two(sanitized, {"main.py": "import util", "util.py": NAP}, new)
+    answer.leads_with("main.py:2, waiting")
+
+
+def test_scripts_of_different_names_are_one_file(sanitized):
+    write(sanitized.folder, {"old.py": LOOP, "new.py": f"{LOOP}import nap", "nap.py": NAP})
+    answer = why(sanitized, f"{SYSTEM_PYTHON} old.py", f"{SYSTEM_PYTHON} new.py")
+    assert all(cause["name"] != "old.py:1" for cause in answer.of("line"))
+    answer.leads_with("new.py:2 imports nap")
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_watched_functions_can_be_pickled_and_inspected(startbench, python, version):
+    program = """import collections, inspect, os, pickle, subprocess
+for each in os.stat, open, collections.namedtuple, subprocess.Popen.wait:
+    assert pickle.loads(pickle.dumps(each)) is each
+assert "timeout" in inspect.signature(subprocess.Popen.wait).parameters
+assert "def wait" in inspect.getsource(subprocess.Popen.wait)
+assert "rename" in collections.namedtuple.__kwdefaults__
+class A: stat = os.stat
+A().stat(".")
+"""
+    assert why_one(startbench, {"main.py": program}, python(version).executable).sentences

@@ -306,7 +306,8 @@ static Share *share_outside_modules(Account *account, const SiteKey *key)
     /* Those at exit are long and noisy, and would hide a change in the others. */
     if (activity == ACTIVITY_GARBAGE && account->other && phase == PHASE_FINALIZE)
         return share_in(account->answer, PART_ACTIVITY, "collections at exit", key->activity);
-    if (activity == ACTIVITY_GARBAGE || activity == ACTIVITY_TEARDOWN)
+    gboolean waits_at_exit = activity >= ACTIVITY_WAITING && phase == PHASE_FINALIZE;
+    if (activity == ACTIVITY_GARBAGE || activity == ACTIVITY_TEARDOWN || waits_at_exit)
         return named_share(account->answer, PART_ACTIVITY, key->activity);
     gboolean may_be_the_users = phase == PHASE_EXEC || phase == PHASE_EXIT || phase == PHASE_COUNT;
     return named_share(account->answer, PART_PHASE,

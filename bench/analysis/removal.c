@@ -6,18 +6,37 @@ enum {
     MOST_PASSES = 50,
 };
 
-/* For each module, a GPtrArray of the edges that leave it. Those of the roots are under "". */
+static const char *importer_of(const ProfileEdge *edge)
+{
+    return edge->from && !module_is_main(edge->from) ? edge->from : "";
+}
+
+static void list_under(GHashTable *edges, const char *module, ProfileEdge *edge)
+{
+    if (!g_hash_table_contains(edges, module))
+        g_hash_table_insert(edges, (char *)module, g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(edges, module), edge);
+}
+
+/* For each module, a GPtrArray of the edges that need it. Those of the roots are under "". */
 static GHashTable *edges_by_importer(const Profile *profile)
 {
     GHashTable *edges =
         g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, (GDestroyNotify)g_ptr_array_unref);
     FOR_EACH (ProfileEdge, edge, profile->edges->items) {
-        char *from = edge->from && !module_is_main(edge->from) ? edge->from : "";
-        if (!g_hash_table_contains(edges, from))
-            g_hash_table_insert(edges, from, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(edges, from), edge);
+        list_under(edges, importer_of(edge), edge);
+        if (edge->via)
+            list_under(edges, edge->via, edge);
     }
     return edges;
+}
+
+/* What a dependency's function imports goes with that dependency, and with its caller. */
+static gboolean is_taken(const ProfileEdge *edge, GHashTable *loaded)
+{
+    const char *importer = importer_of(edge);
+    return (!*importer || g_hash_table_contains(loaded, importer)) &&
+           (!edge->via || g_hash_table_contains(loaded, edge->via));
 }
 
 /* The edges to leave out. With all nullptr, there are none. */
@@ -79,7 +98,8 @@ static GHashTable *reached(GHashTable *edges, Cut cut)
         const GPtrArray *leaving = g_hash_table_lookup(edges, queue->pdata[next]);
         for (guint i = 0; leaving && i < leaving->len; i++) {
             ProfileEdge *edge = leaving->pdata[i];
-            if (g_hash_table_contains(seen, edge->to) || is_cut(&cut, edge))
+            if (g_hash_table_contains(seen, edge->to) || is_cut(&cut, edge) ||
+                !is_taken(edge, seen))
                 continue;
             g_hash_table_insert(seen, edge->to, edge);
             g_ptr_array_add(queue, edge->to);

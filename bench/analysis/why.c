@@ -8,6 +8,12 @@
 
 /* Of one command's start: a line that takes less is left with its module. */
 constexpr double LEAST_LINE_SHARE = 0.01;
+/* Of a cause: how near a saving must be to it in size, for the two to be the same work. */
+constexpr double MOVED_WITHIN = 0.15;
+
+enum {
+    MOST_MOVED = 8
+};
 
 static const Profile *profile_of(const Why *why, int side)
 {
@@ -146,6 +152,41 @@ static int surest_first(gconstpointer a, gconstpointer b)
     return (left < right) - (left > right);
 }
 
+static gboolean cancel_out(const Part *grown, const Part *shrunk)
+{
+    return grown->amount.value > 0 && (shrunk->amount.high < 0 || !shrunk->times[1]) &&
+           fabs(grown->amount.value + shrunk->amount.value) < MOVED_WITHIN * grown->amount.value;
+}
+
+/* Work that has only moved shows as a cause and a saving of one size. They come after the first
+ * cause that is larger than what they leave. */
+static void demote_moved_work(Breakdown *answer)
+{
+    g_autoptr(GHashTable) moved = g_hash_table_new(nullptr, nullptr);
+    double left_ns = 0;
+    for (guint i = 0; i < MIN(answer->ranked->len, MOST_MOVED); i++) {
+        Part *grown = answer->ranked->pdata[i];
+        FOR_EACH (Part, shrunk, answer->parts) {
+            if (g_hash_table_contains(moved, grown) || g_hash_table_contains(moved, shrunk) ||
+                !cancel_out(grown, shrunk))
+                continue;
+            g_hash_table_add(moved, grown);
+            g_hash_table_add(moved, shrunk);
+            left_ns = MAX(left_ns, fabs(grown->amount.value + shrunk->amount.value));
+        }
+    }
+    for (guint i = 0; i < answer->ranked->len; i++) {
+        const Part *part = answer->ranked->pdata[i];
+        if (g_hash_table_contains(moved, part))
+            continue;
+        double size_ns = fabs(part->amount.value);
+        if (i && size_ns > left_ns &&
+            size_ns > MOVED_WITHIN * fabs(((Part *)answer->ranked->pdata[0])->amount.value))
+            g_ptr_array_insert(answer->ranked, 0, g_ptr_array_steal_index(answer->ranked, i));
+        return;
+    }
+}
+
 static void find_answer(Why *why, gsize rounds)
 {
     double least_line_ns = why->sides == 1 ? LEAST_LINE_SHARE * why->whole.ns[0] : 0;
@@ -166,8 +207,10 @@ static void find_answer(Why *why, gsize rounds)
     if (has_sites(why))
         confirm_kinds(why);
     breakdown_rank(&why->answer);
-    if (why->sides == 2)
-        g_ptr_array_sort(why->answer.ranked, surest_first);
+    if (why->sides == 1)
+        return;
+    g_ptr_array_sort(why->answer.ranked, surest_first);
+    demote_moved_work(&why->answer);
 }
 
 static Estimate probe_cost(const Arm *arm, gsize count)

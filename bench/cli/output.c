@@ -121,7 +121,7 @@ gboolean output_save(const Result *result, const char *path, GError **error)
 {
     g_autofree char *text = result_to_text(result), *folder = path ? nullptr : default_folder();
     const char *verb = result->verb;
-    g_autofree char *saved = folder ? write_new(folder, verb, text, error)
+    g_autofree char *saved = !path ? write_new(folder, verb, text, error)
                              : output_replace(path, text, error) ? g_strdup(path)
                                                                  : nullptr;
     if (saved) {

@@ -44,7 +44,7 @@ static char *amount_text(Estimate ns)
     return g_strdup_printf("%s ms (%s to %s)", value, low, high);
 }
 
-/* "mytool/cli.py:19 saves 140 ms (138 to 143)" */
+/* "mytool/cli.py:19: saves 140 ms (138 to 143)" */
 static char *title_of(const Analysis *analysis, const Saving *saving)
 {
     const Advice *advice = saving->advice;
@@ -55,7 +55,7 @@ static char *title_of(const Analysis *analysis, const Saving *saving)
     if (advice->standing == STANDING_BOUND)
         g_string_append_printf(text, ": %s", amount);
     else
-        g_string_append_printf(text, " %s %s", advice->is_estimated ? "would save" : "saves",
+        g_string_append_printf(text, ": %s %s", advice->is_estimated ? "would save" : "saves",
                                amount);
     if (!g_str_equal(advice->command, first_command(analysis)))
         g_string_append_printf(text, " of '%s'", advice->command);
@@ -83,7 +83,7 @@ static void conclude_by_hand(const Analysis *analysis, GPtrArray *sentences)
             continue;
         g_autofree char *title = title_of(analysis, saving);
         g_ptr_array_add(sentences,
-                        g_strdup_printf("There is no patch, but a change to %s.", title));
+                        g_strdup_printf("%s. %s There is no patch.", title, saving->advice->what));
         return;
     }
     g_ptr_array_add(sentences,

@@ -37,6 +37,7 @@ static void edge_free(gpointer data)
     g_free(edge->from);
     g_free(edge->to);
     g_free(edge->where);
+    g_free(edge->via);
     g_free(edge);
 }
 
@@ -196,7 +197,7 @@ ProfileSite *profile_site(Profile *profile, const SiteKey *key)
 void profile_add_edge(Profile *profile, const ProfileEdge *edge)
 {
     g_autofree char *name =
-        g_strjoin("\n", or_empty(edge->from), edge->to, or_empty(edge->where), nullptr);
+        g_strjoin("\n", or_empty(edge->from), edge->to, or_empty(edge->where), edge->via, nullptr);
     if (named_list_find(profile->edges, name))
         return;
     ProfileEdge copy = {
@@ -204,6 +205,7 @@ void profile_add_edge(Profile *profile, const ProfileEdge *edge)
         .from = g_strdup(edge->from),
         .to = g_strdup(edge->to),
         .where = g_strdup(edge->where),
+        .via = g_strdup(edge->via),
         .is_own = edge->is_own,
     };
     named_list_add(profile->edges, g_memdup2(&copy, sizeof copy));

@@ -58,6 +58,7 @@ typedef struct {
     char *from; /* the import that was under way; nullptr for the interpreter itself */
     char *to;
     char *where; /* or nullptr */
+    char *via;   /* the dependency's module whose function that line called, or nullptr */
     gboolean is_own;
 } ProfileEdge;
 

@@ -68,6 +68,7 @@ static void read_site(const json_t *object, Profile *profile)
 static void read_edge(const json_t *list, Profile *profile)
 {
     ProfileEdge edge = {
+        .via = (char *)json_string_value(json_array_get(list, 4)),
         .from = (char *)json_string_value(json_array_get(list, 0)),
         .to = (char *)json_string_value(json_array_get(list, 1)),
         .where = (char *)json_string_value(json_array_get(list, 2)),

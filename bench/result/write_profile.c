@@ -67,8 +67,8 @@ static json_t *edges_to_json(const NamedList *edges)
 {
     json_t *list = json_array();
     FOR_EACH (const ProfileEdge, edge, edges->items)
-        json_array_append_new(
-            list, json_pack("[s? s s? b]", edge->from, edge->to, edge->where, edge->is_own));
+        json_array_append_new(list, json_pack("[s? s s? b s*]", edge->from, edge->to, edge->where,
+                                              edge->is_own, edge->via));
     return list;
 }
 

@@ -70,6 +70,7 @@ static Origin origin_of(const Installation *installation, const Arrival *arrival
                         const ModuleFile *module)
 {
     Origin origin = {.name = tail_of(arrival),
+                     .module = arrival->name,
                      .is_namespace = g_str_equal(arrival->how, "namespace")};
     if (origin.is_namespace || g_str_equal(arrival->how, "other"))
         return origin;

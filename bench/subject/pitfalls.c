@@ -140,7 +140,7 @@ void pitfalls_of_commands(const GPtrArray *subjects, Result *result)
         g_hash_table_add(executables, g_strdup(trace->executable));
         g_autofree char *who = name_of(subject);
         if (starts_through_shim(subject))
-            result_add_finding(result, FINDING_SHIM, who, trace->executable);
+            result_add_finding(result, FINDING_SHIM, who, trace->invoked);
     }
     if (g_hash_table_size(executables) > 1)
         report_builds(subjects, result);

@@ -140,12 +140,7 @@ static const struct {
 
 void activities_watch(const char *name, PyObject *module)
 {
-    for (size_t i = 0; log_is_timed() && i < sizeof hooks / sizeof *hooks; i++) {
-        if (*hooks[i].module != *name || strcmp(hooks[i].module, name) != 0)
-            continue;
-        if (hooks[i].class)
-            watch_method(module, hooks[i].class, hooks[i].name, hooks[i].hook);
-        else
-            watch_function(module, hooks[i].name, hooks[i].hook);
-    }
+    for (size_t i = 0; log_is_timed() && i < sizeof hooks / sizeof *hooks; i++)
+        if (*hooks[i].module == *name && strcmp(hooks[i].module, name) == 0)
+            watch_by_proxy(module, hooks[i].class, hooks[i].name, hooks[i].hook);
 }

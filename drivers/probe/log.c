@@ -109,10 +109,12 @@ void log_executable()
     char executable[TEXT_BYTES] = "";
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) <= 0)
         return;
-    char abi[16], prefix[TEXT_BYTES], name[64], library_folder[sizeof prefix + sizeof name];
+    char abi[16], invoked[TEXT_BYTES], prefix[TEXT_BYTES], name[64],
+        library_folder[sizeof prefix + sizeof name];
     snprintf(library_folder, sizeof library_folder, "%s/%s",
              text_of(PySys_GetObject("base_prefix"), prefix, sizeof prefix),
              text_of(PySys_GetObject("platlibdir"), name, sizeof name));
     log_record(RECORD_EXECUTABLE, executable, Py_GetVersion(),
-               text_of(PySys_GetObject("abiflags"), abi, sizeof abi), library_folder, nullptr);
+               text_of(PySys_GetObject("abiflags"), abi, sizeof abi), library_folder,
+               text_of(PySys_GetObject("executable"), invoked, sizeof invoked), nullptr);
 }

@@ -82,6 +82,8 @@ bool watch_function(PyObject *owner, const char *name, HookFunction hook);
 void watch_method(PyObject *module, const char *class, const char *name, HookFunction hook);
 /* Hooks a built-in function for the code of one module. */
 void watch_builtin_in(PyObject *module, const char *name, HookFunction hook);
+/* proxy.c: the same for a function that programs see. `class` may be nullptr. */
+void watch_by_proxy(PyObject *module, const char *class, const char *name, HookFunction hook);
 
 /* stack.c */
 

@@ -35,7 +35,8 @@ typedef enum {
     RECORD_END,        /* "failed" or "" */
     RECORD_MODULE,     /* name, arrival, file, flags (detailed) */
     RECORD_OPTIMIZE,   /* sys.flags.optimize, and "B" if it writes no bytecode (detailed) */
-    RECORD_EXECUTABLE, /* its real file, sys.version, ABI flags, lib folder (detailed) */
+    RECORD_EXECUTABLE, /* its real file, sys.version, ABI flags, lib folder, sys.executable
+                          (detailed) */
     RECORD_NOT_FOUND,  /* a module that was searched for in vain (detailed) */
     RECORD_PROGRAM,    /* the path of the script, the name given to -m, or "-c" */
     RECORD_EDGE,       /* a module that was asked for, and the stack (edges) */

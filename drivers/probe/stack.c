@@ -35,10 +35,15 @@ static const char *file_of(PyObject *code)
     return text_in_code(code, &key, "co_filename");
 }
 
-static bool is_module_body(PyObject *code)
+static bool is_named(PyObject *code, const char *name)
 {
     static PyObject *key;
-    return strcmp(text_in_code(code, &key, "co_name"), "<module>") == 0;
+    return strcmp(text_in_code(code, &key, "co_name"), name) == 0;
+}
+
+static bool is_module_body(PyObject *code)
+{
+    return is_named(code, "<module>");
 }
 
 bool frame_is_module_body(PyObject *frame)
@@ -82,7 +87,9 @@ const char *stack_capture(Stack *stack, StackPurpose purpose)
     for (int depth = 0; frame && !is_done && depth < MOST_FRAMES; depth++) {
         PyObject *code = PyFrame_GetCode(frame);
         if (strncmp(file_of(code), IMPORTLIB, strlen(IMPORTLIB)) == 0) {
-            is_done = stack->length || purpose != STACK_OF_IMPORT;
+            /* That is how `from package import name` reaches the package's __getattr__. */
+            is_done = purpose != STACK_OF_IMPORT ||
+                      (stack->length && !is_named(code, "_handle_fromlist"));
         } else {
             int line = PyFrame_GetLineNumber(frame);
             if (depth || purpose != STACK_OF_SAMPLE || !has_just_begun(code, line))

@@ -11,10 +11,11 @@ from .bindings import Binding
 from .marks import Coverage, Marks
 from .moving import Deferral
 from .source import (
+    IMPORTS,
     File,
-    Import,
     Source,
     decoded_path,
+    dotted,
     is_within,
     last_line,
     read,
@@ -22,11 +23,6 @@ from .source import (
     run_on_import,
 )
 
-# A file that does any of this may use a name unseen, or import from a path that does not last.
-OPAQUE = re.compile(
-    r"(?<![\w.])(globals\(\)|vars\(\)|eval\(|exec\()|sys\.modules\[__name__\]"
-    r"|sys\.path\.(pop|remove)|del sys\.path|sys\.path(\[:\])? = "
-)
 KEPT_ON_PURPOSE = re.compile(r"noqa(?!:)|F401|unused-import|side.?effect", re.I)
 NEVER_DEFERRED = {"typing", "typing_extensions"}
 
@@ -34,7 +30,9 @@ NEVER_DEFERRED = {"typing", "typing_extensions"}
 class Rules:
     """Those that hold however an import is deferred."""
 
-    def __init__(self, own: dict[str, Source], others: Iterator[Source], files: dict[str, Path]):
+    def __init__(
+        self, own: dict[str, Source], others: Iterator[Source], files: dict[str, Path]
+    ) -> None:
         self.own = own
         self.expected = outsiders.Expectations(own.values(), others)
         self.files = files
@@ -55,7 +53,10 @@ class Rules:
             return False
         if binding.module in NEVER_DEFERRED or getattr(statement, "is_lazy", False):
             return False
-        comments = [line.partition("#")[2] for line in source.lines[statement.lineno - 1 : last_line(statement) + 1]]
+        comments = [
+            line.partition("#")[2]
+            for line in source.lines[statement.lineno - 1 : last_line(statement) + 1]
+        ]
         if KEPT_ON_PURPOSE.search(" ".join(comments)):
             return False
         if binding.module in self.own:
@@ -67,13 +68,37 @@ class Rules:
         return not any(map(self.has_effect, [binding.module, f"{binding.module}.{alias.name}"]))
 
 
+def _is_opaque(source: Source) -> bool:
+    """Whether it may use a name unseen, or import from a path that does not last."""
+    for node in source.nodes:
+        if isinstance(node, ast.Call):
+            called = dotted(node.func)
+            if called in ("globals", "eval", "exec") or (called == "vars" and not node.args):
+                return True
+            if source.resolved(node.func) in ("sys.path.pop", "sys.path.remove"):
+                return True
+        elif isinstance(node, ast.Subscript) and dotted(node.slice) == "__name__":
+            return True
+        elif isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
+            if (
+                source.resolved(node.value if isinstance(node, ast.Subscript) else node)
+                == "sys.path"
+            ):
+                return True
+    return False
+
+
 def _rebound_names(source: Source, found: list[Binding]) -> set[str]:
     """`import a.b` beside `import a.c` binds nothing anew."""
     counts = bindings.bound_in_scope(source.tree)
     plain = Counter(
-        each.name for each in found if isinstance(each.statement, ast.Import) and not each.alias.asname
+        each.name
+        for each in found
+        if isinstance(each.statement, ast.Import) and not each.alias.asname
     )
-    declared = {name for node in source.nodes if isinstance(node, ast.Global) for name in node.names}
+    declared = {
+        name for node in source.nodes if isinstance(node, ast.Global) for name in node.names
+    }
     # A star import further down may bind any name.
     last_star = max((each.statement.lineno for each in found if each.name == "*"), default=0)
     starred = {each.name for each in found if each.statement.lineno <= last_star}
@@ -86,7 +111,7 @@ def _lazy_deferrals(
     """Naming a module makes all of the file's imports of it lazy."""
     nested = [s for s in run_on_import(source.tree.body) if s not in source.tree.body]
     eager = {each.module for each in found if each not in allowed}
-    for statement in (each for each in nested if isinstance(each, Import)):
+    for statement in (each for each in nested if isinstance(each, IMPORTS)):
         is_from = isinstance(statement, ast.ImportFrom)
         eager |= {alias.name for alias in statement.names if not is_from}
         eager |= {source.absolute(statement)} if isinstance(statement, ast.ImportFrom) else set()
@@ -101,7 +126,7 @@ def _lazy_deferrals(
 def _describe_bindings(source: Source, coverage: Coverage, rules: Rules) -> Iterator[object]:
     found = bindings.find(source)
     rebound = _rebound_names(source, found)
-    is_opaque = OPAQUE.search(source.text)
+    is_opaque = _is_opaque(source)
     allowed = [each for each in found if not is_opaque and rules.allow(source, each, rebound)]
     if lazy.IS_AVAILABLE:
         deferrals = _lazy_deferrals(source, coverage, found, allowed)
@@ -150,7 +175,9 @@ def answer(
             {
                 "index": index,
                 "bindings": list(_describe_bindings(source, coverage, rules)),
-                "places": [] if has_own_policy or is_library else _describe_places(source, coverage),
+                "places": []
+                if has_own_policy or is_library
+                else _describe_places(source, coverage),
             }
         )
     return {

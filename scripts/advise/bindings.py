@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from .source import (
+    IMPORTS,
     Function,
     Import,
     Source,
@@ -48,7 +49,7 @@ class Binding:
 
 
 def names_bound_by(node: ast.AST) -> list[str]:
-    if isinstance(node, Import):
+    if isinstance(node, IMPORTS):
         return [bound_name(node, alias) for alias in node.names]
     if isinstance(node, ast.Name):
         return [] if isinstance(node.ctx, ast.Load) else [node.id]
@@ -69,7 +70,9 @@ def bound_in_scope(scope: Function | ast.Module) -> Counter[str]:
         counts.update(names_bound_by(node))
         if isinstance(node, ast.comprehension):
             pending += [node.iter, *node.ifs]
-        elif not isinstance(node, Function | ast.ClassDef | ast.Lambda):
+        elif not isinstance(
+            node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+        ):
             pending += ast.iter_child_nodes(node)
     return counts
 
@@ -84,7 +87,9 @@ class _UseFinder(ast.NodeVisitor):
         self.by_name: dict[str, list[Binding]] = {}
         for binding in bindings:
             self.by_name.setdefault(binding.name, []).append(binding)
-        futures = [a.name for s in source.tree.body if is_future(s) for a in getattr(s, "names", [])]
+        futures = [
+            a.name for s in source.tree.body if is_future(s) for a in getattr(s, "names", [])
+        ]
         self.evaluates_annotations = "annotations" not in futures
         self.reads_annotations = bool(READS_ANNOTATIONS.search(source.text))
         self.function: Function | None = None
@@ -205,7 +210,7 @@ def find(source: Source) -> list[Binding]:
     """Only those of statements that are not inside an `if` or a `try`."""
     bindings = []
     for statement in source.tree.body:
-        if not isinstance(statement, Import) or is_future(statement):
+        if not isinstance(statement, IMPORTS) or is_future(statement):
             continue
         for index, alias in enumerate(statement.names):
             is_from = isinstance(statement, ast.ImportFrom)

@@ -50,8 +50,10 @@ class Editor:
             if any(self._inserted.get(number) for number in range(first, after + 1)):
                 continue
             above, below = self._blanks(first - 1, -1), self._blanks(after, 1)
-            is_at_top = all(n in self._deleted and not self._inserted.get(n) for n in range(1, first))
-            self._deleted.update(below if is_at_top else min(above, below, key=len))
+            is_at_top = all(
+                n in self._deleted and not self._inserted.get(n) for n in range(1, first)
+            )
+            self._deleted.update(below if is_at_top or len(below) < len(above) else above)
 
     def _kept_line(self, number: int) -> str:
         line = self.source.lines[number]

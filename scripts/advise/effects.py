@@ -1,10 +1,11 @@
 """What importing a module does to others, as far as its source shows."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator, Mapping
 
-from .source import Function, Source, dotted, last_name, run_on_import
+from .source import DEFINITIONS, Function, Source, dotted, last_name, run_on_import
 
 ANYTHING = ""  # in place of the module that is changed
 # Importing these changes how the program behaves, and their source does not show it.
@@ -14,6 +15,9 @@ KNOWN = {
     *"matplotlib.backends pkg_resources.extern".split(),
 }
 REGISTERS = re.compile(r"regist|install|patch|connect|subscribe|add_?(command|hook|codec)", re.I)
+# Calls that leave nothing behind, or only output, which is compared anyway.
+HARMLESS = ("time.", "re.", "math.", "hashlib.", "warnings.warn", "gc.collect", "sys.stdout.write")
+BUILT_IN_EFFECTS = {"setattr", "delattr", "exec", "eval", "__import__", "open"}
 MUTATES = {"append", "add", "insert", "extend", "update", "setdefault"}
 WATCHES_SUBCLASSES = re.compile(r"__init_subclass__|__subclasses__|metaclass=(?!(abc\.)?ABCMeta)")
 
@@ -37,9 +41,13 @@ def _keeps_its_argument(definition: ast.AST) -> bool:
             return True
         if isinstance(node, ast.Global):
             return True
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-            if node.func.attr in MUTATES or REGISTERS.search(node.func.attr):
-                return True
+        method = (
+            node.func.attr
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+            else ""
+        )
+        if method in MUTATES or REGISTERS.search(method):
+            return True
     return False
 
 
@@ -48,7 +56,9 @@ class Effects:
         self.own = own
         self.packages = {name.partition(".")[0] for name in own}
         self.asks_for_subclasses = {
-            name for each in own.values() for name in re.findall(r"(\w+)\.__subclasses__", each.text)
+            name
+            for each in own.values()
+            for name in re.findall(r"(\w+)\.__subclasses__", each.text)
         }
 
     def definition(self, name: str, depth: int = 0) -> tuple[Source, ast.stmt | None] | None:
@@ -76,7 +86,9 @@ class Effects:
                     yield found[0].module
             elif REGISTERS.search(name.rpartition(".")[2]) or name.endswith(".receiver"):
                 yield ANYTHING
-        for name in filter(None, (source.resolved(_root(b)) for b in getattr(statement, "bases", []))):
+        for name in filter(
+            None, (source.resolved(_root(b)) for b in getattr(statement, "bases", []))
+        ):
             if found := self.definition(name):
                 is_asked = name.rpartition(".")[2] in self.asks_for_subclasses
                 if is_asked or WATCHES_SUBCLASSES.search(found[0].text):
@@ -85,14 +97,17 @@ class Effects:
     def of_call(self, source: Source, call: ast.Call) -> Iterator[str]:
         root = _root(call)
         if name := source.resolved(root):
-            yield self.owner(name)
+            if not name.startswith(HARMLESS):
+                yield self.owner(name)
         elif isinstance(root, ast.Name) and root is call.func:
             # The file's own function counts if it reaches for anything imported.
             named = [each for each in source.tree.body if getattr(each, "name", None) == root.id]
-            inner = [node for each in named for node in ast.walk(each) if isinstance(node, ast.stmt)]
+            inner = [
+                node for each in named for node in ast.walk(each) if isinstance(node, ast.stmt)
+            ]
             for statement in inner:
                 yield from self.of_statement(source, statement, follows_calls=False)
-            if not named:
+            if root.id in BUILT_IN_EFFECTS or not (named or hasattr(builtins, root.id)):
                 yield ANYTHING
 
     def of_statement(self, source: Source, node: ast.stmt, follows_calls: bool) -> Iterator[str]:
@@ -100,7 +115,7 @@ class Effects:
             if name := source.resolved(_root(target)):
                 yield self.owner(name)
         call = getattr(node, "value", None)
-        if isinstance(node, Function | ast.ClassDef):
+        if isinstance(node, DEFINITIONS):
             yield from self.of_definition(source, node)
         elif isinstance(call, ast.Call):
             is_for_effect = isinstance(node, ast.Expr) or REGISTERS.search(last_name(call))

@@ -7,7 +7,16 @@ from collections.abc import Iterator
 from .bindings import names_bound_by
 from .editor import Editor
 from .marks import Coverage
-from .source import Function, Import, Source, blocks_of, dotted, first_line, last_line, last_name
+from .source import (
+    DEFINITIONS,
+    IMPORTS,
+    Source,
+    blocks_of,
+    dotted,
+    first_line,
+    last_line,
+    last_name,
+)
 
 FLAG = "_collecting"
 REASON = "# Imports make little garbage, so spare the collector their objects."
@@ -17,8 +26,8 @@ IMPORTING_CALLS = {"import_module", "__import__"}
 def _opening_imports(source: Source) -> list[ast.stmt]:
     """Up to the last import that no definition comes before."""
     body = source.tree.body[source.tree.body.index(source.opening) :] if source.opening else []
-    early = list(itertools.takewhile(lambda s: not isinstance(s, Function | ast.ClassDef), body))
-    importing = [i for i, s in enumerate(early) if any(isinstance(n, Import) for n in ast.walk(s))]
+    early = list(itertools.takewhile(lambda s: not isinstance(s, DEFINITIONS), body))
+    importing = [i for i, s in enumerate(early) if any(isinstance(n, IMPORTS) for n in ast.walk(s))]
     # What `if __name__ == "__main__"` runs is the program, and no import.
     importing = [i for i in importing if "'__main__'" not in ast.dump(early[i])]
     return early[importing[0] : importing[-1] + 1] if importing else []
@@ -27,7 +36,7 @@ def _opening_imports(source: Source) -> list[ast.stmt]:
 def _imports_something(source: Source, statement: ast.stmt) -> bool:
     if not source.stands_alone(statement):
         return False
-    if isinstance(statement, Import):
+    if isinstance(statement, IMPORTS):
         return True
     value = statement.value if isinstance(statement, ast.Assign | ast.Expr) else None
     is_one_line = statement.lineno == last_line(statement)
@@ -36,7 +45,9 @@ def _imports_something(source: Source, statement: ast.stmt) -> bool:
 
 def _nested_runs(source: Source, coverage: Coverage) -> Iterator[list[ast.stmt]]:
     """One that runs again and again would freeze garbage each time."""
-    mains = [s for s in source.tree.body if isinstance(s, ast.If) and "'__main__'" in ast.dump(s.test)]
+    mains = [
+        s for s in source.tree.body if isinstance(s, ast.If) and "'__main__'" in ast.dump(s.test)
+    ]
     for statement in (node for node in source.nodes if isinstance(node, ast.stmt)):
         for block in blocks_of(statement):
             for imports, group in itertools.groupby(block, lambda s: _imports_something(source, s)):

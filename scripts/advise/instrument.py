@@ -40,7 +40,7 @@ class _Marker(ast.NodeTransformer):
         return node
 
     def mark_statements(self, block: list[ast.stmt], in_function: bool) -> None:
-        marked = []
+        marked: list[ast.stmt] = []
         for position, statement in enumerate(block):
             is_function = isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef)
             for inner in blocks_of(statement):

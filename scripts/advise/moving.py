@@ -9,7 +9,7 @@ from .bindings import Binding
 from .editor import Editor
 from .marks import Coverage
 from .placement import Placer
-from .source import Import, Source, first_line, is_for_type_checkers, last_line
+from .source import IMPORTS, Import, Source, first_line, is_for_type_checkers, last_line
 
 
 @dataclass
@@ -110,7 +110,7 @@ def _leading_imports(block: list[ast.stmt], after: ast.stmt) -> list[ast.stmt]:
     """`after`, and the imports that directly follow it."""
     run = [after]
     for statement in block[block.index(after) + 1 :]:
-        if not isinstance(statement, Import):
+        if not isinstance(statement, IMPORTS):
             break
         run.append(statement)
     return run
@@ -119,7 +119,7 @@ def _leading_imports(block: list[ast.stmt], after: ast.stmt) -> list[ast.stmt]:
 def _provide_flag(editor: Editor, before: int, has_typing: bool) -> tuple[str, list[str]]:
     """How to spell TYPE_CHECKING at that line, and what has to go right above it."""
     source = editor.source
-    earlier = [s for s in source.tree.body if isinstance(s, Import) and s.lineno < before]
+    earlier = [s for s in source.tree.body if isinstance(s, IMPORTS) and s.lineno < before]
     for statement in earlier:
         if isinstance(statement, ast.Import):
             for alias in (each for each in statement.names if each.name == "typing"):
@@ -161,7 +161,7 @@ def _keep_for_type_checkers(editor: Editor, typed: list[Binding], has_typing: bo
     blocks = [s.body for s in body if isinstance(s, ast.If) and is_for_type_checkers(s)]
     if blocks and source.begins_line(first := blocks[0][0]):
         margin, line = source.margin(first), source.above_comments(first)
-        if isinstance(first, Import):
+        if isinstance(first, IMPORTS):
             line = last_line(_leading_imports(blocks[0], first)[-1]) + 1
         editor.insert(line, _imports(source, typed, margin), margin)
         return

@@ -1,4 +1,4 @@
-"""What other files expect of a module: its names, its submodules, and that importing it can fail."""
+"""What other files expect of a module: its names, its submodules, and its failures."""
 
 import ast
 import os
@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .source import Import, Source, dotted, is_within, last_name, read
+from .source import IMPORTS, Import, Source, dotted, is_within, last_name, read
 
 CATCH_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
 
@@ -29,7 +29,9 @@ def own_sources(loaded: list[Source]) -> dict[str, Source]:
     sources = {each.module: each for each in loaded}
     packages = [each for each in loaded if each.is_package]
     for package in packages:
-        if any(other is not package and is_within(package.module, other.module) for other in packages):
+        if any(
+            other is not package and is_within(package.module, other.module) for other in packages
+        ):
             continue
         for path in _python_files(package.path.parent):
             name = _module_of(path, package.path.parent, package.module)
@@ -52,9 +54,9 @@ def other_sources(
     if checkout:
         files |= {path: _module_of(path, checkout, "") for path in _python_files(checkout)}
     for path, name in files.items():
-        if path.resolve() not in known and os.access(path, os.R_OK) and path.is_file():
-            if mention.search(path.read_bytes()) and (source := read(path, name)):
-                yield source
+        is_new = path.resolve() not in known and os.access(path, os.R_OK) and path.is_file()
+        if is_new and mention.search(path.read_bytes()) and (source := read(path, name)):
+            yield source
 
 
 class Expectations:
@@ -75,10 +77,12 @@ class Expectations:
         return prefixes
 
     def _add_names(self, source: Source, is_own: bool) -> None:
-        asked, reached = set(), set()
+        asked, reached = set[str](), set[str]()
         for node in source.nodes:
-            if isinstance(node, Import):
-                asked.update(p for name in _requested(source, node) for p in self._add_prefixes(name))
+            if isinstance(node, IMPORTS):
+                asked.update(
+                    p for name in _requested(source, node) for p in self._add_prefixes(name)
+                )
             elif isinstance(node, ast.Attribute) and (name := source.resolved(node)):
                 reached.update(self._add_prefixes(name))
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
@@ -98,10 +102,12 @@ class Expectations:
             caught = {
                 name
                 for handler in node.handlers
-                for name in (map(last_name, ast.walk(handler.type)) if handler.type else ["Exception"])
+                for name in (
+                    map(last_name, ast.walk(handler.type)) if handler.type else ["Exception"]
+                )
             }
             if caught & CATCH_IMPORT_ERRORS:
-                for statement in (each for each in node.body if isinstance(each, Import)):
+                for statement in (each for each in node.body if isinstance(each, IMPORTS)):
                     self.guarded.update(_requested(source, statement))
 
     def takes(self, source: Source, name: str) -> bool:
@@ -123,7 +129,11 @@ def _requested(source: Source, statement: Import) -> list[str]:
 def _exported(source: Source) -> set[object] | None:
     if b"__all__" not in source.data:
         return None
-    simple = (s for s in source.tree.body if isinstance(s, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr))
+    simple = (
+        s
+        for s in source.tree.body
+        if isinstance(s, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr)
+    )
     about_all = [s for s in simple if any(dotted(node) == "__all__" for node in ast.walk(s))]
     constants = {n.value for s in about_all for n in ast.walk(s) if isinstance(n, ast.Constant)}
     return set(constants) if about_all else None

@@ -4,7 +4,7 @@ import ast
 
 from .bindings import names_bound_by
 from .marks import Coverage
-from .source import Function, Import, Source, blocks_of, is_docstring
+from .source import IMPORTS, Function, Source, blocks_of, is_docstring
 
 
 class Placer:
@@ -41,7 +41,7 @@ class Placer:
 
     def latest(self, block: list[ast.stmt]) -> list[ast.stmt] | None:
         """The statements to put it before; None if one of them shares its line."""
-        places = []
+        places: list[ast.stmt] = []
         for statement in block:
             if not self.mentions(statement, []):
                 continue
@@ -53,7 +53,7 @@ class Placer:
 
     def places(self, function: Function) -> list[ast.stmt] | None:
         body = function.body[is_docstring(function.body[0]) :]
-        top = next((each for each in body if not isinstance(each, Import)), None)
+        top = next((each for each in body if not isinstance(each, IMPORTS)), None)
         if top is None or not self.source.begins_line(top):
             return None
         late = self.latest(body)

@@ -7,6 +7,7 @@ or "finalizer NAME", for an object that would lose something if it were never co
 import atexit
 import builtins
 import os
+import posix
 import sys
 
 _log = os.environ.get("STARTBENCH_MARKS", os.devnull)
@@ -15,11 +16,11 @@ _imports_by_mark: dict[str, set[str]] = {}
 _repeated: set[str] = set()
 
 
-# The program may close any descriptor, and replace any function.
-def _write(line: str, os_open=os.open, write=os.write, close=os.close) -> None:  # type: ignore[no-untyped-def]
-    descriptor = os_open(_log, os.O_WRONLY | os.O_APPEND)
-    write(descriptor, f"{line}\n".encode(errors="replace"))
-    close(descriptor)
+def _write(line: str) -> None:
+    """The program may close any descriptor, so none is kept."""
+    descriptor = posix.open(_log, os.O_WRONLY | os.O_APPEND)
+    posix.write(descriptor, f"{line}\n".encode(errors="replace"))
+    posix.close(descriptor)
 
 
 def _import_under_way() -> str:

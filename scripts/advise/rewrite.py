@@ -79,5 +79,7 @@ def answer(orders: list[Order], logs: list[str], optimize: int, has_typing: bool
                 _compile(folder / path.name, path, optimize)
         except (SyntaxError, ValueError, py_compile.PyCompileError):
             return {"error": f"{path.name} would no longer compile"}
-        (folder / f"{path.name}.diff").write_bytes(diff(unquote_to_bytes(order["name"]), source.data, edited))
+        (folder / f"{path.name}.diff").write_bytes(
+            diff(unquote_to_bytes(order["name"]), source.data, edited)
+        )
     return {}

@@ -13,6 +13,8 @@ from urllib.parse import unquote_to_bytes
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Import = ast.Import | ast.ImportFrom
+IMPORTS = (ast.Import, ast.ImportFrom)
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 SHORTEST_LINE_LIMIT, LONGEST_LINE_LIMIT = 79, 120
 
@@ -82,13 +84,14 @@ def run_on_import(block: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield from run_on_import(getattr(statement, "orelse", []))
             continue
         yield statement
-        if not isinstance(statement, Function | ast.ClassDef):
+        if not isinstance(statement, DEFINITIONS):
             for inner in blocks_of(statement):
                 yield from run_on_import(inner)
 
 
 def first_line(statement: ast.stmt) -> int:
-    return min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+    decorators = statement.decorator_list if isinstance(statement, DEFINITIONS) else []
+    return min([statement.lineno, *(each.lineno for each in decorators)])
 
 
 def last_line(node: ast.stmt | ast.expr | ast.alias) -> int:
@@ -144,7 +147,7 @@ class Source:
     @cached_property
     def imported(self) -> dict[str, str]:
         """What each name that an import binds, anywhere in the file, stands for."""
-        names = {}
+        names: dict[str, str] = {}
         for node in self.nodes:
             if isinstance(node, ast.ImportFrom):
                 module = self.absolute(node)

@@ -88,7 +88,9 @@ def _by_hyperfine(old: str, new: str, scratch: Path) -> tuple[float, float]:
         commands = [old, new] if turn % 2 else [new, old]
         hyperfine = subjects.rivals() / "hyperfine"
         client.execute(hyperfine, "-N", "--runs", RUNS, "--export-json", file, *commands)
-        medians = {each["command"]: each["median"] for each in json.loads(file.read_text())["results"]}
+        medians = {
+            each["command"]: each["median"] for each in json.loads(file.read_text())["results"]
+        }
         ratios.append(medians[new] / medians[old])
         starts.append(medians[old])
     return statistics.median(ratios), statistics.median(starts)
@@ -109,7 +111,7 @@ def _try(tool: str, work: str, old: Path, new: Path, scratch: Path) -> Outcome:
     client.execute(*applying)
     works = _real_work(new, work, scratch / "work") == expected
     client.execute(*shlex.split(commands[1]))
-    measured, start_s = _by_hyperfine(*commands, scratch)
+    measured, start_s = _by_hyperfine(commands[0], commands[1], scratch)
     client.execute(*applying, "--reverse")
     return Outcome(
         promised=answer.get("together", {}).get("ratio", 1),

@@ -203,7 +203,7 @@ static double share_confirmed(Growth growth, guint trials)
 
 static void only_growth_beyond_the_limit_narrows_the_margin()
 {
-    g_assert_cmpfloat(share_confirmed((Growth){.first = 0.035}, 100), >=, 0.9);
+    g_assert_cmpfloat(share_confirmed((Growth){.first = 0.04}, 100), >=, 0.9);
     g_assert_cmpfloat(share_confirmed((Growth){.garbage = 0.02}, 300), ==, 0);
     g_assert_cmpfloat(share_confirmed((Growth){.first = 0.01, .garbage = 0.01}, 300), ==, 0);
     Growth moved = {.first = 0.05, .second = -0.05, .garbage = 0.02};

@@ -80,7 +80,7 @@ static gboolean measure_lazy(Adviser *adviser, Given *given, gboolean *is_measur
     launch_set(launch, "PYTHON_LAZY_IMPORTS", "all");
     Advice *advice = add_bound(adviser, &lazy, given);
     if (!trial_by_itself(adviser, given, (Variant){eager, patch}, (Variant){launch, patch}, advice,
-                   error))
+                         error))
         return FALSE;
     *is_measured = advice->standing == STANDING_BOUND;
     return TRUE;

@@ -75,6 +75,7 @@ static const Binding *leading_binding(const Effect *effect, gboolean is_blocked)
     double most = -1;
     for (guint i = 0; i < effect->code->bindings->len; i++) {
         const Binding *binding = effect->code->bindings->pdata[i];
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): each set has a flag for each binding
         if (!effect->cut[i] || effect->before[i] || (is_blocked && !binding->blocker))
             continue;
         effect->after[i] = false;

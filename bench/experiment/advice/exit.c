@@ -23,12 +23,12 @@ gboolean advise_on_exit(Adviser *adviser, GError **error)
     g_autoptr(NamedList) after = before ? own_code_overlay(adviser->code, edits, error) : nullptr;
     if (!after)
         return FALSE;
-    Advice *advice = adviser_add(adviser, "skip-exit", "the exit",
+    Advice *advice = adviser_add(adviser, "skip-exit", "finalization",
                                  "Flush stdout and stderr, and leave by os._exit.", given);
     advice->risk = g_strdup("No finalizer runs, and what other files have buffered is lost. Called "
                             "from main, it also skips atexit and waiting for threads.");
-    if (!trial_by_itself(adviser, given, (Variant){launch, before}, (Variant){launch, after}, advice,
-                   error))
+    if (!trial_by_itself(adviser, given, (Variant){launch, before}, (Variant){launch, after},
+                         advice, error))
         return FALSE;
     if (advice->standing == STANDING_DROPPED)
         adviser_withdraw(adviser, advice);

@@ -36,7 +36,7 @@ static Launch *direct_launch(const Subject *subject)
         return nullptr;
     for (guint i = 0; launch->arguments[i]; i++) {
         const char *word = launch->arguments[i];
-        const char *real = is_python(word) ? trace->executable : script_named(trace, word);
+        const char *real = is_python(word) ? trace->invoked : script_named(trace, word);
         gboolean is_launcher = !i && trace->programs->len > 1 && real == trace->programs->pdata[0];
         if (!real || is_launcher || !g_file_test(real, G_FILE_TEST_IS_EXECUTABLE))
             continue;
@@ -60,6 +60,6 @@ gboolean advise_on_launcher(Adviser *adviser, GError **error)
                     "Start the program without this shim or launcher.", given);
     advice->remedy = command_join((const char **)direct->arguments);
     advice->risk = g_strdup("Nothing then chooses a version or brings the environment up to date.");
-    return trial_by_itself(adviser, given, (Variant){.launch = as_typed}, (Variant){.launch = direct},
-                     advice, error);
+    return trial_by_itself(adviser, given, (Variant){.launch = as_typed},
+                           (Variant){.launch = direct}, advice, error);
 }

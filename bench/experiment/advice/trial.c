@@ -150,7 +150,7 @@ gboolean trial_measure(const Adviser *adviser, const Given *given, Variant befor
 }
 
 gboolean trial_by_itself(const Adviser *adviser, Given *given, Variant before, Variant after,
-                   Advice *advice, GError **error)
+                         Advice *advice, GError **error)
 {
     g_autoptr(GError) flaw = nullptr;
     if (!trial_behaviour(given, after, &flaw, error))

@@ -20,7 +20,7 @@ gboolean trial_measure(const Adviser *adviser, const Given *given, Variant befor
                        Advice *advice, GError **error);
 /* For what is not part of the patch: the behaviour of `after`, and then the same. */
 gboolean trial_by_itself(const Adviser *adviser, Given *given, Variant before, Variant after,
-                   Advice *advice, GError **error);
+                         Advice *advice, GError **error);
 
 /* Adds arms to the result: the command, and unless `patch` is empty the command with it. */
 gboolean trial_confirm(const Adviser *adviser, const Given *given, const NamedList *patch,

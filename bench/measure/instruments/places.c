@@ -67,6 +67,7 @@ static const char *keep(Places *places, const char *text)
 static Origin kept(Places *places, Origin origin)
 {
     origin.name = keep(places, origin.name);
+    origin.module = keep(places, origin.module);
     origin.distribution = keep(places, origin.distribution);
     return origin;
 }
@@ -126,9 +127,33 @@ static char *const *lines_of(SourceFile *file, const char *path)
         g_file_get_contents(path, &text, nullptr, nullptr);
     GPtrArray *lines = g_ptr_array_new();
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-        g_ptr_array_add(lines, g_strdup(g_strstrip(line)));
+        g_ptr_array_add(lines, g_strdup(g_strchomp(line)));
     g_ptr_array_add(lines, nullptr);
     return file->lines = (GStrv)g_ptr_array_free(lines, FALSE);
+}
+
+static const char *unindented(const char *line)
+{
+    return line + strspn(line, " \t");
+}
+
+/* By the nearest `def` or `class` above it that is indented less. */
+static gboolean is_in_function(char *const *lines, guint number)
+{
+    if (!number || number > g_strv_length((char **)lines) || *unindented(lines[number - 1]) == '@')
+        return FALSE;
+    ptrdiff_t depth = G_MAXINT;
+    for (guint i = number; i > 0 && depth; i--) {
+        const char *text = unindented(lines[i - 1]);
+        if (!*text || strchr("#)", *text) || text - lines[i - 1] >= depth)
+            continue;
+        depth = text - lines[i - 1];
+        if (g_str_has_prefix(text, "class "))
+            return FALSE;
+        if (g_str_has_prefix(text, "def ") || g_str_has_prefix(text, "async def "))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 /* A hash of the line's text, and how many lines above it have the same. The text itself may hold a
@@ -138,10 +163,10 @@ static char *line_id(SourceFile *file, const StackFrame *frame)
     char *const *lines = lines_of(file, frame->path);
     if (!frame->line || frame->line > g_strv_length((char **)lines))
         return g_strdup_printf("%s:%u", file->origin.name, frame->line);
-    const char *text = lines[frame->line - 1];
+    const char *text = unindented(lines[frame->line - 1]);
     guint repeats = 0;
     for (guint i = 0; i + 1 < frame->line; i++)
-        repeats += g_str_equal(lines[i], text);
+        repeats += g_str_equal(unindented(lines[i]), text);
     /* old.py and new.py are two versions of one file. */
     const char *name = file->is_script ? MAIN_MODULE : file->origin.name;
     return g_strdup_printf("%s#%06x.%u", name, g_str_hash(text) & 0xffffff, repeats);
@@ -164,6 +189,7 @@ static SourceLine *place_of(Places *places, const StackFrame *frame)
 
 typedef struct {
     StackFrame innermost, own, body;
+    StackFrame callee; /* the last function before either of those two */
 } Candidates;
 
 /* The frames point into `stack`, which is overwritten. */
@@ -180,6 +206,8 @@ static Candidates candidates_in(Places *places, char *stack)
             found.body = frame;
         if (file_at(places, frame.path)->origin.is_own)
             found.own = frame;
+        if (!found.own.path && !found.body.path)
+            found.callee = frame;
     }
     return found;
 }
@@ -218,6 +246,13 @@ const SourceLine *places_of_request(Places *places, const Request *request)
     return place;
 }
 
+const char *places_of_callee(Places *places, const Request *request)
+{
+    g_autofree char *stack = g_strdup(request->stack);
+    StackFrame callee = candidates_in(places, stack).callee;
+    return callee.path ? file_at(places, callee.path)->origin.module : nullptr;
+}
+
 const SourceLine *places_of_piece(Places *places, const TracePiece *piece)
 {
     g_autofree char *stack = g_strdup(piece->stack);
@@ -226,7 +261,10 @@ const SourceLine *places_of_piece(Places *places, const TracePiece *piece)
     if (!frame.path)
         frame = found.body.path ? found.body : found.innermost;
     SourceLine *place = place_of(places, &frame);
-    if (place && !place->id)
-        place->id = line_id(file_at(places, frame.path), &frame);
+    if (!place || place->id)
+        return place;
+    SourceFile *file = file_at(places, frame.path);
+    place->id = line_id(file, &frame);
+    place->is_in_function = place->is_own && is_in_function(lines_of(file, frame.path), frame.line);
     return place;
 }

@@ -8,10 +8,12 @@ typedef struct {
     char *text; /* "mytool/cli.py:19" */
     char *id;   /* stays the same when lines are added above it */
     gboolean is_own;
+    gboolean is_in_function; /* of the user's, and no class statement; set with `id` */
 } SourceLine;
 
 typedef struct {
     const char *name;         /* as it is shown, such as "mytool/cli.py" */
+    const char *module;       /* or nullptr */
     const char *distribution; /* or nullptr */
     gboolean is_own;
     gboolean is_namespace;
@@ -38,5 +40,7 @@ const Origin *places_file(Places *places, const char *path);
 
 /* The line that asked: the innermost of the user's own, or else the innermost. */
 const SourceLine *places_of_request(Places *places, const Request *request);
+/* The module, not the user's, whose function their line or a module's body called to ask. */
+const char *places_of_callee(Places *places, const Request *request);
 /* The line that the time went to: the innermost of the user's own, or else the module body's. */
 const SourceLine *places_of_piece(Places *places, const TracePiece *piece);

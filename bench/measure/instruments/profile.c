@@ -22,14 +22,18 @@ static void add_to_site(Profile *profile, const TracePiece *piece, Places *place
 {
     /* A collection is the doing of all that was allocated, and not of the line that it fell in. */
     const char *module = piece->activity == ACTIVITY_GARBAGE ? nullptr : piece->module;
-    const SourceLine *place = module && piece->stack ? places_of_piece(places, piece) : nullptr;
+    gboolean has_line = piece->stack && (module || piece->activity >= ACTIVITY_WAITING);
+    const SourceLine *place = has_line ? places_of_piece(places, piece) : nullptr;
     if (module && !place && piece->activity == ACTIVITY_NONE)
         return;
+    /* What a class's body has a function of the user's do is that function's work. */
+    gboolean is_plain = place && place->is_in_function && !piece->count &&
+                        g_strcmp0(piece->unit, operation_words(OPERATION_CLASS)->unit) == 0;
     SiteKey key = {
         .module = module,
         .phase = module ? nullptr : piece->phase->name,
-        .activity = activity_words(piece->activity)->name,
-        .unit = piece->unit,
+        .activity = is_plain ? nullptr : activity_words(piece->activity)->name,
+        .unit = is_plain ? nullptr : piece->unit,
         .line = place ? place->text : nullptr,
         .line_id = place ? place->id : nullptr,
         .folder = piece->folder,
@@ -102,16 +106,21 @@ void profile_add_graph(Profile *profile, const Launch *launch, Places *places)
     if (!launcher_run(launcher, probed, &reply, nullptr))
         return;
     g_autoptr(Trace) trace = probe_collect(probe, &reply, nullptr);
+    /* Some modules are loaded without any request, as by their file's path. */
+    g_autoptr(GHashTable) imported = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; trace && i < trace->edges->len; i++) {
         const TraceEdge *edge = &g_array_index(trace->edges, TraceEdge, i);
         const SourceLine *place = places_of_request(places, &edge->request);
+        const char *callee = places_of_callee(places, &edge->request);
         ProfileEdge kept = {
             .from = (char *)edge->request.parent,
             .to = (char *)edge->module,
             .where = place ? place->text : nullptr,
+            .via = callee && g_hash_table_contains(imported, callee) ? (char *)callee : nullptr,
             .is_own = place && place->is_own,
         };
         profile_add_edge(profile, &kept);
+        g_hash_table_add(imported, kept.to);
     }
 }
 

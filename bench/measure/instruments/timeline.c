@@ -4,7 +4,9 @@
 
 enum {
     /* A thread that has given up the CPU for less was taking a page fault, or the like. */
-    LEAST_WAIT_NS = 200000
+    LEAST_WAIT_NS = 200000,
+    /* From the last record of a process to the waking of whoever waits for its end. */
+    WAKING_NS = 8000000,
 };
 
 static gboolean outlasts(const Process *one, const Process *other)
@@ -32,6 +34,30 @@ static gboolean is_in_program(const Process *process)
     return phase_by_name(process->phase->name) == PHASE_PROGRAM;
 }
 
+/* The stretch that its main thread is now idle for, unless it is in a plain sleep; or nullptr. */
+static const Idle *idle_now(const Timeline *timeline, Process *process)
+{
+    const GArray *idles = process->logged->idles;
+    guint64 now_ns = (guint64)timeline->now_ns;
+    while (process->next_idle < idles->len &&
+           g_array_index(idles, Idle, process->next_idle).end_ns < now_ns)
+        process->next_idle++;
+    const Frame *frame = thread_top(process->main_thread);
+    if (process->next_idle == idles->len ||
+        (frame->activity == ACTIVITY_WAITING && !frame->awaits_thread))
+        return nullptr;
+    const Idle *idle = &g_array_index(idles, Idle, process->next_idle);
+    return idle->start_ns < now_ns ? idle : nullptr;
+}
+
+/* A read, a poll or a lock does not say what it waits for. It is taken to be what ends as it does.
+ */
+static gboolean wakes_at(const Timeline *timeline, Process *process, guint64 end_ns)
+{
+    const Idle *idle = idle_now(timeline, process);
+    return idle && end_ns <= idle->end_ns + LEAST_WAIT_NS && end_ns + WAKING_NS >= idle->end_ns;
+}
+
 /* A child's own start and exit are the price of starting a process, and stay with its parent. */
 static Process *awaited_process(Timeline *timeline)
 {
@@ -39,9 +65,9 @@ static Process *awaited_process(Timeline *timeline)
     if (!process)
         return timeline->unborn ? nullptr : timeline->leader;
     timeline->leader = process;
-    while (thread_top(process->main_thread)->activity == ACTIVITY_CHILD) {
-        Process *child = last_to_end(timeline, process);
-        if (!child || !is_in_program(child))
+    for (Process *child; (child = last_to_end(timeline, process)) && is_in_program(child);) {
+        if (thread_top(process->main_thread)->activity != ACTIVITY_CHILD &&
+            !wakes_at(timeline, process, child->logged->last_ns))
             break;
         process->main_thread->has_blocked = TRUE;
         process = child;
@@ -49,13 +75,13 @@ static Process *awaited_process(Timeline *timeline)
     return process;
 }
 
-static Thread *awaited_thread(const Process *process)
+static Thread *awaited_thread(const Timeline *timeline, Process *process)
 {
     const Frame *frame = thread_top(process->main_thread);
-    if (!frame->awaits_thread)
+    Thread *other = process->last_importer;
+    if (!frame->awaits_thread && !(other && wakes_at(timeline, process, other->last_ns)))
         return process->main_thread;
     process->main_thread->has_blocked = TRUE;
-    Thread *other = process->last_importer;
     if (frame->awaited)
         other = g_hash_table_lookup(process->threads, GUINT_TO_POINTER(frame->awaited));
     return other && thread_top(other)->module ? other : process->main_thread;
@@ -87,11 +113,18 @@ void timeline_advance(Timeline *timeline, gint64 until_ns)
     if (!ns)
         return;
     timeline->now_ns += ns;
-    const Process *process = awaited_process(timeline);
+    Process *process = awaited_process(timeline);
     TracePiece piece = {.phase = timeline->before_python};
     if (process) {
-        Thread *thread = awaited_thread(process);
+        Thread *thread = awaited_thread(timeline, process);
         piece = piece_of(process, thread);
+        gboolean is_unexplained =
+            piece.activity == ACTIVITY_NONE || piece.activity == ACTIVITY_CLASSES;
+        if (is_unexplained && ns >= LEAST_WAIT_NS && thread == process->main_thread &&
+            idle_now(timeline, process)) {
+            piece.activity = ACTIVITY_WAITING;
+            piece.unit = nullptr;
+        }
         thread->has_blocked |= piece.activity >= ACTIVITY_WAITING;
     }
     piece.ns = ns;
@@ -106,8 +139,8 @@ static gboolean takes_over(Activity inner, Activity outer)
 
 static void count_call(Timeline *timeline, const Thread *thread)
 {
-    const Process *process = awaited_process(timeline);
-    if (!process || (thread != process->main_thread && thread != awaited_thread(process)))
+    Process *process = awaited_process(timeline);
+    if (!process || (thread != process->main_thread && thread != awaited_thread(timeline, process)))
         return;
     TracePiece piece = piece_of(process, thread);
     piece.count = 1;

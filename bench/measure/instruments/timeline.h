@@ -27,7 +27,8 @@ typedef struct {
 
 typedef struct {
     guint number;
-    GArray *frames; /* the first is that of no span */
+    guint64 last_ns; /* of its last record in the whole run */
+    GArray *frames;  /* the first is that of no span */
 
     /* Since its last tick. */
     guint first_piece;
@@ -44,6 +45,7 @@ typedef struct {
     TracePhase *phase;
     GHashTable *threads;
     Thread *main_thread;
+    guint next_idle;       /* the first of its Idles that is not over */
     Thread *last_importer; /* the other thread that logged last within an import, or nullptr */
 } Process;
 

@@ -233,6 +233,7 @@ static void describe_interpreter(Parser *parser, const Process *process, const E
         trace->declines_bytecode = *event->field[1] != '\0';
     } else if (event->head.kind == RECORD_EXECUTABLE && process == parser->longest) {
         trace->executable = keep(parser, event->field[0]);
+        trace->invoked = *event->field[4] ? keep(parser, event->field[4]) : trace->executable;
         trace->version = keep(parser, event->field[1]);
         trace->abi = keep(parser, event->field[2]);
         trace->library_folder = keep(parser, event->field[3]);
@@ -302,6 +303,8 @@ static Thread *thread_of(Parser *parser, Process *process, guint32 id)
     *thread = (Thread){.number = g_hash_table_size(process->threads),
                        .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
                        .first_piece = parser->trace->pieces->len};
+    thread->last_ns =
+        *(guint64 *)g_hash_table_lookup(process->logged->threads, GUINT_TO_POINTER(id));
     Frame base = {.step = STEP_EXECUTE, .context = ++parser->timeline.contexts};
     g_array_append_val(thread->frames, base);
     g_hash_table_insert(process->threads, GUINT_TO_POINTER(id), thread);

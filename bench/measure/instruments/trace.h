@@ -93,8 +93,9 @@ typedef struct {
     GArray *pieces;      /* TracePiece */
     /* The rest is of the process that lasted longest. */
     GPtrArray *spans; /* TraceSpan */
-    /* These four are from a detailed log, and otherwise nullptr. */
+    /* These five are from a detailed log, and otherwise nullptr. */
     const char *executable;
+    const char *invoked;        /* sys.executable, which may be a venv's link to that */
     const char *version;        /* sys.version */
     const char *abi;            /* sys.abiflags */
     const char *library_folder; /* which holds the standard library's, such as /usr/lib */
