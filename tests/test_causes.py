@@ -144,7 +144,7 @@ def test_what_would_go_is_told_from_what_others_need(sanitized):
     )
     assert 0.55 < cause["would_go_ms"] / cause["delta_ms"] < 0.8
     edges = json.loads((sanitized.folder / "why.json").read_text())["arms"][0]["profile"]["edges"]
-    assert ["other", "shared", "other.py:2", False] in edges
+    assert ["other", "shared", "other.py:2", False, "importlib"] in edges
 
 
 @pytest.mark.parametrize("start", ["venv/bin/tool", "venv/bin/python -m tool"])

@@ -1,5 +1,6 @@
 #include "detail.h"
 
+#include "../../drivers/activity_names.h"
 #include "../../drivers/phase_names.h"
 #include "modules.h"
 #include "tally.h"
@@ -62,7 +63,9 @@ ActivityDetail why_activity(const Why *why, const Part *activity)
     double size_ns = MAX(fabs(activity->amount.value), 1);
     ActivityDetail detail = {.exit_share = tallies.exit_ns / size_ns};
     const Count *unit = tally_largest(units), *folder = tally_largest(folders);
-    if (unit) {
+    /* A count of some other kind of wait would not explain this one. */
+    gboolean is_waiting = activity_by_name(activity->name) == ACTIVITY_WAITING;
+    if (unit && (!is_waiting || unit->sum > size_ns / 10)) {
         detail.unit = unit->item;
         detail.calls = round(tally_sum(calls, detail.unit)) * (activity->amount.value < 0 ? -1 : 1);
     }

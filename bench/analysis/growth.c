@@ -6,7 +6,8 @@
 
 constexpr double WRONG_BOUND = 0.025;
 /* Work that has only moved must not count as growth. So a part is set against the causes, without
- * any proof, once it has shrunk by these shares of itself and of the start. */
+ * any proof, once it has shrunk in three rounds of four, and by these shares of itself and of the
+ * start. */
 constexpr double SHRUNK_BY_OWN_SIZE = 0.1;
 constexpr double SHRUNK_BY_START = 0.003;
 
@@ -30,7 +31,8 @@ static gboolean has_shrunk(const Why *why, const Part *part, gsize rounds)
     for (gsize round = 0; round < rounds; round++)
         changes[round] = change_at(why, part, round);
     double loss = -select_rank(changes, rounds, rounds / 2);
-    return loss > SHRUNK_BY_START && loss > SHRUNK_BY_OWN_SIZE * part->ns[0] / why->whole.ns[0];
+    return select_rank(changes, rounds, rounds * 3 / 4) < 0 && loss > SHRUNK_BY_START &&
+           loss > SHRUNK_BY_OWN_SIZE * part->ns[0] / why->whole.ns[0];
 }
 
 static gboolean is_cause(const Part *part)
@@ -66,5 +68,5 @@ gboolean growth_is_settled(const Result *result, const char *scenario)
         return FALSE;
     const Gate *gate = named_list_find(result->gates, METRIC_WALL);
     Estimate growth = growth_of_causes(result);
-    return growth.low > gate->limit || growth.value <= gate->limit;
+    return growth.low > gate->limit || growth.high <= gate->limit;
 }

@@ -116,5 +116,8 @@ gboolean sharing_is_settled(const Result *result, const char *scenario)
     Verdict verdict = judge_shared_gate(result, rounds, gate->limit, rates).verdict;
     if (verdict == VERDICT_PASS)
         return has_looked_for_slow_starts(result->arms->pdata[1]);
+    /* Until causes have been sought, they may yet narrow the margin. */
+    const Arm *base = result->arms->pdata[0];
+    rounds.is_explained = !base->profile && !sharing_needs_causes(result);
     return verdict == VERDICT_REGRESSION || shared_change_is_near(rounds, gate->limit);
 }

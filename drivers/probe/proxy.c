@@ -7,6 +7,7 @@
 typedef struct {
     void *header[4]; /* as large as a PyObject in any build */
     PyObject *original;
+    PyObject *module_name; /* under which pickle finds this, and not the original */
     HookFunction hook;
     bool binds; /* as a function that is written in Python does */
 } Proxy;
@@ -30,6 +31,8 @@ static PyObject *get_attribute(PyObject *self, PyObject *name)
     char text[NAME_BYTES];
     if (strcmp(text_of(name, text, sizeof text), reducer.name) == 0)
         return PyCFunction_NewEx(&reducer, original, nullptr);
+    if (strcmp(text, "__module__") == 0)
+        return Py_BuildValue("O", ((Proxy *)self)->module_name);
     return PyObject_GetAttr(original, name);
 }
 
@@ -82,6 +85,7 @@ void watch_by_proxy(PyObject *module, const char *class, const char *name, HookF
     PyObject *proxy = original && proxy_type() ? PyType_GenericAlloc(proxy_type(), 0) : nullptr;
     if (proxy) {
         ((Proxy *)proxy)->original = original;
+        ((Proxy *)proxy)->module_name = PyObject_GetAttrString(module, "__name__");
         ((Proxy *)proxy)->hook = hook;
         ((Proxy *)proxy)->binds = PyObject_HasAttrString(original, "__get__");
         PyObject_SetAttrString(owner, name, proxy);

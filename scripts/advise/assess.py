@@ -16,6 +16,7 @@ from .source import (
     Source,
     decoded_path,
     dotted,
+    is_main_guard,
     is_within,
     last_line,
     read,
@@ -88,6 +89,12 @@ def _is_opaque(source: Source) -> bool:
     return False
 
 
+def _is_the_program(source: Source, binding: Binding) -> bool:
+    """A call at module level, such as `main()`, is not one that could move into a function."""
+    runs = [s for s in source.tree.body if isinstance(s, ast.Expr) or is_main_guard(s)]
+    return any(s.lineno <= use.lineno <= last_line(s) for s in runs for use in binding.at_top)
+
+
 def _rebound_names(source: Source, found: list[Binding]) -> set[str]:
     """`import a.b` beside `import a.c` binds nothing anew."""
     counts = bindings.bound_in_scope(source.tree)
@@ -140,7 +147,8 @@ def _describe_bindings(source: Source, coverage: Coverage, rules: Rules) -> Iter
             "name": binding.alias.name if isinstance(binding.statement, ast.ImportFrom) else None,
             "family": binding.module if lazy.IS_AVAILABLE else binding.id,
         }
-        if deferral := deferrals.get(binding.id):
+        deferral = deferrals.get(binding.id)
+        if deferral and not (deferral.blocker and _is_the_program(source, binding)):
             facts |= {
                 "needs": [sorted(imports) for imports in deferral.needs],
                 "lines": deferral.lines,

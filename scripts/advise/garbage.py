@@ -14,6 +14,7 @@ from .source import (
     blocks_of,
     dotted,
     first_line,
+    is_main_guard,
     last_line,
     last_name,
 )
@@ -29,7 +30,7 @@ def _opening_imports(source: Source) -> list[ast.stmt]:
     early = list(itertools.takewhile(lambda s: not isinstance(s, DEFINITIONS), body))
     importing = [i for i, s in enumerate(early) if any(isinstance(n, IMPORTS) for n in ast.walk(s))]
     # What `if __name__ == "__main__"` runs is the program, and no import.
-    importing = [i for i in importing if "'__main__'" not in ast.dump(early[i])]
+    importing = [i for i in importing if not is_main_guard(early[i])]
     return early[importing[0] : importing[-1] + 1] if importing else []
 
 
@@ -45,14 +46,11 @@ def _imports_something(source: Source, statement: ast.stmt) -> bool:
 
 def _nested_runs(source: Source, coverage: Coverage) -> Iterator[list[ast.stmt]]:
     """One that runs again and again would freeze garbage each time."""
-    mains = [
-        s for s in source.tree.body if isinstance(s, ast.If) and "'__main__'" in ast.dump(s.test)
-    ]
     for statement in (node for node in source.nodes if isinstance(node, ast.stmt)):
         for block in blocks_of(statement):
             for imports, group in itertools.groupby(block, lambda s: _imports_something(source, s)):
                 run = list(group)
-                if imports and (coverage.has_run_just_once(run[0]) or statement in mains):
+                if imports and (coverage.has_run_just_once(run[0]) or is_main_guard(statement)):
                     yield run
 
 

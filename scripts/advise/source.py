@@ -68,6 +68,10 @@ def is_for_type_checkers(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.If) and last_name(statement.test) == "TYPE_CHECKING"
 
 
+def is_main_guard(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and "'__main__'" in ast.dump(statement.test)
+
+
 def blocks_of(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
     for field in ("body", "orelse", "finalbody"):
         if block := getattr(statement, field, None):
@@ -79,8 +83,7 @@ def blocks_of(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
 def run_on_import(block: list[ast.stmt]) -> Iterator[ast.stmt]:
     """The statements of a module's body, with those in its `if`, `try`, `for` and `with`."""
     for statement in block:
-        is_main = isinstance(statement, ast.If) and "'__main__'" in ast.dump(statement.test)
-        if is_main or is_for_type_checkers(statement):
+        if is_main_guard(statement) or is_for_type_checkers(statement):
             yield from run_on_import(getattr(statement, "orelse", []))
             continue
         yield statement
