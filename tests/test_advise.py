@@ -154,6 +154,29 @@ KEPT = {
         "tool/cli.py": CLI.replace("heavy", "big.part"),
         "tool/other.py": "import big\ndef f():\n    return big.part.VALUE\n",
     },
+    "patched under a computed name": {
+        "tests/test_it.py": "import mock, tool\nM = 'tool.cli'\nmock.patch(f'{M}.heavy')\n"
+    },
+    "a doctest": {"tool/cli.py": f'"""\n>>> heavy.VALUE\n7\n"""\n{CLI}'},
+    "it registers by an assignment": {
+        "registry.py": "ALL = {}\ndef define(name):\n    ALL[name] = 1\n",
+        "heavy.py": HEAVY + "from registry import define\nCSV = define('csv')\n",
+    },
+    "it notes the folder": {"heavy.py": HEAVY + "import os\nSTART = os.getcwd()\n"},
+    "a destructor needs it": {
+        "tool/cli.py": CLI + "class A:\n    def __del__(self):\n        self.close()\n"
+        "    def close(self):\n        heavy.VALUE\n"
+    },
+    "its absence is a signal": {
+        "tool/cli.py": "import contextlib\nwith contextlib.suppress(ImportError):\n"
+        "    import backend\ndef main():\n    pass\n",
+        "backend.py": "import engine\nengine.run\n",
+        "engine.py": "import heavy\ndef run():\n    heavy.VALUE\n",
+    },
+    "another file resolves its annotation": {
+        "tool/cli.py": CLI + "def f(a: heavy.Base):\n    pass\n",
+        "tool/other.py": "from typing import get_type_hints\n",
+    },
     "a cycle": {
         "heavy.py": HEAVY + "import partner\nLATE = 1\n",
         "partner.py": "from heavy import VALUE\n",
@@ -183,6 +206,25 @@ def test_collection_is_paused_and_comes_back(startbench):
     git(top, "apply", "../fast.diff")
     check = "import gc, tool.__main__; print(gc.isenabled(), gc.get_freeze_count() > 600_000)"
     assert run(top, SYSTEM_PYTHON, "-c", check) == "7\nTrue True\n"
+
+
+def test_a_file_that_another_command_leaves_open_is_still_flushed(startbench):
+    main = "try:\n    from .cli import main\n\n    main()\nexcept KeyboardInterrupt:\n    pass\n"
+    cli = GARBAGE["tool/cli.py"] + "    import gc, sys\n    global OUT\n"
+    cli += "    if 'report' in sys.argv:\n        OUT = open('out', 'w')\n"
+    cli += "        OUT.write(str(gc.isenabled()))\n"
+    top = repository(startbench, TOOL | GARBAGE | {"tool/__main__.py": main, "tool/cli.py": cli})
+    assert of_kind(advise(startbench, VERSION), "garbage-collection")[0]["in_patch"]
+    git(top, "apply", "../fast.diff")
+    run(top, *RUN.split(), "report")
+    assert (top / "out").read_text() == "True"
+
+
+def test_a_name_that_a_test_takes_from_a_script_stays(startbench):
+    test = "import mock\nmock.patch('script.heavy')\n"
+    repository(startbench, TOOL | {"script.py": f"{CLI}main()\n", "test_it.py": test})
+    answer = advise(startbench, "--rounds", 1, f"{SYSTEM_PYTHON} script.py --version")
+    assert not of_kind(answer, "defer-import", "dropped")
 
 
 def test_freezing_stays_out_of_the_patch_if_a_file_would_not_be_flushed(startbench):
@@ -250,3 +292,10 @@ def test_lazy_is_a_strategy_of_3_15(startbench, python):
     old, new = startbench.result("run", *pythons, "-s", "lazy", "tool.py")["arms"]
     assert old["status"] == "skipped" and "3.15" in old["reason"]
     assert new["status"] == "ok" and "heavy" not in new["modules"]
+
+
+def test_stored_advice_opens_whole(sanitized):
+    path = ROOT / "tests" / "stored" / "advice-v1.json"
+    answer = sanitized.json("show", path)
+    assert len(answer["advice"] + answer["bounds"]) == len(json.loads(path.read_text())["advice"])
+    assert [round(each["saves_ms"]) for each in answer["advice"]] == [33, 21, 5, 5]

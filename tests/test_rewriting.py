@@ -44,6 +44,10 @@ CASES = {
         "import big\n\n\ndef f(big):\n    big()\n\n\ndef g():\n    big()\n",
         "def f(big):\n    big()\n\n\ndef g():\n    import big\n\n    big()\n",
     ),
+    "beside a local import of the same package": (
+        "import big.a\n\n\ndef f():\n    import big.b\n\n    big.a.x()\n",
+        "def f():\n    import big.b\n\n    import big.a\n\n    big.a.x()\n",
+    ),
     "an annotation is quoted": (
         "from typing import Any\n\nimport big\n\n\ndef f(a: big.T | None):\n    pass\n",
         "from typing import TYPE_CHECKING, Any\n\nif TYPE_CHECKING:\n    import big\n\n\n"
@@ -75,7 +79,8 @@ def test_an_import_moves(tmp_path, case):
         "def f(): return big.X",
         "@command\ndef f(a: big.T):\n    pass",
         "class C(Model):\n    x: 'big.T'",
-        "class C:\n    def __del__(self):\n        big.close()",
+        "@dataclass\nclass C:\n    x: big.T",
+        "def f():\n    run(big.X, **locals())",
     ],
 )
 def test_a_use_that_keeps_an_import(tmp_path, use):
@@ -89,7 +94,7 @@ def test_collection_is_paused_around_the_imports(tmp_path):
     garbage.end(editor, run)
     text = editor.edited().decode()
     assert "gc.disable()\n\nimport a\nimport b\n\nif _collecting:\n" in text
-    assert text.endswith("    gc.enable()\n\n\ndef f():\n    pass\n")
+    assert text.endswith("    gc.unfreeze()\n\n\ndef f():\n    pass\n")
 
 
 class WithoutImports(ast.NodeTransformer):

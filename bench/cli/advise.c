@@ -32,8 +32,11 @@ static ExitStatus advise(const Options *options, GError **error)
         !advise_run(measuring.bench, &advising, measuring.result, &patch, error))
         return EXIT_ERROR;
     ExitStatus status = measuring_finish(&measuring);
-    if (!patch.diff)
+    if (!patch.diff) {
+        if (options->patch && g_file_test(options->patch, G_FILE_TEST_IS_REGULAR))
+            print_message("note", "the file that --patch names is left as it was");
         return status;
+    }
     if (!options->patch) {
         print_message("note", "--patch FILE writes the patch");
         return status;

@@ -103,7 +103,7 @@ static gboolean measure_change(Adviser *adviser, guint position, GError **error)
 static gboolean make_patch(Adviser *adviser, GError **error)
 {
     propose_deferrals(adviser);
-    propose_pauses(adviser);
+    propose_pause(adviser);
     if (!drop_flawed(adviser, error))
         return FALSE;
     gboolean has_shrunk = FALSE;

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import bindings, effects, garbage, lazy, moving, outsiders
+from . import bindings, destructors, effects, garbage, guards, lazy, moving, outsiders
 from .bindings import Binding
 from .marks import Coverage, Marks
 from .moving import Deferral
@@ -25,6 +25,7 @@ from .source import (
 )
 
 KEPT_ON_PURPOSE = re.compile(r"noqa(?!:)|F401|unused-import|side.?effect", re.I)
+RESOLVES = re.compile(r"\b(get_type_hints|get_annotations|__annotations__)\b|\.annotation\b")
 NEVER_DEFERRED = {"typing", "typing_extensions"}
 
 
@@ -32,11 +33,16 @@ class Rules:
     """Those that hold however an import is deferred."""
 
     def __init__(
-        self, own: dict[str, Source], others: Iterator[Source], files: dict[str, Path]
+        self, loaded: list[Source], checkout: Path | None, dependencies: dict[str, Path]
     ) -> None:
-        self.own = own
-        self.expected = outsiders.Expectations(own.values(), others)
-        self.files = files
+        self.own = outsiders.own_sources(loaded)
+        others = outsiders.other_sources(self.own, checkout, dependencies)
+        self.expected = outsiders.Expectations(self.own.values(), others)
+        by_name = {each.module: each for each in loaded}
+        self.guarded, self.optional = guards.guarded(by_name), guards.optional(by_name)
+        self.called_at_exit = destructors.called_directly(self.own.values())
+        self.is_inspected = any(RESOLVES.search(each.text) for each in self.own.values())
+        self.files = dependencies
         self.effectful: dict[str, bool] = {}
 
     def has_effect(self, module: str) -> bool:
@@ -60,11 +66,14 @@ class Rules:
         ]
         if KEPT_ON_PURPOSE.search(" ".join(comments)):
             return False
+        at_exit = destructors.called_within(source, self.called_at_exit)
+        if source.module in self.optional or any(f.name in at_exit for f in binding.in_functions):
+            return False
         if binding.module in self.own:
             # What a package takes from its modules is its interface, for code that we cannot see.
             is_interface = source.is_package and is_within(binding.module, source.module)
             return not is_interface or name.startswith("_")
-        if source.module in self.expected.guarded:
+        if source.module in self.guarded:
             return False
         return not any(map(self.has_effect, [binding.module, f"{binding.module}.{alias.name}"]))
 
@@ -91,18 +100,17 @@ def _is_opaque(source: Source) -> bool:
 
 def _is_the_program(source: Source, binding: Binding) -> bool:
     """A call at module level, such as `main()`, is not one that could move into a function."""
-    runs = [s for s in source.tree.body if isinstance(s, ast.Expr) or is_main_guard(s)]
+    is_main = source.module.endswith("__main__")
+    runs = [
+        s for s in source.tree.body if is_main_guard(s) or (is_main and isinstance(s, ast.Expr))
+    ]
     return any(s.lineno <= use.lineno <= last_line(s) for s in runs for use in binding.at_top)
 
 
 def _rebound_names(source: Source, found: list[Binding]) -> set[str]:
     """`import a.b` beside `import a.c` binds nothing anew."""
     counts = bindings.bound_in_scope(source.tree)
-    plain = Counter(
-        each.name
-        for each in found
-        if isinstance(each.statement, ast.Import) and not each.alias.asname
-    )
+    plain = Counter(each.name for each in found if each.is_plain_import())
     declared = {
         name for node in source.nodes if isinstance(node, ast.Global) for name in node.names
     }
@@ -130,22 +138,34 @@ def _lazy_deferrals(
     }
 
 
+def _moves(
+    source: Source, coverage: Coverage, found: list[Binding], allowed: list[Binding]
+) -> dict[str, Deferral | None]:
+    moves = {each.id: moving.assess(source, coverage, each) for each in allowed}
+    free = {name for name, move in moves.items() if move and not move.blocker}
+    return {
+        each.id: moves[each.id]
+        for each in allowed
+        if all(other.id in free for other in moving.companions(each, found))
+    }
+
+
 def _describe_bindings(source: Source, coverage: Coverage, rules: Rules) -> Iterator[object]:
-    found = bindings.find(source)
+    found = bindings.find(source, rules.is_inspected)
     rebound = _rebound_names(source, found)
     is_opaque = _is_opaque(source)
     allowed = [each for each in found if not is_opaque and rules.allow(source, each, rebound)]
     if lazy.IS_AVAILABLE:
         deferrals = _lazy_deferrals(source, coverage, found, allowed)
     else:
-        deferrals = {each.id: moving.assess(source, coverage, each) for each in allowed}
+        deferrals = _moves(source, coverage, found, allowed)
     for binding in found:
         facts: dict[str, object] = {
             "id": binding.id,
             "line": binding.statement.lineno,
             "module": binding.module,
             "name": binding.alias.name if isinstance(binding.statement, ast.ImportFrom) else None,
-            "family": binding.module if lazy.IS_AVAILABLE else binding.id,
+            "family": binding.module if lazy.IS_AVAILABLE else binding.name,
         }
         deferral = deferrals.get(binding.id)
         if deferral and not (deferral.blocker and _is_the_program(source, binding)):
@@ -170,15 +190,14 @@ def answer(
 ) -> object:
     runs = [Marks(decoded_path(log)) for log in logs]
     loaded = {index: source for index, file in enumerate(files) if (source := read_file(file))}
-    own = outsiders.own_sources(list(loaded.values()))
     paths = {each["module"]: decoded_path(each["path"]) for each in dependencies}
-    others = outsiders.other_sources(own, decoded_path(checkout) if checkout else None, paths)
-    rules, own_effects = Rules(own, others, paths), effects.Effects(own)
+    rules = Rules(list(loaded.values()), decoded_path(checkout) if checkout else None, paths)
+    own_effects = effects.Effects(rules.own)
     has_own_policy = any(garbage.manages_collection(each) for each in loaded.values())
     described = []
     for index, source in loaded.items():
         coverage = Coverage(index, runs)
-        is_library = source.module in rules.expected.guarded
+        is_library = source.module in rules.optional
         described.append(
             {
                 "index": index,

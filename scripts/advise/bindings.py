@@ -16,6 +16,7 @@ from .source import (
     is_future,
     is_within,
     last_name,
+    run_on_import,
 )
 
 # Decorators and bases that never resolve annotations.
@@ -46,6 +47,10 @@ class Binding:
 
     def is_used(self) -> bool:
         return bool(self.in_functions or self.at_top or self.is_typed)
+
+    def is_plain_import(self) -> bool:
+        """Several of these may bind one name: `import a.b` and `import a.c`."""
+        return isinstance(self.statement, ast.Import) and not self.alias.asname
 
 
 def names_bound_by(node: ast.AST) -> list[str]:
@@ -83,7 +88,7 @@ def _names_in_strings(node: ast.AST) -> list[str]:
 
 
 class _UseFinder(ast.NodeVisitor):
-    def __init__(self, source: Source, bindings: list[Binding]) -> None:
+    def __init__(self, source: Source, bindings: list[Binding], is_inspected: bool) -> None:
         self.by_name: dict[str, list[Binding]] = {}
         for binding in bindings:
             self.by_name.setdefault(binding.name, []).append(binding)
@@ -91,10 +96,14 @@ class _UseFinder(ast.NodeVisitor):
             a.name for s in source.tree.body if is_future(s) for a in getattr(s, "names", [])
         ]
         self.evaluates_annotations = "annotations" not in futures
-        self.reads_annotations = bool(READS_ANNOTATIONS.search(source.text))
+        # A file that has names for type checkers alone is not one whose annotations are resolved.
+        is_exposed = is_inspected and not any(map(is_for_type_checkers, source.tree.body))
+        self.reads_annotations = is_exposed or bool(READS_ANNOTATIONS.search(source.text))
         self.function: Function | None = None
         self.locals: Counter[str] = Counter()
         self.in_plain_class = True
+        classes = [each for each in source.nodes if isinstance(each, ast.ClassDef)]
+        self.fields = {statement for each in classes for statement in run_on_import(each.body)}
 
     def bindings_of(self, chain: str) -> list[Binding]:
         """`import a.b` and `import a.c` bind one name, and a.b.x needs only the first."""
@@ -162,7 +171,10 @@ class _UseFinder(ast.NodeVisitor):
             self.visit(part)
         outer = self.function, self.locals, self.in_plain_class
         if not self.function:
-            self.function, self.locals = node, bound_in_scope(node)
+            # A function's own `import a.b` does not load the a.c that it also uses.
+            plain = [a for s in ast.walk(node) if isinstance(s, ast.Import) for a in s.names]
+            packages = Counter(a.name.partition(".")[0] for a in plain if not a.asname)
+            self.function, self.locals = node, bound_in_scope(node) - packages
         self.in_plain_class = True
         for statement in node.body:
             self.visit(statement)
@@ -181,20 +193,16 @@ class _UseFinder(ast.NodeVisitor):
         self.in_plain_class = outer
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
+        # A field's type may be used as it is, as dataclasses.fields gives it.
+        is_kept = self.evaluates_annotations and node in self.fields
         self.annotate(
             node.annotation,
-            is_evaluated=self.evaluates_annotations and not self._is_local(node),
-            is_plain=self.in_plain_class,
+            is_evaluated=self.evaluates_annotations and not self.function,
+            is_plain=self.in_plain_class and not is_kept,
         )
         self.visit(node.target)
         if node.value:
             self.visit(node.value)
-
-    def _is_local(self, node: ast.AnnAssign) -> bool:
-        if not self.function:
-            return False
-        classes = [each for each in ast.walk(self.function) if isinstance(each, ast.ClassDef)]
-        return not any(node in ast.walk(each) for each in classes)
 
     def visit_If(self, node: ast.If) -> None:
         if self.function or not is_for_type_checkers(node):
@@ -206,8 +214,9 @@ class _UseFinder(ast.NodeVisitor):
             self.visit(part)
 
 
-def find(source: Source) -> list[Binding]:
-    """Only those of statements that are not inside an `if` or a `try`."""
+def find(source: Source, is_inspected: bool = False) -> list[Binding]:
+    """Only those of statements that are not inside an `if` or a `try`. With `is_inspected`, some
+    other file resolves annotations."""
     bindings = []
     for statement in source.tree.body:
         if not isinstance(statement, IMPORTS) or is_future(statement):
@@ -224,7 +233,7 @@ def find(source: Source) -> list[Binding]:
                     id=f"defer:{statement.lineno}:{index}",
                 )
             )
-    finder = _UseFinder(source, bindings)
+    finder = _UseFinder(source, bindings, is_inspected)
     finder.visit(source.tree)
     for comment in re.findall(r"#\s*type:(?!\s*ignore)(.*)", source.text):
         finder.mark_typed(re.findall(r"[\w.]+", comment))

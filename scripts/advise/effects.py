@@ -5,6 +5,7 @@ import builtins
 import re
 from collections.abc import Iterator, Mapping
 
+from .bindings import names_bound_by
 from .source import DEFINITIONS, Function, Source, dotted, last_name, run_on_import
 
 ANYTHING = ""  # in place of the module that is changed
@@ -18,6 +19,12 @@ REGISTERS = re.compile(r"regist|install|patch|connect|subscribe|add_?(command|ho
 # Calls that leave nothing behind, or only output, which is compared anyway.
 HARMLESS = ("time.", "re.", "math.", "hashlib.", "warnings.warn", "gc.collect", "sys.stdout.write")
 BUILT_IN_EFFECTS = {"setattr", "delattr", "exec", "eval", "__import__", "open"}
+# What these return depends on when they are called.
+MOMENTARY = {
+    *"os.getcwd pathlib.Path.cwd time.time time.monotonic time.perf_counter".split(),
+    "datetime.datetime.now",
+}
+CONSTRUCTORS = {"__init__", "__new__", "__post_init__"}
 MUTATES = {"append", "add", "insert", "extend", "update", "setdefault"}
 WATCHES_SUBCLASSES = re.compile(r"__init_subclass__|__subclasses__|metaclass=(?!(abc\.)?ABCMeta)")
 
@@ -35,20 +42,22 @@ def _assigned(statement: ast.stmt) -> list[ast.expr]:
     return [each for each in targets if isinstance(each, ast.Attribute | ast.Subscript)]
 
 
-def _keeps_its_argument(definition: ast.AST) -> bool:
-    for node in ast.walk(definition):
-        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+def _changes_shared_state(definition: ast.stmt) -> bool:
+    """Whether calling it stores anything outside its own variables and the object that it makes."""
+    if isinstance(definition, ast.ClassDef):
+        makers = (each for each in definition.body if getattr(each, "name", "") in CONSTRUCTORS)
+        return any(map(_changes_shared_state, makers))
+    nodes = list(ast.walk(definition))
+    local = {name for node in nodes for name in names_bound_by(node)} - {"cls"}
+    changed = [target for node in nodes if isinstance(node, ast.stmt) for target in _assigned(node)]
+    for call in (node for node in nodes if isinstance(node, ast.Call)):
+        method = call.func.attr if isinstance(call.func, ast.Attribute) else ""
+        if REGISTERS.search(last_name(call)):
             return True
-        if isinstance(node, ast.Global):
-            return True
-        method = (
-            node.func.attr
-            if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
-            else ""
-        )
-        if method in MUTATES or REGISTERS.search(method):
-            return True
-    return False
+        if method in MUTATES:
+            changed.append(call)
+    owners = {dotted(_root(each)).partition(".")[0] for each in changed}
+    return bool(owners - local) or any(isinstance(node, ast.Global) for node in nodes)
 
 
 class Effects:
@@ -82,7 +91,7 @@ class Effects:
     def of_definition(self, source: Source, statement: Function | ast.ClassDef) -> Iterator[str]:
         for name in filter(None, (source.resolved(_root(d)) for d in statement.decorator_list)):
             if found := self.definition(name):
-                if not found[1] or _keeps_its_argument(found[1]):
+                if not found[1] or _changes_shared_state(found[1]):
                     yield found[0].module
             elif REGISTERS.search(name.rpartition(".")[2]) or name.endswith(".receiver"):
                 yield ANYTHING
@@ -121,6 +130,17 @@ class Effects:
             is_for_effect = isinstance(node, ast.Expr) or REGISTERS.search(last_name(call))
             if is_for_effect and (follows_calls or source.resolved(_root(call))):
                 yield from self.of_call(source, call)
+            elif follows_calls:
+                yield from self.of_value(source, call)
+
+    def of_value(self, source: Source, call: ast.Call) -> Iterator[str]:
+        """Of a call whose result is kept."""
+        name = source.resolved(call.func)
+        found = self.definition(name)
+        if found and found[1] and _changes_shared_state(found[1]):
+            yield found[0].module
+        if any(source.resolved(node) in MOMENTARY for node in ast.walk(call)):
+            yield ANYTHING
 
     def of_own(self, source: Source) -> set[str]:
         """The modules that importing it changes."""

@@ -20,18 +20,40 @@ from .source import (
 )
 
 FLAG = "_collecting"
-REASON = "# Imports make little garbage, so spare the collector their objects."
+REASON = "# Imports make many objects and little garbage."
+# The collections at exit pass over frozen objects, and so over a file that one of them holds.
+# They get them back only if anything newer has a finalizer.
+RESUME = [
+    "gc.freeze()",
+    "gc.enable()",
+    "",
+    "@atexit.register",
+    "def _unfreeze() -> None:",
+    "\t# What a frozen object holds must still be closed.",
+    "\tkinds = set(map(type, gc.get_objects()))",
+    '\tif any(hasattr(kind, "__del__") for kind in kinds):',
+    "\t\tgc.unfreeze()",
+]
 IMPORTING_CALLS = {"import_module", "__import__"}
+
+
+def _only_imports(statement: ast.stmt) -> bool:
+    """Also a `try` or an `if` around imports, unless it calls anything, such as the program."""
+    inner = [each for each in ast.walk(statement) if isinstance(each, ast.stmt)]
+    simple = [each for each in inner if not any(blocks_of(each))]
+    has_call = any(isinstance(node, ast.Call) for each in simple for node in ast.walk(each))
+    return any(isinstance(each, IMPORTS) for each in inner) and not has_call
 
 
 def _opening_imports(source: Source) -> list[ast.stmt]:
     """Up to the last import that no definition comes before."""
     body = source.tree.body[source.tree.body.index(source.opening) :] if source.opening else []
     early = list(itertools.takewhile(lambda s: not isinstance(s, DEFINITIONS), body))
-    importing = [i for i, s in enumerate(early) if any(isinstance(n, IMPORTS) for n in ast.walk(s))]
-    # What `if __name__ == "__main__"` runs is the program, and no import.
-    importing = [i for i in importing if not is_main_guard(early[i])]
-    return early[importing[0] : importing[-1] + 1] if importing else []
+    importing = [i for i, s in enumerate(early) if _only_imports(s) and not is_main_guard(s)]
+    # A main program that ends in an import runs inside it.
+    if not importing or (source.module.endswith("__main__") and importing[-1] + 1 == len(body)):
+        return []
+    return early[importing[0] : importing[-1] + 1]
 
 
 def _imports_something(source: Source, statement: ast.stmt) -> bool:
@@ -46,11 +68,13 @@ def _imports_something(source: Source, statement: ast.stmt) -> bool:
 
 def _nested_runs(source: Source, coverage: Coverage) -> Iterator[list[ast.stmt]]:
     """One that runs again and again would freeze garbage each time."""
+    tried = [s for s in source.tree.body if isinstance(s, ast.Try) and not _only_imports(s)]
     for statement in (node for node in source.nodes if isinstance(node, ast.stmt)):
+        is_at_top = statement in tried or is_main_guard(statement)
         for block in blocks_of(statement):
             for imports, group in itertools.groupby(block, lambda s: _imports_something(source, s)):
                 run = list(group)
-                if imports and (coverage.has_run_just_once(run[0]) or is_main_guard(statement)):
+                if imports and (is_at_top or coverage.has_run_just_once(run[0])):
                     yield run
 
 
@@ -62,7 +86,8 @@ def manages_collection(source: Source) -> bool:
 def places(source: Source, coverage: Coverage) -> list[list[ast.stmt]]:
     """Each is a run of statements."""
     taken = {name for node in source.nodes for name in [*names_bound_by(node), dotted(node)]}
-    if taken & {"gc", FLAG}:
+    is_atexit_rebound = "atexit" in taken and source.imported.get("atexit") != "atexit"
+    if taken & {"gc", FLAG} or is_atexit_rebound:
         return []
     opening = _opening_imports(source)
     is_usable = opening and source.begins_line(opening[0]) and source.stands_alone(opening[-1])
@@ -77,7 +102,9 @@ def begin(editor: Editor, run: list[ast.stmt]) -> None:
     source, step = editor.source, editor.source.indent
     margin = source.margin(run[0])
     # An `if` may come before imports, where linters would object to a plain call.
-    lines = ["import gc", "", REASON, f"if {FLAG} := gc.isenabled():", f"{step}gc.disable()"]
+    has_atexit = any("atexit" in names_bound_by(each) for each in source.tree.body)
+    imports = ["import gc"] if has_atexit else ["import atexit", "import gc"]
+    lines = [*imports, "", REASON, f"if {FLAG} := gc.isenabled():", f"{step}gc.disable()"]
     if margin:
         editor.insert(source.above_comments(run[0]), [*lines, "try:"], margin)
         editor.indent(source.above_comments(run[0]), last_line(run[-1]))
@@ -87,7 +114,9 @@ def begin(editor: Editor, run: list[ast.stmt]) -> None:
 
 def end(editor: Editor, run: list[ast.stmt]) -> None:
     source, step = editor.source, editor.source.indent
-    lines = [f"if {FLAG}:", f"{step}gc.freeze()", f"{step}gc.enable()"]
+    body = [line.replace("\t", step).replace('"', source.quote) for line in RESUME]
+    lines = [f"if {FLAG}:", *(line and step + line for line in body)]
     margin = source.margin(run[0])
-    lines = ["finally:", *(step + line for line in lines)] if margin else ["", *lines, ""]
-    editor.insert(last_line(run[-1]) + 1, lines, margin)
+    if margin:
+        lines = ["finally:", *(line and step + line for line in lines)]
+    editor.insert(last_line(run[-1]) + 1, [*([] if margin else [""]), *lines, ""], margin)

@@ -26,8 +26,6 @@ def assess(source: Source, coverage: Coverage, binding: Binding, siblings: int) 
         return None
     if not source.opening or not source.begins_line(source.opening):
         return None
-    if any(function.name == "__del__" for function in binding.in_functions):
-        return None
     in_functions: list[ast.expr] = [use for uses in binding.in_functions.values() for use in uses]
     blockers = [use.lineno for use in binding.at_top if any(coverage.imports_at([use]))]
     return Deferral(coverage.imports_at(in_functions), 1 / siblings, min(blockers, default=None))

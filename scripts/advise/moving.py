@@ -9,7 +9,7 @@ from .bindings import Binding
 from .editor import Editor
 from .marks import Coverage
 from .placement import Placer
-from .source import IMPORTS, Import, Source, first_line, is_for_type_checkers, last_line
+from .source import IMPORTS, Import, Source, dotted, first_line, is_for_type_checkers, last_line
 
 
 @dataclass
@@ -47,8 +47,7 @@ def assess(source: Source, coverage: Coverage, binding: Binding) -> Deferral | N
         return None
     places: list[ast.stmt] = []
     for function in binding.in_functions:
-        # At exit, nothing can be imported any more.
-        if function.name == "__del__":
+        if any(dotted(node) in ("locals", "vars") for node in ast.walk(function)):
             return None
         found = Placer(source, coverage, binding.name).places(function)
         if found is None:
@@ -170,6 +169,12 @@ def _keep_for_type_checkers(editor: Editor, typed: list[Binding], has_typing: bo
     editor.insert(line, ["", *above, f"if {flag}:"])
     editor.insert(line, _imports(source, typed, source.indent), source.indent)
     editor.insert(line, [""])
+
+
+def companions(binding: Binding, found: list[Binding]) -> list[Binding]:
+    """`import a.c`, which would look unused if `import a.b` went into the functions alone."""
+    same = [each for each in found if each.name == binding.name and each.is_plain_import()]
+    return [each for each in same if each is not binding and not each.at_top]
 
 
 def edit(editor: Editor, coverage: Coverage, bindings: list[Binding], has_typing: bool) -> None:

@@ -1,4 +1,4 @@
-"""What other files expect of a module: its names, its submodules, and its failures."""
+"""What other files expect of a module: its names and its submodules."""
 
 import ast
 import os
@@ -6,9 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .source import IMPORTS, Import, Source, dotted, is_within, last_name, read
-
-CATCH_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
+from .source import IMPORTS, Source, dotted, is_within, last_name, read
 
 
 def _python_files(folder: Path) -> Iterator[Path]:
@@ -62,11 +60,10 @@ def other_sources(
 class Expectations:
     def __init__(self, own: Iterable[Source], others: Iterable[Source]) -> None:
         self.taken: set[str] = set()  # full names, and MODULE.*
-        self.guarded: set[str] = set()  # imported where a failure is caught
+        self.patched: set[str] = set()  # of a module whose name is not spelled out
         self.unimported: set[str] = set()  # a.b, in a file that imports only a
         for source in own:
             self._add_names(source, is_own=True)
-            self._add_guards(source)
         for source in others:
             self._add_names(source, is_own=False)
 
@@ -80,50 +77,38 @@ class Expectations:
         asked, reached = set[str](), set[str]()
         for node in source.nodes:
             if isinstance(node, IMPORTS):
-                asked.update(
-                    p for name in _requested(source, node) for p in self._add_prefixes(name)
-                )
+                asked.update(p for name in source.requested(node) for p in self._add_prefixes(name))
             elif isinstance(node, ast.Attribute) and (name := source.resolved(node)):
                 reached.update(self._add_prefixes(name))
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
                 # As mock.patch and entry points have them.
                 if re.fullmatch(r"\w+([.:]\w+)+", node.value):
                     self._add_prefixes(node.value.replace(":", "."))
-            elif isinstance(node, ast.Call) and len(node.args) > 1:
-                # As getattr and monkeypatch.setattr have them.
-                owner, attribute = source.resolved(node.args[0]), node.args[1]
-                if owner and isinstance(attribute, ast.Constant):
-                    self.taken.add(f"{owner}.{attribute.value!s}")
+            elif isinstance(node, ast.Call) and node.args:
+                self._add_arguments(source, node)
         if is_own:
             self.unimported |= reached - asked
 
-    def _add_guards(self, source: Source) -> None:
-        for node in (each for each in source.nodes if isinstance(each, ast.Try)):
-            caught = {
-                name
-                for handler in node.handlers
-                for name in (
-                    map(last_name, ast.walk(handler.type)) if handler.type else ["Exception"]
-                )
-            }
-            if caught & CATCH_IMPORT_ERRORS:
-                for statement in (each for each in node.body if isinstance(each, IMPORTS)):
-                    self.guarded.update(_requested(source, statement))
+    def _add_arguments(self, source: Source, call: ast.Call) -> None:
+        """As getattr, monkeypatch.setattr and mock.patch have them."""
+        owner, *others = call.args
+        if others and isinstance(others[0], ast.Constant) and source.resolved(owner):
+            self.taken.add(f"{source.resolved(owner)}.{others[0].value!s}")
+        if isinstance(owner, ast.JoinedStr | ast.BinOp) and last_name(call) in ("patch", "setattr"):
+            texts = [str(each.value) for each in ast.walk(owner) if isinstance(each, ast.Constant)]
+            self.patched.update(re.findall(r"\w+", " ".join(texts)))
 
     def takes(self, source: Source, name: str) -> bool:
-        if f"{source.module}.{name}" in self.taken:
+        # Others import a script by the name of its file.
+        module = source.path.stem if source.module == "__main__" else source.module
+        if f"{module}.{name}" in self.taken or name in self.patched:
+            return True
+        if re.search(rf"^\s*(>>>|\.\.\.) .*\b{name}\b", source.text, re.MULTILINE):
             return True
         exported = _exported(source)
         if exported is not None:
             return name in exported
-        return f"{source.module}.*" in self.taken and not name.startswith("_")
-
-
-def _requested(source: Source, statement: Import) -> list[str]:
-    if isinstance(statement, ast.Import):
-        return [alias.name for alias in statement.names]
-    module = source.absolute(statement)
-    return [module, *(f"{module}.{alias.name}" for alias in statement.names)]
+        return f"{module}.*" in self.taken and not name.startswith("_")
 
 
 def _exported(source: Source) -> set[object] | None:

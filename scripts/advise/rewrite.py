@@ -33,7 +33,11 @@ def _edit(source: Source, coverage: Coverage, edits: list[str], has_typing: bool
     for status in (each.partition(":")[2] for each in edits if each.startswith("exit:")):
         line = first_line(source.opening) if source.opening else len(source.lines)
         editor.insert(line, [LEAVE_AT_ONCE.format(status)])
-    deferred = [each for each in bindings.find(source) if each.id in edits]
+    found = bindings.find(source)
+    deferred = [each for each in found if each.id in edits]
+    if not lazy.IS_AVAILABLE:
+        along = {other.id for each in deferred for other in moving.companions(each, found)}
+        deferred = [each for each in found if each.id in {*edits, *along}]
     has_places = any(each.startswith("garbage:") for each in edits)
     places = garbage.places(source, coverage) if has_places else []
     runs = [run for run in places if garbage.place_id(run) in edits]

@@ -173,6 +173,13 @@ class Source:
         package = parts[: max(len(parts) - statement.level + self.is_package, 0)]
         return ".".join([*package, *filter(None, [statement.module])])
 
+    def requested(self, statement: Import) -> list[str]:
+        """The modules that it may load: any name that it takes may be one."""
+        if isinstance(statement, ast.Import):
+            return [alias.name for alias in statement.names]
+        module = self.absolute(statement)
+        return [module, *(f"{module}.{alias.name}" for alias in statement.names)]
+
     def column(self, line: int, offset: int) -> int:
         """The tree counts bytes of UTF-8."""
         return len(self.lines[line].encode()[:offset].decode())

@@ -19,6 +19,7 @@ PARTS = [
     "prepare",
     "causes",
     "why",
+    "advise",
     "scale",
 ]
 

@@ -3,7 +3,7 @@
 /* As shares of a start: what a line of the patch must save, and a line that the user has to rework.
  */
 constexpr double PRICE_OF_LINE = 0.001;
-constexpr double PRICE_OF_BLOCKER = 0.02;
+constexpr double PRICE_OF_BLOCKER = 0.005;
 
 enum {
     MOST_CUTS = 20,

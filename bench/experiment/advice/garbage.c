@@ -1,14 +1,16 @@
-/* Garbage collection, paused around the statements that import most. What they made is then frozen,
- * which spares later collections too, and those at exit. */
+/* Garbage collection, paused around the statements that import most. What they made is then
+ * frozen, which spares later collections too, and those at exit. There is one such place, since a
+ * second freeze could hide a file that was opened after the first. */
 #include "kinds.h"
 
 #include "../../analysis/savings.h"
+
+#include <math.h>
 
 /* Of a start: what the imports of a place must take, for its lines to be worth adding. */
 constexpr double LEAST_IMPORTED = 0.08;
 
 enum {
-    MOST_PLACES = 3,
     NO_PAUSE = -1,
 };
 
@@ -47,62 +49,48 @@ static double *imported_shares(const OwnCode *code, const Given *given)
         if (g_hash_table_contains(given->gone, module->name))
             continue;
         int pause = outermost_pause(code, given, module);
+        /* One that exits as it is imported is the program itself. */
         if (pause != NO_PAUSE)
-            shares[pause] += given_share(given, module->ns);
+            shares[pause] +=
+                module->is_own && module->has_failed ? -INFINITY : given_share(given, module->ns);
     }
     return shares;
 }
 
-static GArray *choose_pauses(const OwnCode *code, const Given *given)
+/* nullptr if none is worth its lines. */
+static const Pause *choose_pause(const OwnCode *code, const Given *given)
 {
-    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(Pause));
     g_autofree double *shares = imported_shares(code, given);
-    while (code->pauses->len && chosen->len < MOST_PLACES) {
-        guint best = 0;
-        for (guint i = 0; i < code->pauses->len; i++)
-            best = shares[i] > shares[best] ? i : best;
-        if (shares[best] < LEAST_IMPORTED)
-            break;
-        g_array_append_val(chosen, g_array_index(code->pauses, Pause, best));
-        shares[best] = 0;
+    const Pause *chosen = nullptr;
+    double most = LEAST_IMPORTED;
+    for (guint i = 0; i < code->pauses->len; i++) {
+        if (shares[i] > most) {
+            most = shares[i];
+            chosen = &g_array_index(code->pauses, Pause, i);
+        }
     }
     return chosen;
 }
 
-static GStrv lines_of(const OwnCode *code, const GArray *pauses)
-{
-    GStrv lines = g_new0(char *, pauses->len + 1);
-    for (guint i = 0; i < pauses->len; i++) {
-        const Pause *pause = &g_array_index(pauses, Pause, i);
-        const CodeFile *file = code->files.own->pdata[pause->file];
-        lines[i] = g_strdup_printf("%s:%u", file->shown, pause->first_line);
-    }
-    return lines;
-}
-
-void propose_pauses(Adviser *adviser)
+void propose_pause(Adviser *adviser)
 {
     const OwnCode *code = adviser->code;
     Given *given = adviser->givens->pdata[0];
     g_autoptr(GArray) collecting = given_activity(given, ACTIVITY_GARBAGE);
-    g_autoptr(GArray) pauses = choose_pauses(code, given);
-    if (given_share(given, collecting) < LEAST_SAVING || !pauses->len)
+    const Pause *pause = choose_pause(code, given);
+    if (given_share(given, collecting) < LEAST_SAVING || !pause)
         return;
-    GStrv lines = lines_of(code, pauses);
-    g_autofree char *others = g_strjoinv(" and ", lines + 1);
-    g_autofree char *what = g_strdup_printf(
-        "Turn garbage collection off while importing here%s%s, then freeze and turn it on again.",
-        *others ? " and at " : "", others);
-    Advice *advice = adviser_add(adviser, "garbage-collection", lines[0], what, given);
-    advice->lines = lines;
+    const CodeFile *file = code->files.own->pdata[pause->file];
+    g_autofree char *where = g_strdup_printf("%s:%u", file->shown, pause->first_line);
+    Advice *advice = adviser_add(
+        adviser, "garbage-collection", where,
+        "Turn garbage collection off while importing here, then freeze and turn it on again.",
+        given);
     Change *change = adviser_propose(adviser, advice, given);
-    for (guint i = 0; i < pauses->len; i++) {
-        const Pause *pause = &g_array_index(pauses, Pause, i);
-        g_array_append_vals(change->edits, &(Edit){.file = pause->file, .id = pause->id}, 1);
-    }
+    g_array_append_vals(change->edits, &(Edit){.file = pause->file, .id = pause->id}, 1);
     if (!code->finalizer) {
-        advice->risk = g_strdup("Cycles that exist by then are never collected or finalized, also "
-                                "in a program that imports this code as a library.");
+        advice->risk = g_strdup("Cycles that exist by then are not collected while the program "
+                                "runs, also in one that imports this code as a library.");
         return;
     }
     advice->standing = STANDING_BY_HAND;

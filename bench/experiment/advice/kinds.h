@@ -14,7 +14,7 @@ gboolean advise_on_pth_files(Adviser *adviser, GError **error);
 /* defer.c. It also names the uses at module level that block a large saving. */
 void propose_deferrals(Adviser *adviser);
 /* garbage.c, after those. */
-void propose_pauses(Adviser *adviser);
+void propose_pause(Adviser *adviser);
 
 /* These come on top of the finished patch. */
 
