@@ -30,9 +30,9 @@ RESUME = [
     "@atexit.register",
     "def _unfreeze() -> None:",
     "\t# What a frozen object holds must still be closed.",
-    "\tkinds = set(map(type, gc.get_objects()))",
-    '\tif any(hasattr(kind, "__del__") for kind in kinds):',
-    "\t\tgc.unfreeze()",
+    "\tfor kind in set(map(type, gc.get_objects())):",
+    '\t\tif hasattr(kind, "__del__") and kind.__name__ != "generator":',
+    "\t\t\tgc.unfreeze()",
 ]
 IMPORTING_CALLS = {"import_module", "__import__"}
 
