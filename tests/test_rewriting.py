@@ -94,7 +94,7 @@ def test_collection_is_paused_around_the_imports(tmp_path):
     garbage.end(editor, run)
     text = editor.edited().decode()
     assert "gc.disable()\n\nimport a\nimport b\n\nif _collecting:\n" in text
-    assert text.endswith("    gc.unfreeze()\n\n\ndef f():\n    pass\n")
+    assert text.endswith("        gc.freeze()\n\n\ndef f():\n    pass\n")
 
 
 class WithoutImports(ast.NodeTransformer):

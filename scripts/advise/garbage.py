@@ -21,18 +21,19 @@ from .source import (
 
 FLAG = "_collecting"
 REASON = "# Imports make many objects and little garbage."
-# The collections at exit pass over frozen objects, and so over a file that one of them holds.
-# They get them back only if anything newer has a finalizer.
+# The collections at exit pass over frozen objects, and so over a file that one of them holds. So
+# they get all objects back if a newer one has a finalizer, and are otherwise spared them all.
 RESUME = [
     "gc.freeze()",
     "gc.enable()",
     "",
     "@atexit.register",
-    "def _unfreeze() -> None:",
-    "\t# What a frozen object holds must still be closed.",
+    "def _collect_only_for_finalizers() -> None:",
     "\tfor kind in set(map(type, gc.get_objects())):",
     '\t\tif hasattr(kind, "__del__") and kind.__name__ != "generator":',
-    "\t\t\tgc.unfreeze()",
+    "\t\t\tgc.unfreeze()  # so that an open file, say, is still closed",
+    "\t\t\treturn",
+    "\tgc.freeze()",
 ]
 IMPORTING_CALLS = {"import_module", "__import__"}
 

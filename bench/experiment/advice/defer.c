@@ -7,9 +7,12 @@
 
 /* Of a start: what is worth reworking a line at module level for. */
 constexpr double LARGE_SHARE = 0.05;
+/* What is worth measuring by itself, and what is worth adding to other small cuts. */
+constexpr double MEASURABLE_SHARE = 0.02;
+constexpr double SMALL_SHARE = 0.004;
 
 enum {
-    /* Each is measured by itself. Any more are measured together, as the last. */
+    /* Each is measured by itself. Any more are measured with the small ones, as the last. */
     MOST_CHANGES = 4,
     MOST_BLOCKED = 2,
 };
@@ -219,7 +222,7 @@ static GPtrArray *choose(const GPtrArray *graphs, const bool *already)
     Cutting cutting = {.graphs = graphs,
                        .allowed = allowed,
                        .already = already,
-                       .least_share = already ? LARGE_SHARE : LEAST_SAVING};
+                       .least_share = already ? LARGE_SHARE : SMALL_SHARE};
     return cuts_choose(&cutting);
 }
 
@@ -244,13 +247,23 @@ void propose_deferrals(Adviser *adviser)
     for (guint i = 0; i < adviser->givens->len; i++)
         g_ptr_array_add(graphs, graph_new(adviser->code, adviser->givens->pdata[i], i));
     g_autoptr(GPtrArray) cuts = choose(graphs, nullptr);
-    for (guint i = MOST_CHANGES; i < cuts->len; i++)
-        add_all(cuts->pdata[MOST_CHANGES - 1], cuts->pdata[i], count);
-    g_autofree bool *deferred = g_new0(bool, count);
-    for (guint i = 0; i < MIN(cuts->len, MOST_CHANGES); i++) {
-        g_auto(Effect) effect = effect_of(graphs, deferred, cuts->pdata[i]);
-        propose(adviser, &effect, i + 1 == MOST_CHANGES && cuts->len > MOST_CHANGES);
-        add_all(deferred, effect.cut, count);
+    g_autofree bool *deferred = g_new0(bool, count), *rest = g_new0(bool, count);
+    guint joined = 0;
+    FOR_EACH (const bool, cut, cuts) {
+        g_auto(Effect) effect = effect_of(graphs, deferred, cut);
+        gboolean is_small = share_saved(effect.graph, deferred, effect.after) < MEASURABLE_SHARE;
+        if (is_small || adviser->changes->len + 1 == MOST_CHANGES) {
+            add_all(rest, cut, count);
+            joined++;
+            continue;
+        }
+        propose(adviser, &effect, FALSE);
+        add_all(deferred, cut, count);
+    }
+    g_auto(Effect) last = effect_of(graphs, deferred, rest);
+    if (share_saved(last.graph, deferred, last.after) >= LEAST_SAVING) {
+        propose(adviser, &last, joined > 1);
+        add_all(deferred, rest, count);
     }
     FOR_EACH (const Graph, graph, graphs) {
         g_autoptr(GPtrArray) lost = lost_modules(graph, nullptr, deferred);
