@@ -24,7 +24,7 @@ LIBRARY_SOURCES = $(filter-out bench/cli/%,$(SOURCES))
 PROBE_SOURCES = $(wildcard drivers/probe/*.c) drivers/hooks.c
 C_TESTS = $(patsubst tests/c/%.c,build/sanitized/%,$(wildcard tests/c/*.c))
 # startbench finds these beside its executable.
-COMPANIONS = startbench-launcher startbench-probe.so startbench-overlay.so scripts
+COMPANIONS = startbench-launcher startbench-probe.so startbench-overlay.so startbench-flame.js scripts
 
 .PHONY: all bench test lint crosscheck selfbench study clean setup-build setup-bench setup-test setup-lint setup-study
 all: build/startbench $(COMPANIONS:%=build/%)
@@ -58,6 +58,10 @@ build/startbench-probe.so: $(PROBE_SOURCES) $(wildcard drivers/*.h drivers/probe
 build/startbench-overlay.so: $(wildcard drivers/overlay/*) | setup-build
 	@mkdir -p $(@D)
 	@$(COMPILE) $(LDFLAGS) -shared -fPIC -fvisibility=hidden $(filter %.c,$^) -o $@
+
+# Only a page with a profile needs it, so a host without npm can do everything else.
+build/startbench-flame.js: $(wildcard scripts/dashboard/flame/*)
+	@scripts/dashboard/flame/bundle.sh $@ || echo "without npm, the dashboard cannot draw profiles" >&2
 
 build/scripts:
 	@mkdir -p $(@D) && ln -sfn ../scripts $@

@@ -6,6 +6,9 @@
 
 #define STARTBENCH_VERSION "0.5.0"
 
+/* How much of a commit's hash is shown. */
+constexpr int SHORT_HASH = 10;
+
 #define STARTBENCH_ERROR g_quark_from_static_string("startbench")
 
 /* Sets the error and is FALSE. */

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from pages import browser
 from support import CACHE, ROOT, Startbench, missing, output_of
 
 from scripts.prepare import sources
@@ -24,6 +25,11 @@ def startbench(tmp_path):
 def sanitized(tmp_path):
     """The same, built with AddressSanitizer and UBSan."""
     return Startbench(ROOT / "build" / "sanitized" / "startbench", tmp_path)
+
+
+@pytest.fixture
+def browse(tmp_path):
+    return browser(tmp_path)
 
 
 @pytest.fixture(scope="session")

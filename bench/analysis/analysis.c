@@ -68,6 +68,7 @@ Analysis *analysis_new(const Result *result, const Selection *selection)
         .arms = g_ptr_array_new_with_free_func(arm_figures_free),
         .why = why_new(result),
         .savings = result->advice ? savings_rank(result) : nullptr,
+        .blame = blame_new(result),
         .series_names = result_series_names(result),
         .by_arm = g_hash_table_new(nullptr, nullptr),
     };
@@ -92,6 +93,7 @@ void analysis_free(Analysis *analysis)
     g_ptr_array_unref(analysis->comparisons);
     g_clear_pointer(&analysis->why, why_free);
     g_clear_pointer(&analysis->savings, g_ptr_array_unref);
+    g_clear_pointer(&analysis->blame, blame_free);
     g_strfreev(analysis->series_names);
     g_free(analysis);
 }

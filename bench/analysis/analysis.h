@@ -5,6 +5,7 @@
 
 #include "../stats/distribution.h"
 #include "../stats/moments.h"
+#include "blame.h"
 #include "compare.h"
 #include "savings.h"
 #include "summary.h"
@@ -39,6 +40,7 @@ typedef struct {
     Verdict verdict;        /* as check_verdict gives it; inconclusive without gates */
     Why *why;               /* nullptr unless the result has a breakdown */
     GPtrArray *savings;     /* Saving, ranked; nullptr unless the result has advice */
+    Blame *blame;           /* nullptr unless it has a bisection */
 
     GStrv series_names;
     GHashTable *by_arm;

@@ -23,8 +23,9 @@ enum {
     DOCTOR = 1 << 7,
     WHY = 1 << 8,
     ADVISE = 1 << 9,
+    BISECT = 1 << 10,
     COMMANDS = COMPARE | CHECK | WHY,
-    MEASURING = RUN | COMMANDS | ADVISE,
+    MEASURING = RUN | COMMANDS | ADVISE | BISECT,
     ALL_VERBS = ~0,
 };
 
@@ -52,8 +53,8 @@ typedef struct {
     ExitStatus (*run)(const Options *options, GError **error);
 } Verb;
 
-extern const Verb verb_run, verb_compare, verb_check, verb_why, verb_advise, verb_show, verb_export,
-    verb_dashboard, verb_doctor, verb_cache;
+extern const Verb verb_run, verb_compare, verb_check, verb_why, verb_advise, verb_bisect, verb_show,
+    verb_export, verb_dashboard, verb_doctor, verb_cache;
 /* Ends in nullptr. */
 extern const Verb *const verbs[];
 

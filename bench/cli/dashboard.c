@@ -75,9 +75,10 @@ static gboolean make_folder(const char *folder, GError **error)
 
 static Page *load_page(GError **error)
 {
-    g_autofree char *folder = own_file("scripts/dashboard");
+    g_autofree char *folder = own_file("scripts/dashboard"),
+                    *flame_js = own_file("startbench-flame.js");
     const char *chart_js = g_getenv(CHART_JS_VARIABLE);
-    return page_load(folder, chart_js && *chart_js ? chart_js : nullptr, error);
+    return page_load(folder, chart_js && *chart_js ? chart_js : nullptr, flame_js, error);
 }
 
 static gboolean write_site(const Page *page, History *history, const Options *options,
@@ -85,9 +86,9 @@ static gboolean write_site(const Page *page, History *history, const Options *op
 {
     g_autoptr(json_t) data = history_to_json(history);
     g_autofree char *title = text_without_homes(options->title ? options->title : DEFAULT_TITLE);
-    g_autofree char *html = page_render(page, title, data);
+    g_autofree char *html = page_render(page, title, data, error);
     g_autofree char *path = g_build_filename(options->output, "index.html", nullptr);
-    if (!g_file_set_contents(path, html, -1, error))
+    if (!html || !g_file_set_contents(path, html, -1, error))
         return FALSE;
     print_message("saved", path);
     return TRUE;

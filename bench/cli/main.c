@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-const Verb *const verbs[] = {&verb_run,    &verb_compare, &verb_check,  &verb_why,
-                             &verb_advise, &verb_show,    &verb_export, &verb_dashboard,
-                             &verb_doctor, &verb_cache,   nullptr};
+const Verb *const verbs[] = {&verb_run,       &verb_compare, &verb_check, &verb_why,
+                             &verb_advise,    &verb_bisect,  &verb_show,  &verb_export,
+                             &verb_dashboard, &verb_doctor,  &verb_cache, nullptr};
 
 static const Verb *find_verb(const char *name)
 {

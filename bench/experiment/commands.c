@@ -34,6 +34,7 @@ static gboolean add_revisions(const Commands *commands, const Settings *settings
         return FALSE;
     RevisionRequest request = {
         .revision = commands->base,
+        .head = commands->head,
         .build = commands->build,
         .shared = commands->shared,
         .command = launch,

@@ -4,10 +4,11 @@
 #include "bench.h"
 
 typedef struct {
-    const char *const *texts;  /* as typed; with `base`, only one */
-    const char *const *names;  /* for the first arms, in order; or nullptr */
-    const char *base;          /* a git revision, or nullptr */
-    const char *build;         /* with `base`; or nullptr */
+    const char *const *texts; /* as typed; with `base`, only one */
+    const char *const *names; /* for the first arms, in order; or nullptr */
+    const char *base;         /* a git revision, or nullptr */
+    const char *head;         /* with `base`: a revision in place of the working tree; or nullptr */
+    const char *build;        /* with `base`; or nullptr */
     const char *const *shared; /* with `base`; or nullptr */
     /* With `base`: startbench's own command line without --build and the command, for a refusal to
      * build its advice on. */

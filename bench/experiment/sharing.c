@@ -169,7 +169,7 @@ static void run_shared_rounds(Sharing *sharing)
         .progress = ordinary->progress,
         .refresh = ordinary->refresh,
         .refresh_state = ordinary->refresh_state,
-        .interlude = seek_causes,
+        .interlude = sharing->measurement->has_shared_enough ? nullptr : seek_causes,
         .interlude_state = sharing,
     };
     gboolean has_own_rule = sharing->measurement->has_shared_enough != nullptr;

@@ -2,6 +2,7 @@
 
 #include "../analysis/modules.h"
 #include "advice.h"
+#include "blame.h"
 #include "text.h"
 #include "why/why.h"
 
@@ -248,6 +249,10 @@ void sentences_of_answer(const Analysis *analysis, GPtrArray *sentences)
         advice_conclude(analysis, sentences);
         return;
     }
+    if (analysis->blame && !analysis->selection.metric) {
+        blame_conclude(analysis, sentences);
+        return;
+    }
     const GPtrArray *comparisons = analysis->comparisons;
     const Why *why = analysis->selection.metric ? nullptr : analysis->why;
     gboolean causes_lead = why && why->answer.ranked->len && !why->seeks_growth;
@@ -275,6 +280,10 @@ void sentences_of_details(const Analysis *analysis, GPtrArray *sentences)
 {
     const Result *result = analysis->result;
     const GPtrArray *comparisons = analysis->comparisons;
+    if (analysis->blame) {
+        blame_details(analysis, sentences);
+        return;
+    }
     /* The imports that brought them, or the advice, say more. */
     gboolean has_imports = analysis->why && analysis->why->by[PART_IMPORT].ranked->len;
     if (!has_imports && !analysis->savings)

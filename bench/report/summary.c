@@ -2,6 +2,7 @@
 
 #include "../analysis/modules.h"
 #include "advice.h"
+#include "blame.h"
 #include "estimate_json.h"
 #include "sentences.h"
 #include "why/why.h"
@@ -157,6 +158,8 @@ void summary_add_file(json_t *summary, const Analysis *analysis, const char *pat
         add_why(summary, analysis->why, path);
     if (analysis->savings && !analysis->selection.metric)
         advice_summarize(analysis, summary);
+    if (analysis->blame && !analysis->selection.metric)
+        blame_summarize(analysis, summary);
     if (path)
         list_file(summary, analysis, path);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);

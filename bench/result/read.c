@@ -220,10 +220,10 @@ static gboolean read_root(json_t *root, Result *result, GError **error)
         return FALSE;
     read_provenance(root, result);
     read_advice(json_object_get(root, "advice"), result);
-    return TRUE;
+    return read_bisection(json_object_get(root, "bisection"), result, error);
 }
 
-static Result *result_from_json(json_t *root, GError **error)
+Result *result_from_json(json_t *root, GError **error)
 {
     g_autoptr(Result) result = result_new();
     return read_root(root, result, error) ? g_steal_pointer(&result) : nullptr;

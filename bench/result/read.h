@@ -14,3 +14,10 @@ void read_times(const json_t *list, GArray *times);
 Profile *read_profile(json_t *object);
 /* read_advice.c. `list` may be nullptr. */
 void read_advice(const json_t *list, Result *result);
+
+/* These two check what they read. */
+
+/* read.c */
+Result *result_from_json(json_t *root, GError **error);
+/* read_bisection.c. `object` may be nullptr. */
+gboolean read_bisection(json_t *object, Result *result, GError **error);

@@ -59,6 +59,7 @@ void result_free(Result *result)
     g_ptr_array_unref(result->arms);
     g_ptr_array_unref(result->findings);
     g_clear_pointer(&result->advice, g_ptr_array_unref);
+    g_clear_pointer(&result->bisection, bisection_free);
     g_free(result->verb);
     g_free(result->startbench);
     g_free(result->created);

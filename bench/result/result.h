@@ -4,6 +4,7 @@
 #pragma once
 
 #include "advice.h"
+#include "bisection.h"
 #include "finding.h"
 
 enum {
@@ -65,7 +66,7 @@ typedef struct {
     double limit; /* as a ratio, such as 1.02 */
 } Gate;
 
-typedef struct {
+typedef struct Result {
     GPtrArray *arms;
     GPtrArray *findings;
 
@@ -90,7 +91,8 @@ typedef struct {
     NamedList *counters;    /* NamedText: each counted event's scope */
     NamedList *unavailable; /* NamedText: why an event could not be counted */
 
-    GPtrArray *advice; /* Advice; nullptr unless the result is that of `advise` */
+    GPtrArray *advice;    /* Advice; nullptr unless the result is that of `advise` */
+    Bisection *bisection; /* likewise of `bisect` */
 
     /* Of a matrix. */
     NamedList *builds;    /* Build */

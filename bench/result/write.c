@@ -76,6 +76,26 @@ static json_t *arm_to_json(const Arm *arm)
     return object;
 }
 
+static json_t *all_but_arms(const Result *result)
+{
+    json_t *head = json_pack("{sssi}", "format", "startbench", "version", RESULT_VERSION);
+    json_object_update_new(head, provenance_to_json(result));
+    if (result->advice)
+        json_object_set_new(head, "advice", advice_to_json(result->advice));
+    if (result->bisection)
+        json_object_set_new(head, "bisection", bisection_to_json(result->bisection));
+    return head;
+}
+
+json_t *result_to_json(const Result *result)
+{
+    json_t *root = all_but_arms(result), *arms = json_array();
+    FOR_EACH (const Arm, arm, result->arms)
+        json_array_append_new(arms, arm_to_json(arm));
+    json_object_set_new(root, "arms", arms);
+    return root;
+}
+
 static int append(const char *bytes, size_t count, void *text)
 {
     g_string_append_len(text, bytes, (gssize)count);
@@ -87,10 +107,7 @@ static int append(const char *bytes, size_t count, void *text)
 char *result_to_text(const Result *result)
 {
     const size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(15);
-    g_autoptr(json_t) head = json_pack("{sssi}", "format", "startbench", "version", RESULT_VERSION);
-    json_object_update_new(head, provenance_to_json(result));
-    if (result->advice)
-        json_object_set_new(head, "advice", advice_to_json(result->advice));
+    g_autoptr(json_t) head = all_but_arms(result);
     GString *text = g_string_new("{");
     json_dump_callback(head, append, text, flags | JSON_EMBED);
     g_string_append(text, ",\n\"arms\":[");

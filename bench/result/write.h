@@ -23,3 +23,12 @@ json_t *integers_to_json(const GArray *values);
 json_t *advice_to_json(const GPtrArray *list);
 /* One, without its samples. */
 json_t *advice_texts_to_json(const Advice *advice);
+
+/* write_bisection.c */
+json_t *bisection_to_json(const Bisection *bisection);
+/* Without its culprits; and one of those without its result. */
+json_t *bisection_facts_to_json(const Bisection *bisection);
+json_t *culprit_texts_to_json(const Culprit *culprit);
+
+/* write.c */
+json_t *result_to_json(const Result *result);

@@ -253,6 +253,16 @@ void cache_unclaim(const char *entry)
     g_hash_table_remove(claims, entry);
 }
 
+static gboolean is_other(gpointer claimed, gpointer descriptor, gpointer entry)
+{
+    return !g_str_equal(claimed, entry);
+}
+
+void cache_unclaim_all_but(const char *entry)
+{
+    g_hash_table_foreach_remove(claims, is_other, (char *)entry);
+}
+
 void cache_mark_resized(const char *entry)
 {
     g_autofree char *file = g_build_filename(entry, SIZE_FILE, nullptr),

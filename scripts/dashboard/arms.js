@@ -2,6 +2,7 @@
 
 const armText = (arm) => (arm.python ? `${arm.label} · ${arm.python}` : arm.label);
 const pythonsOf = (arms) => distinct(arms.map((arm) => arm.python));
+const RIDGE_HEIGHT = 44;
 const VERDICT_COLOURS = { slower: "bad", regression: "bad", faster: "good", pass: "good" };
 
 function timeCell(arm, fill) {
@@ -45,15 +46,6 @@ function changeCard(arms, comparisons) {
     intervalChart("Change against the first command", names, [{ cells }], percentTick));
 }
 
-function phaseCard(arms) {
-  const phased = arms.filter((arm) => arm.phases);
-  const names = distinct(phased.flatMap((arm) => arm.phases.map((phase) => phase.name)));
-  const ms = (arm, name) => (arm.phases.find((phase) => phase.name === name)?.ns ?? 0) / NS_PER_MS;
-  const parts = names.map((name) => ({ label: name, ms: phased.map((arm) => ms(arm, name)) }));
-  return phased.length > 0 && card("Phases", "Means over the middle half of the samples.",
-    stackedChart("Time in each phase", phased.map(armText), parts));
-}
-
 function columnOf(comparison) {
   const { by, reference, metric, limit } = comparison;
   if (limit) return `${metricText(metric)}, limit ${ratioText(limit)}`;
@@ -90,7 +82,7 @@ function tableCard(arms, comparisons) {
 function ridge(arm, floor, stroke, place) {
   const { start, end, counts } = arm.distribution;
   const edge = (bin) => place(start + ((end - start) * bin) / counts.length, arm);
-  const top = (count) => floor + (0.8 * count) / Math.max(...counts);
+  const top = (count) => floor + ((isPhone() ? 0.6 : 0.8) * count) / Math.max(...counts);
   const steps = counts.flatMap((count, bin) =>
     [bin, bin + 1].map((side) => ({ x: edge(side), y: top(count) })));
   return {
@@ -131,7 +123,8 @@ function distributionCard(arms) {
   const name = function (floor) {
     return floor < arms.length ? fitted(this, armText(arms[floorOf(floor)])) : "";
   };
-  const ticks = { stepSize: 1, autoSkip: false, labelOffset: -10, color: colour("text") };
+  const ticks = { stepSize: 1, autoSkip: false, labelOffset: -10, color: colour("text"),
+    ...namesAbove(RIDGE_HEIGHT - 7) };
   const callbacks = {
     title: ([item]) => item && armText(arms[item.datasetIndex]),
     label: (item) => spreadText(arms[item.datasetIndex]),
@@ -139,7 +132,7 @@ function distributionCard(arms) {
   const beyond = arms.reduce((sum, arm) => sum + arm.distribution.beyond, 0);
   const left = beyond ? ` Not drawn: ${counted(beyond, "far outlier")}.` : "";
   return card("Distributions", note + left,
-    chart("Histograms of time", arms.length * 40 + AXIS_HEIGHT + 8, {
+    chart("Histograms of time", arms.length * RIDGE_HEIGHT + AXIS_HEIGHT + 8, {
       type: "scatter",
       data: { datasets },
       options: {
@@ -153,7 +146,7 @@ function distributionCard(arms) {
           tooltip: { callbacks, displayColors: false, filter: (item, index) => index === 0 },
         },
       },
-    }));
+    }, () => table(["", "spread"], arms, (arm) => [armText(arm), spreadText(arm).join("; ")])));
 }
 
 // `comparisons` have their arms as `subject` and `reference`.
@@ -161,6 +154,6 @@ function armCards(measured, comparisons) {
   const matrix = Boolean(measured[0].python);
   // Each strategy's versions lie next to each other.
   const arms = matrix ? [...groupBy(measured, (arm) => arm.label).values()].flat() : measured;
-  return el("div.cards", !matrix && changeCard(arms, comparisons), timeCard(arms), phaseCard(arms),
-    tableCard(arms, comparisons), distributionCard(arms));
+  return el("div.cards", !matrix && changeCard(arms, comparisons), timeCard(arms),
+    tableCard(arms, comparisons), phaseCards(arms, comparisons), distributionCard(arms));
 }

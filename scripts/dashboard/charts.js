@@ -4,6 +4,8 @@ const SERIES_COLOURS = 8;
 const PHONE_WIDTH = 560;
 const AXIS_HEIGHT = 36;
 const LEGEND_HEIGHT = 34;
+const BAR_HEIGHT = 17;
+const LETTER_WIDTH = 6.5;
 
 const colour = (name) =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
@@ -57,41 +59,57 @@ function applyTheme() {
   Object.assign(defaults.plugins.legend.labels, { boxWidth: 10, boxHeight: 10 });
 }
 
-function chart(description, height, config) {
+// `values` builds a table of all that is drawn, for a reader without a mouse.
+function chart(description, height, config, values) {
   const canvas = el("canvas");
   canvas.setAttribute("role", "img");
   canvas.setAttribute("aria-label", description);
   // By then the caller has put the canvas in the page, so it has a width.
-  queueMicrotask(() => new Chart(canvas, { ...config, plugins: [intervalPlugin] }));
-  return styled(el("div.chart", canvas), { height: `${height}px` });
+  queueMicrotask(() => {
+    if (canvas.isConnected) new Chart(canvas, { ...config, plugins: [intervalPlugin] });
+  });
+  return [
+    styled(el("div.chart", canvas), { height: `${height}px` }),
+    fold("details.values", el("span.muted", "Values"), false, values),
+  ];
 }
 
 function destroyCharts(container) {
   for (const canvas of container.querySelectorAll("canvas")) Chart.getChart(canvas)?.destroy();
 }
 
-// A row's name on one or two lines, within about two fifths of the chart's width.
+const isPhone = () => innerWidth < PHONE_WIDTH;
+
+// A row's name within about two fifths of the chart's width, on up to two lines. On a phone it has
+// the whole width, on a line above the row.
 function fitted(scale, name) {
+  if (isPhone()) return shortened(name, Math.floor(scale.chart.width / LETTER_WIDTH));
   const room = scale.chart.width - (scale.chart.options.layout.padding.right ?? 0);
   const width = Math.floor(room / 17);
-  const space = name.length > width ? name.lastIndexOf(" ", width) : -1;
-  const lines = space > 0 ? [name.slice(0, space), name.slice(space + 1)] : [name];
-  return lines.map((line) => shortened(line, width));
+  if (name.length <= width) return name;
+  const cut = Math.max(...[" ", "/", "."].map((mark) => name.lastIndexOf(mark, width - 1) + 1)) || width;
+  return [name.slice(0, cut), shortened(name.slice(cut), width)];
 }
 
-function rowAxis(names) {
+// What to add to an axis's ticks, for names that stand `lift` pixels above their rows on a phone.
+const namesAbove = (lift) => (isPhone() ? { mirror: true, z: 1, padding: 0, labelOffset: -lift } : {});
+
+function rowAxis(names, barsHeight) {
   const callback = function (row) {
     return fitted(this, names[row]);
   };
-  return { grid: { display: false }, ticks: { autoSkip: false, color: colour("text"), callback } };
+  const ticks = { autoSkip: false, color: colour("text"), callback, ...namesAbove(barsHeight / 2 + 8) };
+  return { grid: { display: false, drawTicks: !isPhone() }, ticks };
 }
+
+const rowHeight = (barsHeight) => barsHeight + (isPhone() ? 24 : 13);
 
 function valueAxis(callback) {
   const color = ({ tick }) => colour(tick?.value === 0 ? "muted" : "line");
   return {
     type: "linear",
     grid: { drawBorder: false, drawTicks: false, color },
-    ticks: { callback, maxTicksLimit: innerWidth < PHONE_WIDTH ? 4 : 6, maxRotation: 0, padding: 6 },
+    ticks: { callback, maxTicksLimit: isPhone() ? 4 : 6, maxRotation: 0, padding: 6 },
   };
 }
 
@@ -107,46 +125,48 @@ function intervalChart(description, rows, series, tick) {
     notes: cells.map((cell) => cell?.note),
     notesAligned: ends.some((end) => end < 0),
     backgroundColor: cells.map((cell) => (cell ?? cells.find(Boolean))?.colour),
-    maxBarThickness: 18,
-    barPercentage: 0.88,
+    barThickness: BAR_HEIGHT,
   }));
   const legend = series.length > 1;
-  const height = rows.length * (series.length * 19 + 13) + AXIS_HEIGHT + legend * LEGEND_HEIGHT;
+  const barsHeight = series.length * BAR_HEIGHT;
+  const height = rows.length * rowHeight(barsHeight) + AXIS_HEIGHT + legend * LEGEND_HEIGHT;
   const label = (item) => series[item.datasetIndex].cells[item.dataIndex].tooltip;
   return chart(description, height, {
     type: "bar",
     data: { labels: rows, datasets },
     options: {
       indexAxis: "y",
-      layout: { padding: { right: 68 } },
+      layout: { padding: { right: 68, top: isPhone() ? 6 : 0 } },
       scales: {
         x: { ...valueAxis(tick), suggestedMin: Math.min(...ends), suggestedMax: Math.max(...ends) },
-        y: rowAxis(rows),
+        y: rowAxis(rows, barsHeight),
       },
       plugins: { legend: { display: legend }, tooltip: { callbacks: { label } } },
     },
-  });
+  }, () => table(["", ...series.map((each) => each.label ?? "value")],
+    rows.map((name, row) => [name, ...series.map(({ cells }) => cells[row]?.tooltip ?? "–")])));
 }
 
-// A part is {label, ms}, with one time for each row.
-function stackedChart(description, rows, parts) {
-  const datasets = parts.map(({ label, ms }, index) => ({
+// A part is {label, colour, ms}, with one time for each row.
+function stackedChart(description, rows, parts, format, values) {
+  const datasets = parts.map(({ label, colour, ms }) => ({
     label,
     data: ms,
-    backgroundColor: seriesColour(index),
-    maxBarThickness: 20,
+    backgroundColor: colour,
+    barThickness: BAR_HEIGHT,
   }));
-  const label = (item) => `${item.dataset.label}: ${msText(item.parsed.x)}`;
-  return chart(description, rows.length * 31 + AXIS_HEIGHT + LEGEND_HEIGHT + 16, {
+  const label = (item) => `${item.dataset.label}: ${format(item.parsed.x)}`;
+  return chart(description, rows.length * rowHeight(BAR_HEIGHT) + AXIS_HEIGHT, {
     type: "bar",
     data: { labels: rows, datasets },
     options: {
       indexAxis: "y",
+      layout: { padding: { top: isPhone() ? 6 : 0 } },
       scales: {
         x: { ...valueAxis(msTick), stacked: true },
-        y: { ...rowAxis(rows), stacked: true },
+        y: { ...rowAxis(rows, BAR_HEIGHT), stacked: true },
       },
-      plugins: { tooltip: { callbacks: { label } } },
+      plugins: { legend: { display: false }, tooltip: { callbacks: { label } } },
     },
-  });
+  }, values);
 }

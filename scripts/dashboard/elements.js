@@ -1,6 +1,7 @@
 // The parts that the page is built of. A string only ever becomes a text node, never markup.
 
 const ITEMS_SHOWN = 12;
+const ROWS_SHOWN = 40;
 
 // `kind` is "tag.class.class". Children may be nested in lists; empty ones are left out.
 function el(kind, ...children) {
@@ -35,11 +36,17 @@ function problemCard(title, items) {
   return items.length > 0 && el("div.card.problem", el("h4", title), list(items));
 }
 
-function table(headings, rows) {
+// `cellsOf` is called only for the rows that are shown.
+function table(headings, items, cellsOf = (cells) => cells, size = ROWS_SHOWN) {
   const row = (tag, cells) => el("tr", cells.map((cell) => el(tag, cell)));
-  const body = el("tbody", rows.map((cells) => row("td", cells)));
-  return el("div.scroll", el("table", el("thead", row("th", headings)), body));
+  const body = el("tbody");
+  const more = fillByPages(body, items, size, (item) => row("td", cellsOf(item)));
+  const scroller = el("div.scroll", el("table", el("thead", row("th", headings)), body));
+  return el("div", scroller, more);
 }
+
+const searchBox = (placeholder) =>
+  Object.assign(el("input"), { type: "search", placeholder, ariaLabel: placeholder });
 
 // Builds its content when it is first opened, so that a large page costs only what is in view.
 function fold(kind, summary, open, build) {
@@ -48,13 +55,18 @@ function fold(kind, summary, open, build) {
     if (details.open && details.children.length === 1) details.append(el("div", build()));
   };
   details.open = open;
+  details.unfold = () => {
+    details.open = true;
+    fill();
+  };
   details.addEventListener("toggle", fill);
   fill();
   return details;
 }
 
-// Fills `container` with the first `size` items, and with twice as many at each press of a button.
-function paged(container, items, size, build) {
+// Fills `container` with the first `size` items, and with twice as many at each press of the button
+// that it returns.
+function fillByPages(container, items, size, build) {
   const button = el("button.more");
   const showMore = () => {
     const shown = container.children.length;
@@ -66,5 +78,8 @@ function paged(container, items, size, build) {
   };
   button.addEventListener("click", showMore);
   showMore();
-  return el("div", container, button);
+  return button;
 }
+
+const paged = (container, items, size, build) =>
+  el("div", container, fillByPages(container, items, size, build));

@@ -5,9 +5,8 @@ function overviewText({ results, details, trends }) {
   const [newest] = details;
   const origin = originText(results[newest.result]);
   if (results.length === 1) return [origin, hostText(newest.facts.host)].filter(Boolean).join(" · ");
-  const marked = trends.flatMap((trend) => trend.events).filter((event) => event.regression);
-  return `${counted(results.length, "result")} · ${counted(marked.length, "regression")} marked` +
-    ` · latest: ${origin}`;
+  const marked = counted(regressionsOf(trends).length, "regression");
+  return `${counted(results.length, "result")} · ${marked} marked · latest: ${origin}`;
 }
 
 function drawPage(data) {
@@ -19,11 +18,13 @@ function drawPage(data) {
     el("p.muted", overviewText(data)),
     problemCard(`${counted(unreadable.length, "file")} could not be read`, unreadable),
     data.results.length === 1
-      ? resultBody(data.details[0], data.results[0])
-      : [trendSection(data), latestSections(data)]));
+      ? resultBody(data.details[0], data.results[0], [])
+      : [regressionCard(data.trends), commitPlace(), trendSections(data.trends), latestSections(data)]));
+  reveal(location.hash.slice(1));
 }
 
-const pageData = JSON.parse(document.getElementById("data").textContent);
+const pageData = JSON.parse(document.querySelector("script#data").textContent);
 drawPage(pageData);
+followLinks();
 // A canvas keeps the colours that it was drawn in.
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawPage(pageData));

@@ -26,7 +26,7 @@ function buildCard({ builds }) {
   return builds.length > 0 && card("Builds", null, table(Object.keys(columns), rows));
 }
 
-function scenarioSections(detail) {
+function scenarioSections(detail, path) {
   const comparisons = detail.comparisons.map((each) =>
     ({ ...each, subject: detail.arms[each.arm_index], reference: detail.arms[each.base_index] }));
   const descriptions = new Map(Object.entries(detail.facts.scenarios));
@@ -34,38 +34,60 @@ function scenarioSections(detail) {
   return [...groupBy(measured, (arm) => arm.scenario)].map(([scenario, arms], index) => {
     const cards = () =>
       armCards(arms, comparisons.filter((each) => each.subject.scenario === scenario));
-    if (scenario === undefined) return cards();
+    // Where there is more to say than the times, they are only evidence.
+    const isMain = !detail.why && !detail.advice;
+    if (scenario === undefined) return section([...path, "times"], el("h3", "Times"), isMain, cards);
     const heading = [el("h3", scenario), el("span.muted", descriptions.get(scenario))];
-    return fold("details.fold", heading, index < OPEN_SCENARIOS, cards);
+    return section([...path, "scenario", scenario], heading, index < OPEN_SCENARIOS, cards);
   });
 }
 
-function resultBody(detail, result) {
+function tagsOf({ facts }) {
+  return [!facts.complete && "incomplete", facts.cold && "cold starts"]
+    .filter(Boolean).map((text) => el("span.tag", text));
+}
+
+const headlineOf = (detail) => detail.answer[0] ?? detail.missing[0] ?? "Nothing was measured.";
+
+function answerCard(detail) {
+  const others = detail.answer.slice(1);
+  return el("div.card", el("p.headline", tagsOf(detail), headlineOf(detail)), others.length > 0 && list(others));
+}
+
+function resultBody(detail, result, path) {
+  const isBisection = Boolean(detail.bisection);
   return [
-    detail.sentences.length > 0 && el("div.card", list(detail.sentences)),
+    answerCard(detail),
     problemCard("Not measured", detail.missing),
-    detail.why && whySection(detail.why),
-    scenarioSections(detail),
-    fold("details.fold", el("h3", "Conditions"), true, () => [
+    detail.advice && adviceSection(detail, [...path, "advice"]),
+    isBisection && bisectSections(detail, path),
+    detail.why && whySection(detail.why, [...path, "why"], !isBisection),
+    scenarioSections(detail, path),
+    section([...path, "conditions"], el("h3", "Conditions"), true, () => [
       problemCard("Notes", detail.warnings),
+      !isBisection && detail.details.length > 0 && el("div.card", list(detail.details)),
       el("div.cards", originCard(detail.facts, result), buildCard(detail.facts)),
     ]),
   ];
 }
 
-function subjectText({ arms }) {
-  return shortened(distinct(arms.map((arm) => arm.scenario ?? arms.at(-1).name)).join(", "), 70);
-}
+const subjectText = ({ arms }) => distinct(arms.map((arm) => arm.scenario ?? arms.at(-1).name)).join(", ");
 
 // In a history. A job matrix has a latest result for each job, so those of one commit start open.
 function latestSections({ details, details_left_out: leftOut, results }) {
   const newest = results[details[0].result];
+  const subjects = details.map(subjectText);
   const sections = details.map((detail, index) => {
     const result = results[detail.result];
     const open = index < OPEN_SCENARIOS && result.commit === newest.commit;
-    const title = el("h2", `Latest: ${subjectText(detail)}`);
-    const heading = [title, el("span.muted", originText(result))];
-    return el("section", fold("details", heading, open, () => resultBody(detail, result)));
+    const isRepeated = subjects.indexOf(subjects[index]) < index;
+    const path = ["latest", isRepeated ? `${subjects[index]} ${index}` : subjects[index]];
+    const heading = [
+      el("h2", `Latest: ${shortened(subjects[index], 70)}`),
+      el("span.muted", originText(result)),
+      el("span.folded", tagsOf(detail), headlineOf(detail)),
+    ];
+    return el("section", section(path, heading, open, () => resultBody(detail, result, path)));
   });
   const note = `Left out: ${counted(leftOut, "older result")} of other series.`;
   return [sections, leftOut > 0 && el("section.muted", note)];

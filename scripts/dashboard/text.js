@@ -6,8 +6,9 @@ const NS_PER_MS = 1e6;
 
 const signed = (value, digits) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(digits);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const msText = (ms) => `${ms.toFixed(ms < 1 ? 3 : ms < 100 ? 2 : 1)} ms`;
-const deltaText = (ms) => `${signed(ms, 3)} ms`;
+const decimalsFor = (ms) => (Math.abs(ms) < 1 ? 3 : Math.abs(ms) < 100 ? 2 : 1);
+const msText = (ms) => `${ms.toFixed(decimalsFor(ms))} ms`;
+const deltaText = (ms) => `${signed(ms, decimalsFor(ms))} ms`;
 const metricText = (metric) =>
   metric === WALL ? "time" : metric === PEAK_RSS ? "peak memory" : metric;
 
@@ -43,10 +44,9 @@ function shortened(text, width) {
   return `${letters.slice(0, head).join("")}…${letters.slice(head + 1 - width).join("")}`;
 }
 
-function commitText(result) {
-  const name = result.commit ?? result.created?.replace(" UTC", "") ?? result.file;
-  return /^[0-9a-f]{12,}$/.test(name) ? name.slice(0, 7) : name;
-}
+const hashText = (name, length = 7) => (/^[0-9a-f]{12,}$/.test(name) ? name.slice(0, length) : name);
+const commitText = (result) =>
+  hashText(result.commit ?? result.created?.replace(" UTC", "") ?? result.file);
 
 function originText(result) {
   const parts = [result.commit && commitText(result), result.branch, result.created ?? result.file];

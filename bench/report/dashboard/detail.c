@@ -3,6 +3,7 @@
 #include "../../result/write.h"
 #include "../sentences.h"
 #include "../summary.h"
+#include "../why/why.h"
 
 /* A user's program, the one kind that inherits the environment, is described by its arguments. */
 static json_t *scenario_descriptions(const Result *result)
@@ -31,6 +32,8 @@ static json_t *facts_of(const Result *result)
     json_t *facts = json_object();
     json_set_text(facts, "verb", result->verb);
     json_set_text(facts, "startbench", result->startbench);
+    json_set_boolean(facts, "complete", result->complete);
+    json_set_boolean(facts, "cold", result->cold);
     if (result->seed != NO_SEED)
         json_set_integer(facts, "seed", result->seed);
     json_object_set_new(facts, "builds", builds_of(result));
@@ -73,12 +76,31 @@ static void extend_comparison(json_t *object, const Analysis *analysis,
     json_set_integer(object, "arm_index", analysis_arm(analysis, comparison->arm)->index);
 }
 
-static json_t *sentences_to_json(const GPtrArray *sentences)
+static json_t *sentences_to_json(const Analysis *analysis,
+                                 void (*collect)(const Analysis *, GPtrArray *))
 {
-    json_t *list = json_array();
-    FOR_EACH (const char, sentence, sentences)
-        json_array_append_new(list, json_text(sentence));
-    return list;
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+    collect(analysis, sentences);
+    g_ptr_array_add(sentences, nullptr);
+    return json_text_array((const char **)sentences->pdata);
+}
+
+static void sentences_of_missing(const Analysis *analysis, GPtrArray *sentences)
+{
+    sentences_of_missing_arms(analysis->result, sentences);
+}
+
+/* The summary lists the charges in order, but ranges apart from single commits. */
+static void extend_culprits(json_t *detail, const Blame *blame)
+{
+    size_t culprits = 0, ranges = 0;
+    FOR_EACH (const Charge, charge, blame->charges) {
+        json_t *object = charge->culprit->skipped
+                             ? json_array_get(json_object_get(detail, "ranges"), ranges++)
+                             : json_array_get(json_object_get(detail, "culprits"), culprits++);
+        if (charge->why)
+            json_object_set_new(object, "why", why_to_json(charge->why));
+    }
 }
 
 json_t *detail_of(const Analysis *analysis)
@@ -91,12 +113,11 @@ json_t *detail_of(const Analysis *analysis)
     json_array_foreach (json_object_get(detail, "comparisons"), i, object)
         extend_comparison(object, analysis, analysis->comparisons->pdata[i]);
 
-    g_autoptr(GPtrArray) conclusions = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
-    sentences_conclude(analysis, conclusions);
-    sentences_of_missing_arms(analysis->result, missing);
-    json_object_set_new(detail, "sentences", sentences_to_json(conclusions));
-    json_object_set_new(detail, "missing", sentences_to_json(missing));
+    if (analysis->blame)
+        extend_culprits(detail, analysis->blame);
+    json_object_set_new(detail, "answer", sentences_to_json(analysis, sentences_of_answer));
+    json_object_set_new(detail, "details", sentences_to_json(analysis, sentences_of_details));
+    json_object_set_new(detail, "missing", sentences_to_json(analysis, sentences_of_missing));
     json_object_set_new(detail, "facts", facts_of(analysis->result));
     return detail;
 }

@@ -5,6 +5,7 @@
 #include "../../analysis/analysis.h"
 #include "../../json.h"
 
-/* The result's summary (report/summary.h) and "sentences", "missing" and "facts". Each arm also
- * has "label" and "distribution", and each comparison "base_index" and "arm_index". Decref it. */
+/* The result's summary (report/summary.h) and "answer", "details", "missing" and "facts". Each arm
+ * also has "label" and "distribution", and each comparison "base_index" and "arm_index". Decref it.
+ */
 json_t *detail_of(const Analysis *analysis);

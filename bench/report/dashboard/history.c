@@ -1,12 +1,16 @@
 #include "history.h"
 
+#include "../../../drivers/phase_names.h"
 #include "../../result/homes.h"
+#include "../why/why.h"
 #include "detail.h"
+#include "series.h"
 #include "trends.h"
 
 /* A result that is the latest of at least one series. */
 typedef struct {
     Moment moment;
+    char *commit; /* or nullptr */
     guint series_count;
     /* Both are nullptr once they have been dropped to stay within MAX_DETAILS. */
     Result *result;
@@ -34,6 +38,11 @@ History *history_new()
     return history;
 }
 
+static gboolean is_measurement(const Result *result)
+{
+    return !result->advice && !result->bisection;
+}
+
 static void drop_result(Latest *latest)
 {
     g_clear_pointer(&latest->analysis, analysis_free);
@@ -48,6 +57,7 @@ static void release(History *history, Latest *latest)
         drop_result(latest);
     else
         history->dropped--;
+    g_free(latest->commit);
     g_free(latest);
 }
 
@@ -65,20 +75,34 @@ void history_free(History *history)
     g_free(history);
 }
 
-static void claim_series(History *history, Latest *latest)
+/* Jobs of one commit that differ only in their folders are not of one series. Free it. */
+static char *key_to_claim(const History *history, const Latest *latest, const char *key, guint arm)
 {
-    char **names = latest->analysis->series_names;
+    const char *exact = latest->analysis->series_names[arm];
+    const Latest *holder = g_hash_table_lookup(history->by_series, key);
+    gboolean is_other_job = holder && holder->analysis && latest->commit &&
+                            g_strcmp0(holder->commit, latest->commit) == 0 &&
+                            !g_strv_contains((const char **)holder->analysis->series_names, exact);
+    /* Advice and a bisection neither outdate a measurement nor are outdated by one. */
+    const char *verb = is_measurement(latest->result) ? ""
+                       : latest->result->advice       ? "advise "
+                                                      : "bisect ";
+    return g_strconcat(verb, is_other_job ? exact : key, nullptr);
+}
+
+static void claim_series(History *history, Latest *latest, const GStrv keys)
+{
     /* A base command may be named after its revision, which must not keep each old result. */
-    if (latest->result->arms->len > 1 && !result_is_matrix(latest->result))
-        names++;
-    for (char **name = names; *name; name++) {
-        Latest *holder = g_hash_table_lookup(history->by_series, *name);
+    guint first = latest->result->arms->len > 1 && !result_is_matrix(latest->result);
+    for (guint arm = first; keys[arm]; arm++) {
+        g_autofree char *key = key_to_claim(history, latest, keys[arm], arm);
+        Latest *holder = g_hash_table_lookup(history->by_series, key);
         if (holder && moment_compare(holder->moment, latest->moment) > 0)
             continue;
         if (holder)
             release(history, holder);
         latest->series_count++;
-        g_hash_table_insert(history->by_series, g_strdup(*name), latest);
+        g_hash_table_insert(history->by_series, g_steal_pointer(&key), latest);
     }
 }
 
@@ -87,12 +111,14 @@ static int newest_first(const void *left, const void *right)
     return moment_compare((*(Latest *const *)right)->moment, (*(Latest *const *)left)->moment);
 }
 
-static void hold_if_latest(History *history, Result *result, Analysis *analysis, Moment moment)
+static void hold_if_latest(History *history, Result *result, Analysis *analysis, const GStrv keys,
+                           Moment moment)
 {
     Latest *latest = g_new(Latest, 1);
     *latest = (Latest){.moment = moment, .series_count = 1, .result = result, .analysis = analysis};
+    latest->commit = g_strdup(texts_get(result->labels, "commit"));
     g_ptr_array_add(history->held, latest);
-    claim_series(history, latest);
+    claim_series(history, latest, keys);
     release(history, latest);
 
     g_ptr_array_sort(history->held, newest_first);
@@ -130,11 +156,16 @@ void history_add(History *history, const char *path, Result *result)
     json_set_text(entry, "created", date);
     json_set_text(entry, "commit", texts_get(result->labels, "commit"));
     json_set_text(entry, "branch", texts_get(result->labels, "branch"));
+    json_set_text(entry, "base_commit", texts_get(result->labels, "base_commit"));
     json_array_append_new(history->results, entry);
 
     Analysis *analysis = analysis_new(result, nullptr);
-    trends_add(history->trends, analysis, moment);
-    hold_if_latest(history, result, analysis, moment);
+    if (analysis->why && analysis->why->sides == 2 && analysis->why->answer.ranked->len)
+        json_object_set_new(entry, "causes", why_answer_to_json(analysis->why));
+    g_auto(GStrv) keys = series_keys(analysis);
+    if (is_measurement(result))
+        trends_add(history->trends, analysis, keys, moment);
+    hold_if_latest(history, result, analysis, keys, moment);
 }
 
 void history_add_unreadable(History *history, const char *path, const GError *problem)
@@ -162,7 +193,10 @@ json_t *history_to_json(History *history)
         json_object_set_new(detail, "result", json_integer(latest->moment.index));
         json_array_append_new(details, detail);
     }
-    json_t *data = json_object();
+    json_t *data = json_object(), *labels = json_object();
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        json_set_text(labels, phase_name(phase), phase_words(phase)->label);
+    json_object_set_new(data, "phase_labels", labels);
     json_object_set(data, "results", history->results);
     json_object_set_new(data, "details", details);
     json_set_integer(data, "details_left_out", history->dropped);

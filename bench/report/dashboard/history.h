@@ -22,7 +22,8 @@ void history_add(History *history, const char *path, Result *result);
 void history_add_unreadable(History *history, const char *path, const GError *problem);
 gboolean history_is_empty(const History *history);
 
-/* {"results": [{"file", "created", "commit", "branch"}] in the order of reading,
+/* {"results": [{"file", "created", "commit", "branch", "base_commit", "causes"}] as they were read,
+ *  "phase_labels",
  *  "details": those of detail.h, newest first, each with "result", its index in "results",
  *  "details_left_out", "trends": those of trends.h, "unreadable": [{"file", "cause"}]}
  * Decref it. */

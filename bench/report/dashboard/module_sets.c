@@ -1,7 +1,7 @@
 #include "module_sets.h"
 
 enum {
-    MODULES_NAMED = 50
+    STATEMENTS_NAMED = 8
 };
 
 /* A set is an array of these, sorted by name. The strings are interned, so that equal sets are
@@ -57,11 +57,46 @@ ModuleSet *module_sets_add(ModuleSets *sets, const Arm *arm)
     return g_hash_table_lookup(sets->known, set);
 }
 
-static gboolean has(ModuleSet *set, const Member *module)
+static const Member *find(ModuleSet *set, const char *name)
 {
     gsize size;
     const Member *modules = g_bytes_get_data(set, &size);
-    return size && bsearch(module, modules, size / sizeof *modules, sizeof *modules, by_name);
+    return size && name ? bsearch(&(Member){.name = name}, modules, size / sizeof *modules,
+                                  sizeof *modules, by_name)
+                        : nullptr;
+}
+
+/* The module of that name, if it is in `set` alone. */
+static const Member *find_new(ModuleSet *set, ModuleSet *other, const char *name)
+{
+    return find(other, name) ? nullptr : find(set, name);
+}
+
+/* The new module that a new one came with: its importer, or else its package. */
+static const Member *first_of_its_kind(ModuleSet *set, ModuleSet *other, const Member *module)
+{
+    /* A damaged file may hold a circle. */
+    for (gsize left = g_bytes_get_size(set) / sizeof *module; left; left--) {
+        const char *dot = strrchr(module->name, '.');
+        g_autofree char *package = dot ? g_strndup(module->name, dot - module->name) : nullptr;
+        const Member *above = find_new(set, other, module->importer);
+        if (!above)
+            above = find_new(set, other, package);
+        if (!above)
+            break;
+        module = above;
+    }
+    return module;
+}
+
+typedef struct {
+    const Member *module;
+    int modules; /* that came with it */
+} Statement;
+
+static int largest_first(const void *left, const void *right)
+{
+    return ((const Statement *)right)->modules - ((const Statement *)left)->modules;
 }
 
 json_t *module_set_difference(ModuleSet *set, ModuleSet *other)
@@ -70,11 +105,28 @@ json_t *module_set_difference(ModuleSet *set, ModuleSet *other)
         return nullptr;
     gsize size;
     const Member *modules = g_bytes_get_data(set, &size);
-    g_autoptr(json_t) first = json_array();
-    int count = 0;
-    for (gsize i = 0; i < size / sizeof *modules; i++)
-        if (!has(other, &modules[i]) && count++ < MODULES_NAMED)
-            json_array_append_new(first, json_pack("{ss ss*}", "name", modules[i].name, "importer",
-                                                   modules[i].importer));
-    return count ? json_pack("{si sO}", "count", count, "first", first) : nullptr;
+    g_autoptr(GArray) statements = g_array_new(FALSE, TRUE, sizeof(Statement));
+    g_array_set_size(statements, size / sizeof *modules);
+    int count = 0, roots = 0;
+    for (gsize i = 0; i < statements->len; i++) {
+        if (find(other, modules[i].name))
+            continue;
+        const Member *root = first_of_its_kind(set, other, &modules[i]);
+        Statement *statement = &g_array_index(statements, Statement, root - modules);
+        statement->module = root;
+        roots += !statement->modules++;
+        count++;
+    }
+    if (!count)
+        return nullptr;
+    g_array_sort(statements, largest_first);
+    json_t *named = json_array();
+    for (int i = 0; i < MIN(roots, STATEMENTS_NAMED); i++) {
+        const Statement *each = &g_array_index(statements, Statement, i);
+        json_array_append_new(named,
+                              json_pack("{ss ss* si}", "name", each->module->name, "importer",
+                                        each->module->importer, "modules", each->modules));
+    }
+    return json_pack("{si so si}", "count", count, "statements", named, "left_out",
+                     MAX(roots - STATEMENTS_NAMED, 0));
 }

@@ -11,6 +11,7 @@ struct Page {
     /* Text and names in turn. Split once, so that nothing put in is ever taken for a name. */
     GStrv pieces;
     GHashTable *files; /* contents by name */
+    char *flame_js;
 };
 
 static gboolean check_version(const char *path, const char *text, GError **error)
@@ -74,9 +75,10 @@ static gboolean load_template(Page *page, const char *folder, GError **error)
     return TRUE;
 }
 
-Page *page_load(const char *folder, const char *chart_js, GError **error)
+Page *page_load(const char *folder, const char *chart_js, const char *flame_js, GError **error)
 {
     g_autoptr(Page) page = g_new0(Page, 1);
+    page->flame_js = g_strdup(flame_js);
     page->files = g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, g_free);
     gboolean loaded = load_chart_js(page, chart_js ? chart_js : system_chart_js(), error) &&
                       load_template(page, folder, error);
@@ -87,6 +89,7 @@ void page_free(Page *page)
 {
     g_hash_table_unref(page->files);
     g_strfreev(page->pieces);
+    g_free(page->flame_js);
     g_free(page);
 }
 
@@ -102,8 +105,24 @@ static int append_escaped_json(const char *chunk, size_t size, void *out)
     return 0;
 }
 
-char *page_render(const Page *page, const char *title, const json_t *data)
+static gboolean has_profile(const json_t *data)
 {
+    size_t index;
+    const json_t *detail;
+    json_array_foreach (json_object_get(data, "details"), index, detail)
+        if (json_object_get(detail, "why") || json_object_get(detail, "bisection"))
+            return TRUE;
+    return FALSE;
+}
+
+char *page_render(const Page *page, const char *title, const json_t *data, GError **error)
+{
+    g_autofree char *library = nullptr;
+    if (has_profile(data) && !g_file_get_contents(page->flame_js, &library, nullptr, nullptr)) {
+        (void)FAIL(error, "a profile's flame graph needs %s: run make where npm can fetch packages",
+                   page->flame_js);
+        return nullptr;
+    }
     g_autofree char *printable = text_printable(title);
     g_autofree char *escaped_title = g_markup_escape_text(printable, -1);
     GString *out = g_string_new(nullptr);
@@ -113,6 +132,8 @@ char *page_render(const Page *page, const char *title, const json_t *data)
             g_string_append(out, piece);
         else if (g_str_equal(piece, "title"))
             g_string_append(out, escaped_title);
+        else if (g_str_equal(piece, "library"))
+            g_string_append(out, library ? library : "");
         else if (g_str_equal(piece, "data"))
             json_dump_callback(data, append_escaped_json, out,
                                JSON_COMPACT | JSON_REAL_PRECISION(6));

@@ -8,10 +8,10 @@
 typedef struct Page Page;
 
 /* Reads page.html in `folder`, the files that it names as {{NAME}}, and Chart.js: `chart_js`, or
- * with nullptr the system's. */
-Page *page_load(const char *folder, const char *chart_js, GError **error);
+ * with nullptr the system's. `flame_js` is read only for a page that has a profile. */
+Page *page_load(const char *folder, const char *chart_js, const char *flame_js, GError **error);
 void page_free(Page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
 
 /* The title and the data may hold any text. Free it. */
-char *page_render(const Page *page, const char *title, const json_t *data);
+char *page_render(const Page *page, const char *title, const json_t *data, GError **error);

@@ -1,32 +1,25 @@
 #include "trends.h"
 
 #include "../../analysis/across.h"
-#include "../../analysis/trend.h"
+#include "../../paths.h"
 #include "../sentences.h"
-#include "module_sets.h"
-
-#include <math.h>
+#include "points.h"
+#include "series.h"
 
 enum {
     SHORT_COMMIT = 7
 };
 
 typedef struct {
-    Moment moment;
-    Standing standing;
-    double median, reference_median;
-    ModuleSet *modules;
-} Point;
-
-typedef struct {
-    json_t *heading;
+    const char *key, *metric, *by;
     GArray *points;
 } Trend;
 
 struct Trends {
     GPtrArray *all;
     GHashTable *by_key;
-    GStringChunk *names; /* of references and hosts */
+    GHashTable *failures; /* a GArray of Point for each series's key */
+    GStringChunk *names;
     ModuleSets *module_sets;
 };
 
@@ -39,10 +32,8 @@ int moment_compare(Moment left, Moment right)
 
 static void trend_free(gpointer data)
 {
-    Trend *trend = data;
-    json_decref(trend->heading);
-    g_array_unref(trend->points);
-    g_free(trend);
+    g_array_unref(((Trend *)data)->points);
+    g_free(data);
 }
 
 Trends *trends_new()
@@ -51,6 +42,8 @@ Trends *trends_new()
     *trends = (Trends){
         .all = g_ptr_array_new_with_free_func(trend_free),
         .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
+        .failures =
+            g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, (GDestroyNotify)g_array_unref),
         .names = g_string_chunk_new(1024),
         .module_sets = module_sets_new(),
     };
@@ -61,46 +54,61 @@ void trends_free(Trends *trends)
 {
     g_ptr_array_unref(trends->all);
     g_hash_table_unref(trends->by_key);
+    g_hash_table_unref(trends->failures);
     g_string_chunk_free(trends->names);
     module_sets_free(trends->module_sets);
     g_free(trends);
 }
 
-/* The series, with the mark that the strategy's label has if it is an emulation. */
-static char *series_label(const Arm *arm, const char *series)
+static const char *keep(Trends *trends, const char *text)
 {
-    g_autofree char *strategy = arm->strategy ? strategy_label(arm) : nullptr;
-    return g_strconcat(series, strategy ? strategy + strlen(arm->strategy) : "", nullptr);
+    return text ? g_string_chunk_insert_const(trends->names, text) : nullptr;
 }
 
-static void append(Trends *trends, const Arm *arm, const char *series, const Comparison *comparison,
+static GArray *points_new()
+{
+    return g_array_new(FALSE, FALSE, sizeof(Point));
+}
+
+/* The series, with the mark that the strategy's label has if it is an emulation. */
+static char *series_label(const Result *result, const Arm *arm, const char *series)
+{
+    g_autofree char *strategy = arm->strategy ? strategy_label(arm) : nullptr;
+    return g_strconcat(series, strategy ? strategy + strlen(arm->strategy) : "",
+                       result->cold ? " (cold)" : "", nullptr);
+}
+
+static void append(Trends *trends, const char *series_key, const Comparison *comparison,
                    Point point)
 {
     const char *metric = comparison ? comparison->metric : METRIC_WALL;
     const char *by = comparison ? axis_name(comparison->axis) : nullptr;
     g_autofree char *key =
-        g_strdup_printf("%s %zu %s%s", by ? by : "", strlen(metric), metric, series);
+        g_strdup_printf("%s %zu %s%s", by ? by : "", strlen(metric), metric, series_key);
     Trend *trend = g_hash_table_lookup(trends->by_key, key);
     if (!trend) {
-        g_autofree char *label = series_label(arm, series);
         trend = g_new(Trend, 1);
-        trend->heading = json_object();
-        json_set_text(trend->heading, "series", series);
-        json_set_text(trend->heading, "label", label);
-        json_set_text(trend->heading, "metric", metric);
-        json_set_text(trend->heading, "by", by);
-        trend->points = g_array_new(FALSE, FALSE, sizeof(Point));
+        *trend = (Trend){keep(trends, series_key), keep(trends, metric), by, points_new()};
         g_ptr_array_add(trends->all, trend);
         g_hash_table_insert(trends->by_key, g_steal_pointer(&key), trend);
     }
     g_array_append_val(trend->points, point);
 }
 
+static void append_failure(Trends *trends, const char *series_key, const Arm *arm, Point point)
+{
+    point.failure = keep(trends, arm->reason ? arm->reason : "no reason was recorded");
+    if (!g_hash_table_contains(trends->failures, series_key))
+        g_hash_table_insert(trends->failures, (char *)keep(trends, series_key), points_new());
+    g_array_append_val(g_hash_table_lookup(trends->failures, series_key), point);
+}
+
 /* The base of `check --base` keeps its name while it moves. Were it taken for one reference, the
  * unchanged commit after every improvement would be a regression. */
 static char *reference_name(const Result *result, const Arm *base)
 {
-    g_autofree char *series = arm_stable_name(base), *label = series_label(base, series);
+    g_autofree char *exact = arm_stable_name(base), *series = without_folders(exact);
+    g_autofree char *label = series_label(result, base, series);
     const char *commit = texts_get(result->labels, "base_commit");
     if (!commit)
         return g_steal_pointer(&label);
@@ -112,7 +120,7 @@ static Point compared(Trends *trends, Point point, const Analysis *analysis,
                       const Comparison *comparison)
 {
     g_autofree char *reference = reference_name(analysis->result, comparison->base);
-    point.standing.reference = g_string_chunk_insert_const(trends->names, reference);
+    point.standing.reference = keep(trends, reference);
     point.standing.ratio = comparison->ratio;
     point.standing.verdict = comparison->verdict;
     point.standing.by_mean = comparison->by_mean;
@@ -134,67 +142,41 @@ static GHashTable *by_arm(const GPtrArray *comparisons)
     return lists;
 }
 
-void trends_add(Trends *trends, const Analysis *analysis, Moment moment)
+static Point point_of(Trends *trends, const Analysis *analysis, const ArmFigures *figures,
+                      Moment moment)
+{
+    const Arm *arm = figures->arm;
+    g_autofree char *host = host_name(&analysis->result->host);
+    g_autofree char *label = series_label(analysis->result, arm, figures->series_name);
+    return (Point){
+        .moment = moment,
+        .series = keep(trends, figures->series_name),
+        .label = keep(trends, label),
+        .commit = keep(trends, texts_get(analysis->result->labels, "commit")),
+        .is_command = !arm->strategy && arm->command && arm->command[0] &&
+                      strstr(arm->name, path_name(arm->command[0])),
+        .standing.host = keep(trends, host),
+        .median = analysis_median(analysis, arm, METRIC_WALL).value,
+        .modules = module_sets_add(trends->module_sets, arm),
+    };
+}
+
+void trends_add(Trends *trends, const Analysis *analysis, const GStrv keys, Moment moment)
 {
     g_autoptr(GHashTable) lists = by_arm(analysis->comparisons);
-    g_autofree char *host = host_name(&analysis->result->host);
-    const char *kept_host = host ? g_string_chunk_insert_const(trends->names, host) : nullptr;
     FOR_EACH (const ArmFigures, figures, analysis->arms) {
         const Arm *arm = figures->arm;
-        if (arm->status != ARM_OK)
-            continue;
-        Point point = {
-            .moment = moment,
-            .standing.host = kept_host,
-            .median = analysis_median(analysis, arm, METRIC_WALL).value,
-            .modules = module_sets_add(trends->module_sets, arm),
-        };
+        const char *key = keys[figures->index];
         const GPtrArray *own = g_hash_table_lookup(lists, arm);
-        if (!own) {
-            append(trends, arm, figures->series_name, nullptr, point);
-            continue;
-        }
-        FOR_EACH (const Comparison, each, own)
-            append(trends, arm, figures->series_name, each,
-                   compared(trends, point, analysis, each));
+        Point point = point_of(trends, analysis, figures, moment);
+        /* A command is skipped only if its rival fails; a strategy also where it cannot apply. */
+        if (arm->status == ARM_FAILED || (arm->status == ARM_SKIPPED && !arm->strategy))
+            append_failure(trends, key, arm, point);
+        else if (arm->status == ARM_OK && !own)
+            append(trends, key, nullptr, point);
+        for (guint i = 0; own && i < own->len; i++)
+            append(trends, key, own->pdata[i], compared(trends, point, analysis, own->pdata[i]));
     }
-}
-
-static json_t *number(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-/* A list, and whole numbers where they do, because points are nearly all of a large page. */
-static json_t *point_to_json(const Point *point)
-{
-    const Estimate *ratio = &point->standing.ratio;
-    if (!point->standing.reference)
-        return json_pack("[iI]", point->moment.index, (json_int_t)llround(point->median));
-    return json_pack("[iIIooo]", point->moment.index, (json_int_t)llround(point->median),
-                     (json_int_t)llround(point->reference_median), number(ratio->value),
-                     number(ratio->low), number(ratio->high));
-}
-
-/* Empty if nothing happened at `point`. `before` is the last set of modules that was recorded. */
-static json_t *event_at(const Point *point, const Point *previous, ModuleSet *before)
-{
-    static const char *const regressions[] = {
-        [REGRESSION_GATE] = "gate",
-        [REGRESSION_MEAN] = "mean",
-        [REGRESSION_STEP] = "step",
-    };
-    const Standing *now = &point->standing, *then = previous ? &previous->standing : nullptr;
-    json_t *event = json_object();
-    if (!then || then->reference != now->reference)
-        json_set_text(event, "reference", now->reference);
-    if (then && hosts_differ(then->host, now->host))
-        json_object_set_new(event, "host",
-                            json_pack("{ss ss}", "before", then->host, "now", now->host));
-    json_set_text(event, "regression", regressions[trend_regression(then, now)]);
-    json_object_set_new(event, "added", module_set_difference(point->modules, before));
-    json_object_set_new(event, "removed", module_set_difference(before, point->modules));
-    return event;
 }
 
 static int by_moment(const void *left, const void *right)
@@ -202,33 +184,67 @@ static int by_moment(const void *left, const void *right)
     return moment_compare(((const Point *)left)->moment, ((const Point *)right)->moment);
 }
 
-static json_t *trend_to_json(Trend *trend)
+/* Commands that differ only in their folders are one, unless one commit has measured both. */
+static gboolean are_different_commands(const GArray *points)
 {
-    g_array_sort(trend->points, by_moment);
-    json_t *points = json_array(), *events = json_array();
-    ModuleSet *modules = nullptr;
-    for (guint i = 0; i < trend->points->len; i++) {
-        const Point *point = &g_array_index(trend->points, Point, i);
-        json_array_append_new(points, point_to_json(point));
-        g_autoptr(json_t) event = event_at(point, i ? point - 1 : nullptr, modules);
-        if (json_object_size(event)) {
-            json_object_set_new(event, "point", json_integer(i));
-            json_array_append(events, event);
-        }
-        modules = point->modules ? point->modules : modules;
+    g_autoptr(GHashTable) by_commit = g_hash_table_new(nullptr, nullptr);
+    for (guint i = 0; i < points->len; i++) {
+        const Point *point = &g_array_index(points, Point, i);
+        const char *other = g_hash_table_lookup(by_commit, point->commit);
+        if (point->commit && other && other != point->series)
+            return TRUE;
+        g_hash_table_insert(by_commit, (char *)point->commit, (char *)point->series);
     }
-    json_t *object = json_copy(trend->heading);
-    json_object_update_new(object, json_pack("{so so}", "points", points, "events", events));
-    return object;
+    return FALSE;
+}
+
+/* A GArray of Point for each series. Unref it. */
+static GPtrArray *split_by_series(const GArray *points)
+{
+    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) by_series = g_hash_table_new(nullptr, nullptr);
+    for (guint i = 0; i < points->len; i++) {
+        const Point *point = &g_array_index(points, Point, i);
+        if (!g_hash_table_contains(by_series, point->series)) {
+            g_ptr_array_add(parts, points_new());
+            g_hash_table_insert(by_series, (char *)point->series, parts->pdata[parts->len - 1]);
+        }
+        g_array_append_vals(g_hash_table_lookup(by_series, point->series), point, 1);
+    }
+    return parts;
+}
+
+static void add_trend(json_t *list, const Trend *trend, const GArray *points)
+{
+    const Point *first = &g_array_index(points, Point, 0), *last = first + points->len - 1;
+    if (points->len == 1 && first->standing.verdict != VERDICT_REGRESSION)
+        return;
+    g_autofree char *general = without_folders(last->label);
+    json_t *object = json_object();
+    json_set_text(object, "series", last->series);
+    json_set_text(object, "label", first->series == last->series ? last->label : general);
+    json_set_text(object, "metric", trend->metric);
+    json_set_text(object, "by", trend->by);
+    json_set_text(object, "command", last->is_command ? last->series : nullptr);
+    points_to_json(points, object);
+    json_array_append_new(list, object);
 }
 
 json_t *trends_to_json(Trends *trends)
 {
     json_t *list = json_array();
     FOR_EACH (Trend, trend, trends->all) {
-        const Standing *first = &g_array_index(trend->points, Point, 0).standing;
-        if (trend->points->len > 1 || trend_regression(nullptr, first) != REGRESSION_NONE)
-            json_array_append_new(list, trend_to_json(trend));
+        const GArray *failures = g_hash_table_lookup(trends->failures, trend->key);
+        if (failures)
+            g_array_append_vals(trend->points, failures->data, failures->len);
+        g_array_sort(trend->points, by_moment);
+        if (!are_different_commands(trend->points)) {
+            add_trend(list, trend, trend->points);
+            continue;
+        }
+        g_autoptr(GPtrArray) parts = split_by_series(trend->points);
+        FOR_EACH (const GArray, points, parts)
+            add_trend(list, trend, points);
     }
     return list;
 }

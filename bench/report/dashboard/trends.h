@@ -1,5 +1,5 @@
-/* What is kept of every result of a history: a point for each comparison, and one for each arm
- * that is compared with nothing. Results may be added in any order. */
+/* What is kept of every result of a history: a point for each comparison, one for each arm that is
+ * compared with nothing, and one for each that failed. Results may be added in any order. */
 #pragma once
 
 #include "../../analysis/analysis.h"
@@ -17,12 +17,15 @@ typedef struct Trends Trends;
 
 Trends *trends_new();
 void trends_free(Trends *trends);
-void trends_add(Trends *trends, const Analysis *analysis, Moment moment);
+/* `keys` are those of series.h. */
+void trends_add(Trends *trends, const Analysis *analysis, const GStrv keys, Moment moment);
 
 /* A list of the trends that have two points or a regression; decref it. Each is
- *   {"series", "label", "metric", "by",
+ *   {"series", "label", "metric", "by", "command", if it can be given to bisect,
  *    "points": [[index of the result, median, the reference's median, ratio, low, high]],
- *    "events": [{"point", "reference", "host", "regression", "added", "removed"}]}
- * A point with no reference ends after its median. An event has "reference" where that changes,
- * and "host", as {"before", "now"}, where that does. */
+ *    "events": [{"point", "reference", "host", "failed", "regression", "change", "added",
+ * "removed"}]} A point with no reference ends after its median, and one that failed after its
+ * index. An event has "reference" where that changes, and "host", as {"before", "now"}, where that
+ * does. A "change" is
+ * {"ratio", "since": a point, "gradual"}. */
 json_t *trends_to_json(Trends *trends);

@@ -146,7 +146,7 @@ json_t *why_causes_to_json(const Why *why)
     return list;
 }
 
-static json_t *answer_json(const Why *why)
+json_t *why_answer_to_json(const Why *why)
 {
     g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
     why_conclude(why, sentences);
@@ -172,7 +172,7 @@ json_t *why_to_json(const Why *why)
             json_array_append_new(costs, json_real(why->probe_cost[side].value - 1));
     }
     json_t *object = json_object();
-    json_object_set_new(object, "answer", answer_json(why));
+    json_object_set_new(object, "answer", why_answer_to_json(why));
     json_object_set_new(object, "arms", names);
     json_object_set_new(object, "total_ms", times_ms(why, &why->whole));
     if (why->sides == 2)

@@ -14,6 +14,8 @@ void why_render_tree(const Why *why, int side, gboolean all, gboolean colour, GS
 /* json.c: the "causes" and the "why" of --json. Decref them. */
 json_t *why_causes_to_json(const Why *why);
 json_t *why_to_json(const Why *why);
+/* The sentences of why_conclude. */
+json_t *why_answer_to_json(const Why *why);
 
 /* answer.c. Appends a sentence for each of the main causes to `sentences`, which must free them. */
 void why_conclude(const Why *why, GPtrArray *sentences);

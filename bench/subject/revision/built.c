@@ -111,6 +111,8 @@ char *built_inputs(const Sides *sides, const Side *side, const char *base_commit
     describe_extras(sides, inputs);
     if (side == &sides->old)
         describe_commit(sides->checkout, base_commit, inputs);
+    else if (sides->request->head)
+        describe_commit(sides->checkout, sides->request->head, inputs);
     else if (!describe_working_tree(sides->checkout, inputs, error))
         return nullptr;
     return g_string_free(g_steal_pointer(&inputs), FALSE);

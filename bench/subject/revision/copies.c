@@ -5,6 +5,7 @@
 #include "../cache.h"
 #include "../tree.h"
 #include "built.h"
+#include "git.h"
 #include "surroundings.h"
 
 #include <stdio.h>
@@ -106,7 +107,7 @@ static void fill(gpointer job, gpointer unused)
 static gboolean fill_both(Sides *sides, const char *commit, GError **error)
 {
     Filling old = {.sides = sides, .side = &sides->old, .commit = commit};
-    Filling new = {.sides = sides, .side = &sides->new};
+    Filling new = {.sides = sides, .side = &sides->new, .commit = sides->request->head};
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     FOR_EACH_SIDE (side, sides)
         if (!side->is_reused)
@@ -176,9 +177,34 @@ static gboolean undo_filter(const Sides *sides, const char *file, GError **error
     return is_filtered ? tree_copy(path, copy, error) : TRUE;
 }
 
+/* Between two commits. Of a submodule that has moved, git names only the folder. */
+static GHashTable *files_that_may_differ(const Sides *sides, const char *commit, GError **error)
+{
+    const char *question[] = {"diff-tree",          "-r",           "-z",
+                              "--name-only",        "--no-renames", commit,
+                              sides->request->head, nullptr};
+    g_autoptr(GPtrArray) names = git_list(sides->checkout->top, question, error);
+    if (!names)
+        return nullptr;
+    GHashTable *files = string_set_new();
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    FOR_EACH (char, name, names) {
+        g_hash_table_add(files, g_strdup(name));
+        if (!sides_have(sides, name))
+            g_ptr_array_add(folders, name);
+    }
+    g_autoptr(GPtrArray) all = string_set_sorted(sides->new.files);
+    FOR_EACH (const char, file, all)
+        if (path_under_any(file, folders))
+            g_hash_table_add(files, g_strdup(file));
+    return files;
+}
+
 static gboolean compare_files(Sides *sides, const char *commit, GError **error)
 {
-    g_autoptr(GHashTable) edited = checkout_possibly_edited(sides->checkout, commit, error);
+    const char *head = sides->request->head;
+    g_autoptr(GHashTable) edited = head ? files_that_may_differ(sides, commit, error)
+                                        : checkout_possibly_edited(sides->checkout, commit, error);
     if (!edited)
         return FALSE;
     g_autoptr(GPtrArray) files = string_set_sorted(sides->new.files);
@@ -191,7 +217,7 @@ static gboolean compare_files(Sides *sides, const char *commit, GError **error)
         gboolean is_in_both = g_hash_table_contains(sides->old.files, file) &&
                               g_hash_table_contains(sides->new.files, file);
         if (is_in_both && !g_hash_table_contains(edited, file)) {
-            if (!undo_filter(sides, file, error))
+            if (!head && !undo_filter(sides, file, error))
                 return FALSE;
         } else if (!is_same_file(sides, file) && !sides_share(sides, file)) {
             g_ptr_array_add(sides->changed, file);
@@ -207,7 +233,7 @@ static gboolean compare_files(Sides *sides, const char *commit, GError **error)
 gboolean copies_make(Sides *sides, const char *commit, GError **error)
 {
     sides->old.label = sides->request->revision;
-    sides->new.label = "the working tree's copy";
+    sides->new.label = sides->request->head ? sides->request->head : "the working tree's copy";
     sides->changed = g_ptr_array_new();
     sides->by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, (GDestroyNotify)g_ptr_array_unref);

@@ -76,10 +76,24 @@ static char *cache_folder_of(const Checkout *checkout, const char *file)
     return nullptr;
 }
 
+/* Between two commits, what only the working tree has is simply not there yet, or any more. */
+static gboolean is_tracked_later(const Sides *sides, const char *file)
+{
+    if (!sides->request->head)
+        return FALSE;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, sides->checkout->files);
+    for (gpointer tracked; g_hash_table_iter_next(&each, &tracked, nullptr);)
+        if (path_under(tracked, file))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean is_withheld(const Sides *sides, const char *file)
 {
     g_autofree char *as_folder = g_strconcat(file, "/", nullptr);
-    if (sides_have(sides, file) || sides_share(sides, file) || path_is_bytecode(file))
+    if (sides_have(sides, file) || sides_share(sides, file) || path_is_bytecode(file) ||
+        is_tracked_later(sides, file))
         return FALSE;
     return !path_has_folder(as_folder, ".git") && !strstr(as_folder, ".egg-info/");
 }

@@ -9,7 +9,9 @@ static gboolean refuse_working_tree(const Sides *sides, const Side *side, const 
                                     GError **error)
 {
     const char *own = checkout_own_path(sides->checkout, path);
-    if (!own || !sides_have(sides, own) || sides_share(sides, own))
+    gboolean is_tracked =
+        own && (sides_have(sides, own) || g_hash_table_contains(sides->checkout->files, own));
+    if (!is_tracked || sides_share(sides, own))
         return TRUE;
     return FAIL(error,
                 SAME_CODE ": in %s, the command reads %s from the working tree. Have it find its "

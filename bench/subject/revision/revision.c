@@ -155,8 +155,8 @@ static gboolean prove(const Sides *sides, GError **error)
     FOR_EACH_SIDE (side, sides)
         if (!refuse_failure(sides, side, error) || !refuse_unused(sides, side, error))
             return FALSE;
-    /* The working tree itself may never have been built. */
-    return sides->request->build || original_check(sides, error);
+    /* The working tree itself may never have been built, or may be neither side. */
+    return sides->request->build || sides->request->head || original_check(sides, error);
 }
 
 static gboolean copy_and_build(Sides *sides, char **commit, GError **error)
@@ -250,7 +250,7 @@ static gboolean prepare(Sides *sides, char **commit, GError **error)
 
 static void report_unread_change(const Sides *sides, Result *result)
 {
-    if (sides->request->build)
+    if (sides->request->build || sides->request->head)
         return;
     FOR_EACH (const char, file, sides->changed)
         if (sides_read(sides, file))

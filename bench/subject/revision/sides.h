@@ -24,9 +24,10 @@ typedef struct {
 
 typedef struct {
     const char *revision;
-    const char *build;             /* or nullptr */
-    const char *const *shared;     /* --share; or nullptr */
-    const Launch *command;         /* as it runs in the user's own tree */
+    const char *head;          /* the full hash of the new side, or nullptr for the working tree */
+    const char *build;         /* or nullptr */
+    const char *const *shared; /* --share; or nullptr */
+    const Launch *command;     /* as it runs in the user's own tree */
     const char *const *invocation; /* of startbench, without --build and the command */
     void (*announce)(const char *step);
 } RevisionRequest;

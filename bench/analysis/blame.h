@@ -1,0 +1,37 @@
+/* How far the culprits of a bisection explain the change between its ends. A Blame points into its
+ * result. */
+#pragma once
+
+#include "compare.h"
+#include "why.h"
+
+typedef struct {
+    const Culprit *culprit;
+    Estimate ratio;
+    Why *why; /* or nullptr */
+} Charge;
+
+typedef struct {
+    Estimate total;     /* its count is 0 if the ends were not measured */
+    Verdict of_ends;    /* by the limit */
+    double limit;       /* as a ratio */
+    GPtrArray *charges; /* Charge, the largest first */
+    double explained;   /* the share of the total, from 0 to 1 */
+    double rest;        /* the ratio that they leave; 1 if that is within the noise */
+} Blame;
+
+/* nullptr unless the result has a bisection. */
+Blame *blame_new(const Result *result);
+void blame_free(Blame *blame);
+
+/* A quick comparison, which only steers a search. */
+typedef struct {
+    double change, error; /* the logarithm of the ratio, and its standard error */
+} Glance;
+
+/* Of a result with two measured arms. */
+Glance glance_of(const Result *result);
+/* Stopping rules for one, whose gate on wall time has the size that it is to tell from less: of
+ * ordinary rounds, and of the stand-ins of shared ones. */
+gboolean glance_is_settled(const Result *result, const char *scenario);
+gboolean shared_glance_is_settled(const Result *result, const char *scenario);

@@ -1,0 +1,24 @@
+/* Measures one commit against another. Each outcome goes into a journal in the cache, from which a
+ * search that was cut short takes it again. */
+#pragma once
+
+#include "../../analysis/blame.h"
+#include "../commands.h"
+
+typedef struct Pairs Pairs;
+
+/* `search` names all that makes two searches the same, beside `commands`. */
+Pairs *pairs_new(Bench *bench, const Commands *commands, const char *search, GError **error);
+void pairs_free(Pairs *pairs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pairs, pairs_free)
+/* For a search that has ended, so that the next one measures afresh. */
+void pairs_forget(const Pairs *pairs);
+
+/* Each call is a new measurement, even of the same pair. An error is why the pair cannot be
+ * measured, or an interrupt. */
+
+/* Enough rounds to tell whether the change is over `size`, which is a ratio. */
+gboolean pairs_glance(Pairs *pairs, const char *old, const char *new, double size, Glance *glance,
+                      GError **error);
+/* A whole gate, with the causes of a regression. Free it. */
+Result *pairs_gate(Pairs *pairs, const char *old, const char *new, double limit, GError **error);
