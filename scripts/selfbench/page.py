@@ -20,6 +20,7 @@ PARTS = [
     "causes",
     "why",
     "advise",
+    "bisect",
     "scale",
 ]
 

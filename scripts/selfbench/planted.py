@@ -44,7 +44,7 @@ def _change_by_loop(tool: str, count: int, rounds: int) -> float:
     return change
 
 
-def _count_for_slowdown(tool: str) -> int:
+def count_for_slowdown(tool: str) -> int:
     """Ordinary rounds measure a loop as long as the start, and it is scaled down."""
     first_count = 20_000_000
     doubling_count = round(first_count / _change_by_loop(tool, first_count, 3))
@@ -54,7 +54,7 @@ def _count_for_slowdown(tool: str) -> int:
 def measure(scratch: Path) -> Iterator[Row]:
     quiet, loaded, named = [], [], 0
     for tool, module in TOOLS.items():
-        with _loop_planted(tool, _count_for_slowdown(tool)):
+        with _loop_planted(tool, count_for_slowdown(tool)):
             quiet.append(run_race(tool, PLANTED_QUIET_GATES, scratch))
             with all_cores_loaded():
                 loaded.append(run_race(tool, PLANTED_LOADED_GATES, scratch))
