@@ -13,11 +13,11 @@ from scripts.selfbench import page
 from scripts.study import write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-VERBS = "run compare check why advise show export dashboard doctor cache".split()
+VERBS = "run compare check why advise bisect show export dashboard doctor cache".split()
 # Two rounds are too few for a verdict, so a gate is undecided.
 WRAPPER = """#!/bin/sh
-case $1 in run|compare|check|why|advise) verb=$1; shift; set -- "$verb" --rounds 2 "$@";; esac
-'{executable}' "$@" || [ "$1 $?" = "check 3" ]
+case $1 in run|compare|check|why|advise|bisect) verb=$1; shift; set -- "$verb" --rounds 2 "$@";; esac
+'{executable}' "$@" || case "$1 $?" in "check 3"|"bisect 3") ;; *) false;; esac
 """
 
 
@@ -51,7 +51,8 @@ def run_in_project(tmp_path_factory, python):
         done = subprocess.run(["sh", "-c", command], cwd=top, env=variables, capture_output=True)
         assert done.returncode == 0, f"{command}\n{done.stdout.decode()}{done.stderr.decode()}"
 
-    run("git init -q && git add . && git -c user.name=t -c user.email=t@t.invalid commit -qm first")
+    commit = "git -c user.name=t -c user.email=t@t.invalid commit -q --allow-empty -m more"
+    run(f"git init -q && git add . && {commit} && git tag v1.0 && {commit}")
     run("git update-ref refs/remotes/origin/main HEAD")
     (top / "bin" / "python").symlink_to(SYSTEM_PYTHON)
     (top / ".venv").symlink_to(client.applications().parent)
