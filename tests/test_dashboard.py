@@ -195,3 +195,12 @@ def test_advice_has_a_page(sanitized, browse):
     shown = browse(build(sanitized, path))
     assert shown.chart("What each change saves")["rows"] == [each["where"] for each in advice]
     assert all(each["what"] in shown.first for each in advice)
+
+
+def test_phases_are_compared_with_the_base_on_a_scale_without_source(sanitized, browse, tmp_path):
+    times = {"source": 40, "pyc": 10, "frozen": 8}
+    arms = [matrix_arm("3.13.2", strategy, ms) for strategy, ms in times.items()]
+    path = write_result(tmp_path / "run.json", arms, base_strategy="pyc")
+    chart = browse(build(sanitized, path)).chart("Difference in each phase")
+    assert chart["rows"] == ["frozen"]
+    assert chart["values"] == [[0], [pytest.approx(-2, abs=0.05)]]

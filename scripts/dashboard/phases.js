@@ -43,8 +43,10 @@ function phaseCards(arms, comparisons) {
   if (!phased.length) return null;
   const names = distinct(phased.flatMap((arm) => arm.phases.map((phase) => phase.name)));
   const baseOf = (arm) => {
-    const base = comparisons.find((each) => each.subject === arm && each.by === "strategy")?.reference;
-    return base?.phases ? base : phased.find((each) => each.python === arm.python);
+    const base = comparisons.find((each) => each.subject === arm && each.by === "strategy")?.reference ?? arm;
+    // The interpreter as it is has no phases.
+    const others = phased.filter((each) => each.python === arm.python && each.strategy !== SLOWEST_STRATEGY);
+    return base.phases ? base : others[0] ?? arm;
   };
   const compared = phased.filter((arm) => baseOf(arm) !== arm);
   const bases = distinct(compared.map((arm) => baseOf(arm).label)).join(" and ");

@@ -15,7 +15,8 @@ const metricText = (metric) =>
 // Drops the binary noise of a computed tick, such as 0.30000000000000004.
 const tidy = (value) => Number(value.toPrecision(6));
 const msTick = (ms) => `${tidy(ms)} ms`.replace("-", "−");
-const percentTick = (percent) => `${percent > 0 ? "+" : ""}${tidy(percent)}%`.replace("-", "−");
+const percentTick = (percent) => percent >= 100
+  ? `${tidy(1 + percent / 100)}×` : `${percent > 0 ? "+" : ""}${tidy(percent)}%`.replace("-", "−");
 const percentOf = (ratio) => (ratio == null ? null : (ratio - 1) * 100);
 
 function valueText(metric, value) {

@@ -18,7 +18,7 @@ static const Bound bounds[] = {
      2},
     {"deepfreeze",
      "deep-frozen",
-     "Nor is any unmarshalled.",
+     "No module is searched for, read or unmarshalled.",
      {STEP_FIND, STEP_READ, STEP_UNMARSHAL},
      3},
 };
