@@ -24,12 +24,15 @@ INSPECTOR = """<script>
   ACTION;
   await pause();
   const first = document.body.innerText;
-  const frames = [...document.querySelectorAll(".flame g.frame")].map((frame) =>
-    [frame.__data__.data.name, frame.__data__.parent?.data.name, Number(frame.getAttribute("width"))]);
-  const rows = [...document.querySelectorAll(".modules tbody tr")].map((row) => row.querySelector("code").textContent);
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const frames = all(".flame g.frame").map((frame) => {
+    const { data, parent } = frame.__data__;
+    return [data.name, parent?.data.name, Number(frame.getAttribute("width"))];
+  });
+  const rows = all(".modules tbody tr").map((row) => row.querySelector("code").textContent);
   for (let fold; (fold = document.querySelector("details:not([open])")); await pause())
     fold.open = true;
-  const charts = [...document.querySelectorAll("canvas")].map((canvas) => {
+  const charts = all("canvas").map((canvas) => {
     const chart = Chart.getChart(canvas);
     const index = chart.data.datasets[0].data.findIndex((value) => value !== null);
     chart.tooltip.setActiveElements([{ datasetIndex: 0, index }], { x: 0, y: 0 });

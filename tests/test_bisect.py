@@ -3,10 +3,11 @@
 import json
 import signal
 
+import jsonschema
 import pytest
 from pages import build
 from projects import commit, git, repository, snapshot, write
-from support import SYSTEM_PYTHON, wait_until
+from support import ROOT, SYSTEM_PYTHON, wait_until
 
 TOOL = f"{SYSTEM_PYTHON} -S tool.py"
 FILES = {
@@ -72,6 +73,8 @@ def test_each_step_is_named_with_its_cause_and_the_checkout_is_only_read(history
     assert "first.py:2" in files[first] and "second.py:2" in files[second]
     assert all(1.25 < each["low"] <= each["ratio"] for each in answer["culprits"])
     assert answer["bisection"]["explained"] > 0.8
+    stored = json.loads((history.top.parent / "result.json").read_text())
+    jsonschema.validate(stored, json.loads((ROOT / "docs/result.schema.json").read_text()))
     text = history.text()
     assert text.startswith("2 steps explain") and f'{first[:10]} "more" adds' in text
 

@@ -16,7 +16,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 VERBS = "run compare check why advise bisect show export dashboard doctor cache".split()
 # Two rounds are too few for a verdict, so a gate is undecided.
 WRAPPER = """#!/bin/sh
-case $1 in run|compare|check|why|advise|bisect) verb=$1; shift; set -- "$verb" --rounds 2 "$@";; esac
+case $1 in run|compare|check|why|advise|bisect)
+    verb=$1; shift; set -- "$verb" --rounds 2 "$@"
+esac
 '{executable}' "$@" || case "$1 $?" in "check 3"|"bisect 3") ;; *) false;; esac
 """
 

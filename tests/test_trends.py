@@ -61,7 +61,9 @@ def test_a_trend_leads_with_the_ratio_and_names_modules(sanitized, browse, tmp_p
     ratio, low, high = ([point["y"] for point in line] for line in shown.charts[0]["values"])
     assert ratio == pytest.approx([0, 0, 10, 10], abs=0.2)
     assert all(a < b < c for a, b, c in zip(low, ratio, high, strict=True))
-    assert re.search(r"c2 Regression: .* tool.net now imports ssl. .* no longer imports getopt.", shown.text)
+    assert re.search(
+        r"c2 Regression: .* tool.net now imports ssl. .* no longer imports getopt.", shown.text
+    )
     assert max(map(int, re.findall(r"\d+", shown.background))) < 50
 
 

@@ -89,6 +89,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/why", "tests/stored/v1-why.json", a_stored_file_is_written_back_whole);
     g_test_add_data_func("/advise", "tests/stored/advice-v1.json",
                          a_stored_file_is_written_back_whole);
+    g_test_add_data_func("/bisect", "tests/stored/bisect-v1.json",
+                         a_stored_file_is_written_back_whole);
     g_test_add_func("/conditions", the_conditions_of_a_run_are_stored);
     g_test_add_func("/reasons", a_reason_quotes_no_output);
     g_test_add_func("/findings", a_finding_is_kept_once_and_quotes_no_output);
