@@ -122,7 +122,6 @@ PYTHON_API int PySys_AddAuditHook(int (*hook)(const char *, PyObject *, void *),
 PYTHON_API PyObject *PySys_GetObject(const char *name);
 PYTHON_API int PySys_SetObject(const char *name, PyObject *value);
 PYTHON_API PyObject *PyThreadState_GetDict();
-PYTHON_API void *PyThreadState_GetUnchecked(); /* nullptr before 3.13 */
 PYTHON_API PyObject *PyTuple_GetItem(PyObject *tuple, ssize_t index);
 PYTHON_API PyObject *PyType_FromSpec(PyType_Spec *spec);
 PYTHON_API PyObject *PyType_GenericAlloc(PyObject *type, ssize_t items);
@@ -130,3 +129,6 @@ PYTHON_API PyObject *PyUnicode_AsEncodedString(PyObject *text, const char *encod
                                                const char *errors);
 PYTHON_API const char *PyUnicode_AsUTF8(PyObject *text);
 PYTHON_API PyObject *PyUnicode_InternFromString(const char *text);
+PYTHON_API int PyUnstable_InterpreterFrame_GetLasti(void *frame); /* nullptr before 3.12 */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): CPython's name */
+PYTHON_API void _Py_DecRefShared(PyObject *object); /* nullptr unless the build is free-threaded */

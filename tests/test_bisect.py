@@ -94,6 +94,27 @@ def test_a_step_that_was_undone_is_not_charged(history):
     assert commits_of(history.bisect()["culprits"]) == {lasting}
 
 
+def test_a_revert_hides_no_step_and_its_commit_is_not_counted(history):
+    reverted = history.add({"first.py": sleep(40)})
+    history.add({"second.py": "# A note."})
+    history.add({"first.py": ""})
+    lasting = history.add({"second.py": sleep(40)})
+    found = [(each["commit"], each["undone"]) for each in history.bisect()["culprits"]]
+    assert found in ([(lasting, False)], [(lasting, False), (reverted, True)])
+    assert history.text().startswith("1 step explains")
+
+
+def test_a_speed_up_hides_no_step(sanitized):
+    history = History(sanitized, FILES | {"tool.py": f"import first, second\n{sleep(90)}"})
+    first = history.add({"first.py": sleep(70)})
+    history.add({"tool.py": FILES["tool.py"]})
+    history.pad(2)
+    second = history.add({"second.py": sleep(60)})
+    history.pad(1)
+    assert commits_of(history.bisect()["culprits"]) == {first, second}
+    assert "Other commits made it faster" in history.text()
+
+
 def test_creep_is_called_creep(history):
     for number in range(1, 17):
         history.add({"first.py": sleep(2 * number)})
@@ -176,10 +197,21 @@ def test_an_interrupted_search_goes_on_where_it_stopped(history, tmp_path):
     wait_until(lambda: list(tmp_path.glob("cache/**/journal/glance-*-1")))
     running.send_signal(signal.SIGINT)
     assert "Run the same command again" in " ".join(running.communicate()[0].split())
-    ends = json.loads((tmp_path / "result.json").read_text())["arms"]
+    journal = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/**/journal/*")}
+    history.bisect("--budget", "0.01", status=None, env=env)
+    assert journal == {path: path.stat().st_mtime_ns for path in journal}
     assert commits_of(history.bisect(env=env)["culprits"]) == {culprit}
-    assert json.loads((tmp_path / "result.json").read_text())["arms"] == ends
     assert not list(tmp_path.glob("cache/**/journal"))
+
+
+def test_a_search_that_goes_on_does_not_repeat_what_is_no_longer_so(history, tmp_path):
+    history.add({"first.py": "import os, time\ntime.sleep(float(os.environ['NAP']))"})
+    history.pad(6)
+    lasting = history.add({"second.py": sleep(60)})
+    env = {"STARTBENCH_CACHE": str(tmp_path / "cache"), "NAP": "0.06"}
+    while not history.bisect("--budget", "0.01", status=3, env=env)["culprits"]:
+        pass
+    assert commits_of(history.bisect(env=env | {"NAP": "0"})["culprits"]) == {lasting}
 
 
 def test_a_budget_ends_the_search_undecided(history, tmp_path):

@@ -210,3 +210,17 @@ def test_cold_results_are_labelled_and_kept_apart(sanitized, browse, tmp_path):
     assert ["cold" in trend["label"] for trend in trends].count(True) == 1
     assert not any("regression" in event for trend in trends for event in trend["events"])
     assert "cold starts" in browse(html).first
+
+
+@pytest.mark.parametrize("slow", [[1.4, 1.3, 1.4, 1, 1, 1], [1.32, 1.3] * 3])
+def test_slow_points_that_differ_among_themselves_are_marked(sanitized, tmp_path, slow):
+    write_history(tmp_path, [1] * 20 + slow)
+    assert events(data_of(build(sanitized, "history")), "regression") == {"c20": "step"}
+
+
+def test_a_rare_host_does_not_move_a_step(sanitized, tmp_path):
+    for number, ratio in enumerate([1] * 9 + [1.1] * 11 + [1.3] * 10):
+        host = {"cpu": "Rare" if number in (9, 25) else "Usual"}
+        write_commit(tmp_path / "history", number, pair(ratio), host=host)
+    changes = events(data_of(build(sanitized, "history")), "change")
+    assert {commit: each["since"] for commit, each in changes.items()} == {"c10": 8, "c20": 19}

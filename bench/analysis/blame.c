@@ -1,5 +1,7 @@
 #include "blame.h"
 
+#include "places.h"
+
 #include <math.h>
 
 /* A few rounds can happen to agree, so no round's noise is taken for less. */
@@ -24,7 +26,7 @@ static void charge_free(gpointer data)
     g_free(charge);
 }
 
-static Estimate gated_ratio(const Result *result)
+Estimate gated_ratio(const Result *result)
 {
     g_autoptr(GPtrArray) gates = compare_arms(result, nullptr);
     return gates->len ? ((const Comparison *)gates->pdata[0])->ratio : (Estimate){.value = 1};
@@ -32,8 +34,33 @@ static Estimate gated_ratio(const Result *result)
 
 static int largest_first(gconstpointer a, gconstpointer b)
 {
-    double left = (*(Charge *const *)a)->ratio.value, right = (*(Charge *const *)b)->ratio.value;
-    return (left < right) - (left > right);
+    const Charge *left = *(Charge *const *)a, *right = *(Charge *const *)b;
+    if (left->is_undone != right->is_undone)
+        return left->is_undone - right->is_undone;
+    return (left->ratio.value < right->ratio.value) - (left->ratio.value > right->ratio.value);
+}
+
+/* Of the steps that were not undone. */
+static Estimate product_of(const GPtrArray *charges)
+{
+    Estimate product = {.value = 1, .low = 1};
+    FOR_EACH (const Charge, charge, charges) {
+        product.value *= charge->is_undone ? 1 : charge->ratio.value;
+        product.low *= charge->is_undone ? 1 : charge->ratio.low;
+    }
+    return product;
+}
+
+static void mark_undone(const Blame *blame, const Result *result)
+{
+    g_autoptr(Why) of_ends = why_new(result);
+    g_autoptr(GPtrArray) lasting = places_of(of_ends);
+    FOR_EACH (Charge, charge, blame->charges) {
+        g_autoptr(GPtrArray) places = places_of(charge->why);
+        double excess = product_of(blame->charges).value / blame->total.value;
+        charge->is_undone = places->len && lasting->len && !places_share_file(places, lasting) &&
+                            excess * excess > charge->ratio.value;
+    }
 }
 
 Blame *blame_new(const Result *result)
@@ -47,19 +74,22 @@ Blame *blame_new(const Result *result)
         .limit = gate ? gate->limit : 1,
         .charges = g_ptr_array_new_with_free_func(charge_free),
     };
-    double charged = 1;
     FOR_EACH (const Culprit, culprit, result->bisection->culprits) {
         Charge charge = {culprit, gated_ratio(culprit->result), why_new(culprit->result)};
-        charged *= charge.ratio.value;
         g_ptr_array_add(blame.charges, g_memdup2(&charge, sizeof charge));
     }
     g_ptr_array_sort(blame.charges, largest_first);
+    mark_undone(&blame, result);
+    g_ptr_array_sort(blame.charges, largest_first);
+    Estimate charged = product_of(blame.charges);
+    double rest = blame.total.value / charged.value;
     blame.explained =
-        blame.total.value > 1 ? CLAMP(log(charged) / log(blame.total.value), 0, 1) : 0;
+        blame.total.value > 1 ? CLAMP(log(charged.value) / log(blame.total.value), 0, 1) : 0;
     /* With the culprits anywhere near the total, the gap is that between two measurements. */
-    gboolean is_apart = blame.total.value / charged > blame.limit &&
-                        (result->bisection->has_creep || charged < blame.total.low);
-    blame.rest = is_apart ? blame.total.value / charged : 1;
+    gboolean is_under =
+        rest > blame.limit && (result->bisection->has_creep || charged.value < blame.total.low);
+    gboolean is_over = rest < 1 / blame.limit && charged.low > blame.total.high;
+    blame.rest = is_under || is_over ? rest : 1;
     return g_memdup2(&blame, sizeof blame);
 }
 

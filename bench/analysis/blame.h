@@ -9,20 +9,25 @@ typedef struct {
     const Culprit *culprit;
     Estimate ratio;
     Why *why; /* or nullptr */
+    gboolean
+        is_undone; /* the steps add up to too much, and its cause does not show between the ends */
 } Charge;
 
 typedef struct {
     Estimate total;     /* its count is 0 if the ends were not measured */
     Verdict of_ends;    /* by the limit */
     double limit;       /* as a ratio */
-    GPtrArray *charges; /* Charge, the largest first */
+    GPtrArray *charges; /* Charge, the largest first, but those that were undone last */
     double explained;   /* the share of the total, from 0 to 1 */
-    double rest;        /* the ratio that they leave; 1 if that is within the noise */
+    double rest;        /* the ratio that they leave, under 1 after speed-ups; 1 within the noise */
 } Blame;
 
 /* nullptr unless the result has a bisection. */
 Blame *blame_new(const Result *result);
 void blame_free(Blame *blame);
+
+/* Of a result with one gate. */
+Estimate gated_ratio(const Result *result);
 
 /* A quick comparison, which only steers a search. */
 typedef struct {

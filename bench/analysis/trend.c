@@ -8,6 +8,8 @@
 constexpr double WRONG_MARK = 0.01;
 /* The width of a point's interval, which holds however often it was looked at, in its errors. */
 constexpr double ERRORS_PER_INTERVAL = 6;
+/* Two sizes may be of one change if the smaller is this much of the larger. */
+constexpr double SAME_SIZE = 0.6;
 
 static guint hash_of_setting(gconstpointer key)
 {
@@ -41,22 +43,30 @@ static GPtrArray *comparable_groups(const GArray *standings)
     return groups;
 }
 
-/* Several hosts see one change, each between points of its own. A step lies where their gaps meet.
- */
+/* Several hosts see one change, each between points of its own, and the narrowest range is kept. A
+ * host with few points may also see several as one. Returns whether those that are known account
+ * for it. */
 static gboolean join(GArray *changes, guint earlier, Change change)
 {
+    double seen = 0;
+    Change *alike = nullptr;
+    guint overlapping = 0;
     for (guint i = 0; i < earlier; i++) {
         Change *known = &g_array_index(changes, Change, i);
         if (known->size * change.size < 0 || known->before >= change.after ||
             change.before >= known->after)
             continue;
-        if (!known->is_gradual && !change.is_gradual) {
-            known->before = MAX(known->before, change.before);
-            known->after = MIN(known->after, change.after);
-        }
-        return TRUE;
+        overlapping++;
+        seen += known->size;
+        if (!known->is_gradual && !change.is_gradual &&
+            fabs(known->size) * SAME_SIZE < fabs(change.size))
+            alike = known;
     }
-    return FALSE;
+    if (fabs(seen) < fabs(change.size) * SAME_SIZE)
+        return FALSE;
+    if (alike && overlapping == 1 && change.after - change.before < alike->after - alike->before)
+        *alike = change;
+    return TRUE;
 }
 
 static void add_changes(GArray *changes, const GArray *standings, const GPtrArray *group,

@@ -27,7 +27,6 @@ typedef struct {
     Bisection *bisection;
     double limit;
     double budget_s; /* or 0 */
-    GTimer *timer;
     void (*announce)(const char *step);
     guint confirmations;
 } Bisector;
@@ -49,8 +48,8 @@ static double part_of_limit(const Bisector *bisector, double share)
 
 static gboolean must_stop(const Bisector *bisector)
 {
-    return interrupt_signal() || (bisector->budget_s > 0 &&
-                                  g_timer_elapsed(bisector->timer, nullptr) > bisector->budget_s);
+    return interrupt_signal() ||
+           (bisector->budget_s > 0 && pairs_seconds_on_new(bisector->pairs) > bisector->budget_s);
 }
 
 static void announce(const Bisector *bisector, const char *doing, const char *old, const char *new,
@@ -77,22 +76,14 @@ static Tried glance(void *state, guint old, guint new, Glance *found)
         return TRIED_YES;
     if (interrupt_signal())
         return TRIED_STOP;
-    bisection_add_skipped(bisector->bisection, newer, problem->message);
+    const char *failed = strstr(problem->message, older) ? older : newer;
+    bisection_add_skipped(bisector->bisection, failed, problem->message);
     return TRIED_NO;
 }
 
 static double ratio_of(const Result *gate)
 {
-    g_autoptr(GPtrArray) comparisons = compare_arms(gate, nullptr);
-    return ((const Comparison *)comparisons->pdata[0])->ratio.value;
-}
-
-static gboolean is_known(const Bisection *bisection, const char *commit)
-{
-    FOR_EACH (const Culprit, culprit, bisection->culprits)
-        if (g_str_equal(culprit->commit, commit) || g_strcmp0(culprit->merged_by, commit) == 0)
-            return TRUE;
-    return FALSE;
+    return gated_ratio(gate).value;
 }
 
 /* Whether the culprits that this finds on the merged branches account for most of the step. */
@@ -127,7 +118,7 @@ static Tried confirm(void *state, guint old, guint new)
         .skipped = new - old - 1,
         .merged_by = (char *)walk->merge,
     };
-    if (is_known(bisector->bisection, culprit.commit))
+    if (bisection_charges(bisector->bisection, culprit.commit))
         return TRIED_YES;
     if (must_stop(bisector) || bisector->confirmations++ == MOST_CONFIRMATIONS)
         return TRIED_STOP;
@@ -153,12 +144,7 @@ static Searched search_commits(Walk *walk, const Result *ends)
 {
     const GPtrArray *commits = walk->commits;
     guint last = commits->len - 1;
-    g_autoptr(GPtrArray) files = suspect_files(ends);
-    g_autoptr(GHashTable) touching =
-        ancestry_touching(walk->bisector->top, commits->pdata[0], commits->pdata[last], files);
-    g_autofree bool *suspects = g_new0(bool, commits->len);
-    for (guint i = 0; i < commits->len; i++)
-        suspects[i] = g_hash_table_contains(touching, commits->pdata[i]);
+    g_autofree bool *suspects = suspects_by_file(walk->bisector->top, commits, ends);
     Path path = {
         .state = walk,
         .glance = glance,
@@ -173,6 +159,28 @@ static Searched search_commits(Walk *walk, const Result *ends)
     if (tried != TRIED_YES || (walk->merge && whole.change < path.size))
         return (Searched){.is_finished = tried != TRIED_STOP};
     return search_path(&path, whole);
+}
+
+/* A speed-up hides a step from a search by halves, but the step's cause still shows between the
+ * ends. Returns whether all commits that such causes point to were tried. */
+static gboolean try_suspects_left(Walk *walk, const Result *ends)
+{
+    const Bisector *bisector = walk->bisector;
+    double size = part_of_limit(bisector, SEARCHED_SHARE);
+    g_autoptr(GArray) left =
+        suspects_left(bisector->top, walk->commits, ends, size - 1, bisector->bisection);
+    for (guint i = 0; i < left->len; i++) {
+        guint position = g_array_index(left, guint, i);
+        if (bisection_charges(bisector->bisection, walk->commits->pdata[position]))
+            continue;
+        Glance step = {};
+        Tried tried = glance(walk, position - 1, position, &step);
+        if (tried == TRIED_YES && step.change >= log(size))
+            tried = confirm(walk, position - 1, position);
+        if (tried == TRIED_STOP)
+            return FALSE;
+    }
+    return TRUE;
 }
 
 static GPtrArray *find_commits(const char *top, const char *range, GError **error)
@@ -214,7 +222,6 @@ gboolean bisect_run(Bench *bench, const char *range, const Commands *commands, R
     g_autoptr(Pairs) pairs = pairs_new(bench, commands, search, error);
     if (!pairs)
         return FALSE;
-    g_autoptr(GTimer) timer = g_timer_new();
     result->bisection = bisection_new(good, bad);
     result->bisection->commits = commits->len - 1;
     Bisector bisector = {
@@ -223,17 +230,20 @@ gboolean bisect_run(Bench *bench, const char *range, const Commands *commands, R
         .bisection = result->bisection,
         .limit = ((const Gate *)named_list_find(result->gates, METRIC_WALL))->limit,
         .budget_s = bench->settings.budget_s,
-        .timer = timer,
         .announce = bench->settings.announce,
     };
     bench->settings.budget_s = 0;
     announce(&bisector, "comparing", good, bad, commits->len - 1);
-    g_autoptr(Result) ends = pairs_gate(pairs, good, bad, bisector.limit, error);
+    g_autoptr(Result) first_ends = nullptr;
+    g_autoptr(Result) ends = pairs_gate_ends(pairs, good, bad, bisector.limit, &first_ends, error);
     if (!ends)
         return FALSE;
     Searched searched = {.is_finished = TRUE};
-    if (check_verdict(ends) == VERDICT_REGRESSION)
-        searched = search_commits(&(Walk){.bisector = &bisector, .commits = commits}, ends);
+    if (check_verdict(ends) == VERDICT_REGRESSION) {
+        Walk walk = {.bisector = &bisector, .commits = commits};
+        searched = search_commits(&walk, first_ends ? first_ends : ends);
+        searched.is_finished = searched.is_finished && try_suspects_left(&walk, ends);
+    }
     result->bisection->is_finished = searched.is_finished;
     result->bisection->has_creep = searched.has_creep;
     result->complete = !interrupt_signal();

@@ -46,6 +46,8 @@ static char *name_charge(const Charge *charge)
         why_conclude(charge->why, causes);
     for (guint i = 0; i < MIN(causes->len, CAUSES_NAMED); i++)
         g_string_append_printf(text, " %s", (char *)causes->pdata[i]);
+    if (charge->is_undone)
+        g_string_append(text, " A later commit seems to undo it, so it is not counted.");
     return g_string_free(text, FALSE);
 }
 
@@ -57,6 +59,8 @@ static char *name_rest(const Analysis *analysis)
     const char *subject = analysis->blame->charges->len ? "The other" : "All of the";
     if (!bisection->is_finished)
         return g_strdup("The search is not finished. Run the same command again to go on.");
+    if (analysis->blame->rest < 1)
+        return g_strdup_printf("Other commits made it faster, by %s in all.", rest);
     if (!bisection->has_creep)
         return g_strdup_printf("%s %s could not be laid to any commit.", subject, rest);
     return g_strdup_printf("%s %s is slow creep: it is spread over commits that each add less than "
@@ -75,11 +79,17 @@ static char *name_total(const Analysis *analysis)
         return g_strdup_printf(
             "Undecided: the start changed by %s, which does not settle the limit of %s.", ends,
             limit);
-    if (!blame->charges->len)
+    guint steps = 0;
+    FOR_EACH (const Charge, charge, blame->charges)
+        steps += !charge->is_undone;
+    if (!steps)
         return g_strdup_printf("No one commit explains the %s.", ends);
-    g_autofree char *count = why_count_text(blame->charges->len, "steps");
-    return g_strdup_printf("%s explain%s %.0f%% of the %s.", count,
-                           blame->charges->len == 1 ? "s" : "", 100 * blame->explained, ends);
+    g_autofree char *count = why_count_text(steps, "steps");
+    const char *ending = steps == 1 ? "s" : "";
+    if (blame->rest < 1)
+        return g_strdup_printf("%s add%s more than the whole %s.", count, ending, ends);
+    return g_strdup_printf("%s explain%s %.0f%% of the %s.", count, ending, 100 * blame->explained,
+                           ends);
 }
 
 void blame_conclude(const Analysis *analysis, GPtrArray *sentences)
@@ -96,7 +106,7 @@ void blame_conclude(const Analysis *analysis, GPtrArray *sentences)
     }
     FOR_EACH (const Charge, charge, blame->charges)
         g_ptr_array_add(sentences, name_charge(charge));
-    if (blame->of_ends == VERDICT_REGRESSION && (blame->rest > 1 || !is_finished))
+    if (blame->of_ends == VERDICT_REGRESSION && (blame->rest != 1 || !is_finished))
         g_ptr_array_add(sentences, name_rest(analysis));
 }
 
@@ -117,6 +127,7 @@ static json_t *charge_to_json(const Charge *charge)
 {
     json_t *object = culprit_texts_to_json(charge->culprit);
     json_set_estimate(object, "ratio", charge->ratio);
+    json_set_boolean(object, "undone", charge->is_undone);
     json_object_set_new(object, "causes",
                         charge->why ? why_causes_to_json(charge->why) : json_array());
     return object;

@@ -56,3 +56,11 @@ void bisection_add_skipped(Bisection *bisection, const char *commit, const char 
                        .reason = g_utf8_make_valid(reason, (gssize)strcspn(reason, "\n"))};
     g_ptr_array_add(bisection->skipped, g_memdup2(&skipped, sizeof skipped));
 }
+
+gboolean bisection_charges(const Bisection *bisection, const char *commit)
+{
+    FOR_EACH (const Culprit, culprit, bisection->culprits)
+        if (g_str_equal(culprit->commit, commit) || g_strcmp0(culprit->merged_by, commit) == 0)
+            return TRUE;
+    return FALSE;
+}

@@ -34,3 +34,5 @@ void bisection_free(Bisection *bisection);
 void bisection_add_culprit(Bisection *bisection, Culprit culprit);
 /* Keeps the first line of `reason`. */
 void bisection_add_skipped(Bisection *bisection, const char *commit, const char *reason);
+/* Whether it is a culprit, or merged one. */
+gboolean bisection_charges(const Bisection *bisection, const char *commit);

@@ -15,6 +15,7 @@ constexpr double LEAST_STEP = 0.01;
 constexpr double LEAST_CREEP = 0.02;
 
 enum {
+    POINTS_TO_GUESS_SPREAD = 4,
     POINTS_TO_KNOW_SPREAD = 10,
     SHORTEST_SLOPE = 5,
     /* This keeps the time linear. A longer piece is cut, and the cut is no change. */
@@ -42,7 +43,7 @@ typedef struct {
 static double spread_of(const GArray *points)
 {
     gsize count = points->len - 1;
-    if (points->len < POINTS_TO_KNOW_SPREAD)
+    if (points->len < POINTS_TO_GUESS_SPREAD)
         return ASSUMED_SPREAD;
     g_autofree double *gaps = g_new(double, count);
     for (gsize i = 0; i < count; i++)
@@ -51,31 +52,38 @@ static double spread_of(const GArray *points)
     for (gsize i = 0; i < count; i++)
         gaps[i] = fabs(gaps[i] - usual);
     double spread = DEVIATIONS_PER_MAD * select_rank(gaps, count, count / 2) / G_SQRT2;
+    double least = points->len < POINTS_TO_KNOW_SPREAD ? ASSUMED_SPREAD : LEAST_SPREAD;
     /* An estimate from few points is often too low. */
-    return MAX(spread * (1 + 4 / sqrt((double)count)), LEAST_SPREAD);
+    return MAX(spread * (1 + 4 / sqrt((double)count)), least);
 }
 
-static gboolean is_spike(const Point *point, double spread)
+/* The nearest value that lies between those of its neighbours. */
+static double between_neighbours(const Point *point)
 {
-    double to_left = point->value - point[-1].value, to_right = point->value - point[1].value;
-    return to_left * to_right > 0 && MIN(fabs(to_left), fabs(to_right)) > SPIKE * spread;
+    double left = point[-1].value, right = point[1].value;
+    return CLAMP(point->value, MIN(left, right), MAX(left, right));
 }
 
-/* Without those that have no interval, or that lie far off on one side of both neighbours. */
+/* Without those that have no interval. One that lies far beyond both of its neighbours is moved to
+ * the nearer, and is then as uncertain as the move was long. */
 static GArray *usable_points(const double *values, const double *errors, gsize count)
 {
     g_autoptr(GArray) known = g_array_new(FALSE, FALSE, sizeof(Point));
     for (gsize i = 0; i < count; i++)
         if (isfinite(values[i]) && isfinite(errors[i]))
             g_array_append_vals(known, &(Point){.position = i, .value = values[i]}, 1);
-    GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
+    GArray *points = g_array_copy(known);
     double spread = spread_of(known);
     for (guint i = 0; i < known->len; i++) {
-        const Point *point = &g_array_index(known, Point, i);
+        Point *point = &g_array_index(points, Point, i);
+        gboolean is_end = !i || i + 1 == known->len;
+        double moved = is_end ? point->value : between_neighbours(&g_array_index(known, Point, i));
         double deviation = MAX(spread, errors[point->position]);
-        if (!i || i + 1 == known->len || !is_spike(point, spread))
-            g_array_append_vals(
-                points, &(Point){point->position, point->value, 1 / (deviation * deviation)}, 1);
+        if (fabs(point->value - moved) > SPIKE * spread) {
+            deviation = MAX(deviation, fabs(point->value - moved));
+            point->value = moved;
+        }
+        point->weight = 1 / (deviation * deviation);
     }
     return points;
 }

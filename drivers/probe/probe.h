@@ -102,8 +102,6 @@ typedef enum {
 const char *stack_capture(Stack *stack, StackPurpose purpose);
 const char *stack_of_one_frame(Stack *stack, PyObject *code, int line);
 bool frame_is_module_body(PyObject *frame);
-/* For a signal handler: whether it has interrupted stack_capture. */
-bool stack_is_being_read();
 
 /* text.c */
 

@@ -19,6 +19,15 @@ enum {
     NS_PER_S = 1000000000,
 };
 
+/* How a frame object begins in a free-threaded build. */
+typedef struct {
+    uintptr_t owner;
+    uint32_t flags, local_references;
+    ssize_t shared_references;
+    PyObject *type, *caller;
+    void *data;
+} FreeThreadedFrame;
+
 static bool is_running;
 static int timer;
 static __thread bool is_main_thread;
@@ -31,14 +40,14 @@ static PyObject *volatile body;
 static bool seeks_body;
 static volatile sig_atomic_t has_fired, body_position;
 
-/* An offset in the bytecode, or on 3.10 a line; or -1. A free-threaded build locks the frame to
- * read it, which it cannot do within another reading, or in a call that has left the interpreter.
- * Such a call ends in a safe point. */
+/* An offset in the bytecode, or on 3.10 a line; or -1. In a free-threaded build PyFrame_GetLasti
+ * takes a lock, and within a signal handler that can deadlock. */
 static int position_in_body()
 {
-    if (!body || stack_is_being_read() ||
-        (PyThreadState_GetUnchecked && !PyThreadState_GetUnchecked()))
+    if (!body)
         return -1;
+    if (_Py_DecRefShared)
+        return PyUnstable_InterpreterFrame_GetLasti(((FreeThreadedFrame *)body)->data);
     return PyFrame_GetLasti ? PyFrame_GetLasti(body) : PyFrame_GetLineNumber(body);
 }
 

@@ -9,13 +9,6 @@ enum {
 
 static const char IMPORTLIB[] = "<frozen importlib._bootstrap";
 
-static __thread volatile bool is_reading;
-
-bool stack_is_being_read()
-{
-    return is_reading;
-}
-
 /* Borrowed from `code`, which holds the string. */
 static const char *text_in_code(PyObject *code, PyObject **key, const char *name)
 {
@@ -80,7 +73,6 @@ const char *stack_capture(Stack *stack, StackPurpose purpose)
 {
     stack->length = 0;
     *stack->text = '\0';
-    is_reading = true;
     PyObject *frame = PyEval_GetFrame();
     Py_IncRef(frame);
     bool is_done = false;
@@ -101,7 +93,6 @@ const char *stack_capture(Stack *stack, StackPurpose purpose)
         frame = caller;
     }
     Py_DecRef(frame);
-    is_reading = false;
     PyErr_Clear();
     return stack->text;
 }

@@ -14,7 +14,8 @@ function stepsCard(steps, { rest, creep }, [total]) {
   });
   const rows = [
     ...(total ? [["all commits", cell(total, "series-7")]] : []),
-    ...steps.map((step) => [`${stepName(step)} ${step.subject}`, cell(step, "bad")]),
+    ...steps.map((step) => [`${stepName(step)} ${step.subject}`, cell(step, step.undone ? "series-7" : "bad")]),
+    ...(rest < 1 ? [["speed-ups", cell({ ratio: rest }, "good")]] : []),
     ...(rest > 1 ? [[creep ? "slow creep" : "unexplained", cell({ ratio: rest }, "warning")]] : []),
   ];
   return rows.length > 0 && card("Steps", "Each against the commit before it.",

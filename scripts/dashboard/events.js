@@ -71,7 +71,7 @@ function eventParts(trend, point) {
 // Results need not be of every commit, so there may be many between two. A label can be any text,
 // and goes into a command only if it could name nothing but a revision.
 function bisectCommand(trend, point) {
-  const good = point.change ? resultAt(trend, point.change.since).commit : point.result.base_commit;
+  const good = point.change?.ratio > 1 ? resultAt(trend, point.change.since).commit : point.result.base_commit;
   const ends = [good, point.result.commit];
   if (!point.regression || trend.by !== "command" || trend.metric !== WALL) return null;
   if (good === point.result.commit || !ends.every((end) => /^\w[\w./-]*$/.test(end ?? ""))) return null;

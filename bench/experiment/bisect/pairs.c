@@ -16,6 +16,7 @@ struct Pairs {
     char *entry;   /* of the cache, which holds the journal */
     char *journal; /* a folder, with a file for each measurement: a result, or why there is none */
     GHashTable *attempts; /* how often each was asked for */
+    GTimer *timer;
 };
 
 typedef gboolean (*Experiment)(Bench *, const Commands *, Result *, GError **);
@@ -39,6 +40,7 @@ Pairs *pairs_new(Bench *bench, const Commands *commands, const char *search, GEr
         .entry = g_strdup(entry),
         .journal = g_build_filename(entry, "journal", nullptr),
         .attempts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
+        .timer = g_timer_new(),
     };
     return g_memdup2(&pairs, sizeof pairs);
 }
@@ -46,6 +48,7 @@ Pairs *pairs_new(Bench *bench, const Commands *commands, const char *search, GEr
 void pairs_free(Pairs *pairs)
 {
     g_hash_table_unref(pairs->attempts);
+    g_timer_destroy(pairs->timer);
     g_free(pairs->entry);
     g_free(pairs->journal);
     g_free(pairs);
@@ -109,43 +112,72 @@ static void record(const char *file, const char *text)
     g_file_set_contents(file, text, -1, nullptr);
 }
 
-static Result *recall_or_measure(Pairs *pairs, Experiment experiment, const char *old,
-                                 const char *new, double limit, GError **error)
+static void record_result(const char *file, const Result *result)
 {
-    g_autofree char *file =
-        journal_file(pairs, experiment == gate_run ? "gate" : "glance", old, new);
-    g_autofree char *failure = g_strconcat(file, ".failed", nullptr);
-    g_autofree char *reason = file_text(failure);
-    if (*reason) {
-        (void)FAIL(error, "%s", reason);
-        return nullptr;
-    }
-    Result *result = result_read(file, nullptr);
-    if (result)
-        return result;
-    g_autoptr(GError) problem = nullptr;
-    result = measure(pairs, experiment, old, new, limit, &problem);
-    /* A failure of the first pair ends the search, and its user is about to mend it. */
-    gboolean is_first = g_hash_table_size(pairs->attempts) == 1;
-    g_autofree char *text = result ? result_to_text(result)
-                                   : g_strndup(problem->message, strcspn(problem->message, "\n"));
-    if (result || !(interrupt_signal() || is_first))
-        record(result ? file : failure, text);
-    if (problem)
-        g_propagate_error(error, g_steal_pointer(&problem));
-    return result;
+    g_autofree char *text = result_to_text(result);
+    record(file, text);
 }
 
 gboolean pairs_glance(Pairs *pairs, const char *old, const char *new, double size, Glance *glance,
                       GError **error)
 {
-    g_autoptr(Result) result = recall_or_measure(pairs, glance_run, old, new, size, error);
-    if (result)
+    g_autofree char *file = journal_file(pairs, "glance", old, new);
+    g_autofree char *failure = g_strconcat(file, ".failed", nullptr);
+    g_autofree char *reason = file_text(failure);
+    g_autoptr(Result) result = result_read(file, nullptr);
+    g_autoptr(GError) problem = nullptr;
+    if (*reason || result)
+        g_timer_start(pairs->timer);
+    else if ((result = measure(pairs, glance_run, old, new, size, &problem)))
+        record_result(file, result);
+    if (result) {
         *glance = glance_of(result);
-    return result != nullptr;
+        return TRUE;
+    }
+    if (problem) {
+        g_free(reason);
+        reason = g_strndup(problem->message, strcspn(problem->message, "\n"));
+        if (!interrupt_signal())
+            record(failure, reason);
+    }
+    return FAIL(error, "%s", reason);
 }
 
 Result *pairs_gate(Pairs *pairs, const char *old, const char *new, double limit, GError **error)
 {
-    return recall_or_measure(pairs, gate_run, old, new, limit, error);
+    g_autofree char *file = journal_file(pairs, "gate", old, new);
+    Result *result = measure(pairs, gate_run, old, new, limit, error);
+    if (g_file_test(file, G_FILE_TEST_EXISTS))
+        g_timer_start(pairs->timer);
+    else if (!interrupt_signal())
+        record(file, "");
+    return result;
+}
+
+static gboolean agree(const Result *one, const Result *other)
+{
+    Estimate first = gated_ratio(one), second = gated_ratio(other);
+    return first.low <= second.high && second.low <= first.high &&
+           check_verdict(one) == check_verdict(other);
+}
+
+Result *pairs_gate_ends(Pairs *pairs, const char *old, const char *new, double limit,
+                        Result **earlier, GError **error)
+{
+    g_autofree char *file = journal_file(pairs, "ends", old, new);
+    g_autoptr(Result) recorded = result_read(file, nullptr);
+    Result *result = measure(pairs, gate_run, old, new, limit, error);
+    if (result && recorded && agree(result, recorded)) {
+        g_timer_start(pairs->timer);
+        *earlier = g_steal_pointer(&recorded);
+    } else if (result) {
+        pairs_forget(pairs);
+        record_result(file, result);
+    }
+    return result;
+}
+
+double pairs_seconds_on_new(const Pairs *pairs)
+{
+    return g_timer_elapsed(pairs->timer, nullptr);
 }

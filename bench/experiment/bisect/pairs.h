@@ -1,5 +1,6 @@
 /* Measures one commit against another. Each outcome goes into a journal in the cache, from which a
- * search that was cut short takes it again. */
+ * search that was cut short takes its glances again. Gates are measured afresh, since what is
+ * installed may have changed. */
 #pragma once
 
 #include "../../analysis/blame.h"
@@ -22,3 +23,9 @@ gboolean pairs_glance(Pairs *pairs, const char *old, const char *new, double siz
                       GError **error);
 /* A whole gate, with the causes of a regression. Free it. */
 Result *pairs_gate(Pairs *pairs, const char *old, const char *new, double limit, GError **error);
+/* The same for the first comparison of a search. If the journal has one that agrees with it, that
+ * is `earlier`, by which the search takes the same way again. Otherwise the journal is emptied. */
+Result *pairs_gate_ends(Pairs *pairs, const char *old, const char *new, double limit,
+                        Result **earlier, GError **error);
+/* The time since the last comparison that the journal had. */
+double pairs_seconds_on_new(const Pairs *pairs);

@@ -1,39 +1,59 @@
 #include "suspects.h"
 
-#include "../../analysis/detail.h"
+#include "../../analysis/places.h"
+#include "../../subject/revision/ancestry.h"
 
 enum {
-    MOST_CAUSES = 10
+    MOST_FOR_ONE_CAUSE = 6
 };
 
-static void add_line(GPtrArray *files, const char *where)
+static GHashTable *touching(const char *top, const GPtrArray *commits, const Place *place)
 {
-    const char *colon = where ? strrchr(where, ':') : nullptr;
-    if (colon)
-        g_ptr_array_add(files, g_strndup(where, colon - where));
+    return ancestry_touching(top, commits->pdata[0], commits->pdata[commits->len - 1], place->file);
 }
 
-static void add_module(GPtrArray *files, const char *name)
+bool *suspects_by_file(const char *top, const GPtrArray *commits, const Result *gate)
 {
-    g_autofree char *stem = g_strdelimit(module_bare_name(name), ".", '/');
-    g_ptr_array_add(files, g_strconcat(stem, ".py", nullptr));
-    g_ptr_array_add(files, g_strconcat(stem, "/__init__.py", nullptr));
-}
-
-GPtrArray *suspect_files(const Result *result)
-{
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(Why) why = why_new(result);
-    for (guint i = 0; why && i < MIN(why->answer.ranked->len, MOST_CAUSES); i++) {
-        const Part *part = why->answer.ranked->pdata[i];
-        if (part->kind == PART_LINE)
-            add_line(files, part->name);
-        else if (part->kind == PART_MODULE)
-            add_module(files, part->name);
-        else if (part->kind == PART_ACTIVITY)
-            add_line(files, why_activity(why, part).lines[0]);
-        else if (part->kind == PART_IMPORT && part->entry[1])
-            add_line(files, part->entry[1]->where);
+    g_autoptr(Why) why = why_new(gate);
+    g_autoptr(GPtrArray) places = places_of(why);
+    bool *suspects = g_new0(bool, commits->len);
+    FOR_EACH (const Place, place, places) {
+        g_autoptr(GHashTable) found = touching(top, commits, place);
+        for (guint i = 0; i < commits->len; i++)
+            suspects[i] |= g_hash_table_contains(found, commits->pdata[i]);
     }
-    return files;
+    return suspects;
+}
+
+static void add_unless_known(GArray *left, const GPtrArray *commits, GHashTable *candidates,
+                             const Bisection *known)
+{
+    guint earlier = left->len;
+    for (guint i = commits->len - 1; i > 0; i--) {
+        if (!g_hash_table_contains(candidates, commits->pdata[i]))
+            continue;
+        if (bisection_charges(known, commits->pdata[i])) {
+            g_array_set_size(left, earlier);
+            return;
+        }
+        if (left->len - earlier < MOST_FOR_ONE_CAUSE)
+            g_array_append_val(left, i);
+    }
+}
+
+GArray *suspects_left(const char *top, const GPtrArray *commits, const Result *gate,
+                      double least_share, const Bisection *known)
+{
+    g_autoptr(Why) why = why_new(gate);
+    g_autoptr(GPtrArray) places = places_of(why);
+    GArray *left = g_array_new(FALSE, FALSE, sizeof(guint));
+    FOR_EACH (const Place, place, places) {
+        if (place->share < least_share)
+            continue;
+        g_autoptr(GHashTable) of_line = ancestry_writing(
+            top, commits->pdata[0], commits->pdata[commits->len - 1], place->file, place->line);
+        g_autoptr(GHashTable) of_file = touching(top, commits, place);
+        add_unless_known(left, commits, g_hash_table_size(of_line) ? of_line : of_file, known);
+    }
+    return left;
 }

@@ -66,22 +66,40 @@ GPtrArray *ancestry_branches(const char *top, const char *merge, const char *bef
     return branches;
 }
 
+static char *pattern_of(const char *ending)
+{
+    return g_strconcat(":(top,glob)**/", ending, nullptr);
+}
+
 GHashTable *ancestry_touching(const char *top, const char *good, const char *bad,
-                              const GPtrArray *endings)
+                              const char *ending)
 {
     GHashTable *commits = string_set_new();
-    g_autofree char *range = g_strconcat(good, "..", bad, nullptr);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "rev-list", "--first-parent", range, "--", nullptr);
-    FOR_EACH (const char, ending, endings) {
-        g_autofree char *pattern = g_strconcat(":(top,glob)**/", ending, nullptr);
-        g_strv_builder_add(builder, pattern);
-    }
-    g_auto(GStrv) question = g_strv_builder_end(builder);
-    g_autofree char *listing =
-        endings->len ? git_ask(top, (const char **)question, nullptr) : nullptr;
+    g_autofree char *range = g_strconcat(good, "..", bad, nullptr), *pattern = pattern_of(ending);
+    const char *question[] = {"rev-list", "--first-parent", range, "--", pattern, nullptr};
+    g_autofree char *listing = git_ask(top, question, nullptr);
     for (char *rest = listing, *line; (line = strsep(&rest, "\n")) && *line;)
         g_hash_table_add(commits, g_strdup(line));
+    return commits;
+}
+
+GHashTable *ancestry_writing(const char *top, const char *good, const char *bad, const char *ending,
+                             guint line)
+{
+    GHashTable *commits = string_set_new();
+    g_autofree char *range = g_strconcat(good, "..", bad, nullptr), *pattern = pattern_of(ending);
+    g_autofree char *lines = g_strdup_printf("-L%u,%u", line, line);
+    const char *changed[] = {"diff-tree", "-r", "-z",    "--name-only", good,
+                             bad,         "--", pattern, nullptr};
+    g_autoptr(GPtrArray) files = line ? git_list(top, changed, nullptr) : nullptr;
+    for (guint i = 0; files && i < files->len; i++) {
+        const char *question[] = {
+            "blame", "--first-parent", "--porcelain", "--no-textconv", lines, range,
+            "--",    files->pdata[i],  nullptr};
+        g_autofree char *answer = git_ask(top, question, nullptr);
+        if (answer && !g_str_has_prefix(answer, good))
+            g_hash_table_add(commits, g_strndup(answer, strcspn(answer, " ")));
+    }
     return commits;
 }
 
