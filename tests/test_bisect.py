@@ -209,8 +209,8 @@ def test_a_search_that_goes_on_does_not_repeat_what_is_no_longer_so(history, tmp
     history.pad(6)
     lasting = history.add({"second.py": sleep(60)})
     env = {"STARTBENCH_CACHE": str(tmp_path / "cache"), "NAP": "0.06"}
-    while not history.bisect("--budget", "0.01", status=3, env=env)["culprits"]:
-        pass
+    runs = (history.bisect("--budget", "0.01", status=3, env=env) for _ in range(10))
+    assert any(answer["culprits"] for answer in runs)
     assert commits_of(history.bisect(env=env | {"NAP": "0"})["culprits"]) == {lasting}
 
 

@@ -395,6 +395,12 @@ def test_a_blocked_read_and_a_destructor_are_waiting(sanitized):
     assert first["delta_ms"] > 150
 
 
+@pytest.mark.parametrize("call", ["usleep(100_000)", "poll(None, 0, 100)"])
+def test_a_sleep_in_c_is_not_cut_short(sanitized, call):
+    program = f"import ctypes\nassert ctypes.CDLL(None).{call} == 0"
+    assert why_one(sanitized, {"main.py": program}).leads_with("main.py:2")["delta_ms"] > 90
+
+
 def test_a_function_that_a_class_calls_is_no_class(sanitized):
     program = f"def slow():\n    {LOOP}class A:\n    table = slow()"
     why_one(sanitized, {"main.py": program}).leads_with("Running the line main.py:2")

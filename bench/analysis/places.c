@@ -2,6 +2,11 @@
 
 #include "detail.h"
 
+#include <math.h>
+
+/* Of the whole difference. */
+constexpr double LARGE_LINE = 0.25;
+
 enum {
     MOST_CAUSES = 10
 };
@@ -52,6 +57,12 @@ GPtrArray *places_of(const Why *why)
             add_line(places, why_activity(why, part).lines[0], share);
         else if (part->kind == PART_IMPORT && part->entry[1])
             add_line(places, part->entry[1]->where, share);
+    }
+    /* An activity names only its largest line. */
+    for (guint i = 0; why && i < why->by[PART_LINE].parts->len; i++) {
+        const Part *line = why->by[PART_LINE].parts->pdata[i];
+        if (line->amount.value > fabs(why->whole.amount.value) * LARGE_LINE)
+            add_line(places, line->name, line->amount.value / why->whole.ns[0]);
     }
     return places;
 }

@@ -76,8 +76,9 @@ static Tried glance(void *state, guint old, guint new, Glance *found)
         return TRIED_YES;
     if (interrupt_signal())
         return TRIED_STOP;
-    const char *failed = strstr(problem->message, older) ? older : newer;
-    bisection_add_skipped(bisector->bisection, failed, problem->message);
+    g_autofree char *label = g_strndup(older, SHORT_HASH);
+    bisection_add_skipped(bisector->bisection, strstr(problem->message, label) ? older : newer,
+                          problem->message);
     return TRIED_NO;
 }
 
@@ -169,10 +170,12 @@ static gboolean try_suspects_left(Walk *walk, const Result *ends)
     double size = part_of_limit(bisector, SEARCHED_SHARE);
     g_autoptr(GArray) left =
         suspects_left(bisector->top, walk->commits, ends, size - 1, bisector->bisection);
+    g_autofree bool *is_tried = g_new0(bool, walk->commits->len);
     for (guint i = 0; i < left->len; i++) {
         guint position = g_array_index(left, guint, i);
-        if (bisection_charges(bisector->bisection, walk->commits->pdata[position]))
+        if (is_tried[position])
             continue;
+        is_tried[position] = true;
         Glance step = {};
         Tried tried = glance(walk, position - 1, position, &step);
         if (tried == TRIED_YES && step.change >= log(size))

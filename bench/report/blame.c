@@ -42,7 +42,9 @@ static char *name_charge(const Charge *charge)
     if (culprit->merged_by)
         g_string_append_printf(text, " It was merged by %.*s.", SHORT_HASH, culprit->merged_by);
     g_autoptr(GPtrArray) causes = g_ptr_array_new_with_free_func(g_free);
-    if (charge->why)
+    if (charge->why && !charge->why->answer.ranked->len)
+        g_string_append(text, " No single cause stood out.");
+    else if (charge->why)
         why_conclude(charge->why, causes);
     for (guint i = 0; i < MIN(causes->len, CAUSES_NAMED); i++)
         g_string_append_printf(text, " %s", (char *)causes->pdata[i]);

@@ -52,6 +52,9 @@ void bisection_add_culprit(Bisection *bisection, Culprit culprit)
 
 void bisection_add_skipped(Bisection *bisection, const char *commit, const char *reason)
 {
+    FOR_EACH (const Skipped, known, bisection->skipped)
+        if (g_str_equal(known->commit, commit))
+            return;
     Skipped skipped = {.commit = g_strdup(commit),
                        .reason = g_utf8_make_valid(reason, (gssize)strcspn(reason, "\n"))};
     g_ptr_array_add(bisection->skipped, g_memdup2(&skipped, sizeof skipped));

@@ -74,6 +74,9 @@ void sampler_start();
 /* Call just before the main program's code runs. */
 void sampler_expect_body();
 void sampler_stop();
+/* If the first returns true, the second must follow. */
+bool sampler_hold_signal();
+void sampler_release_signal();
 
 /* watch.c: hooks that leave no exception set. A function that a version lacks costs detail, never
  * the program. `owner` and `module` may be nullptr. */

@@ -4,6 +4,7 @@
  * loop, or as a function begins. The handler starts the timer again. */
 #include "probe.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -53,9 +54,31 @@ static int position_in_body()
 
 static void on_signal(int number)
 {
+    int interrupted_errno = errno;
     body_position = position_in_body();
     has_fired = 1;
     PyErr_SetInterruptEx(number);
+    errno = interrupted_errno;
+}
+
+/* Returns whether it was blocked before. */
+static bool mask_signal(int how)
+{
+    sigset_t ours, before;
+    sigemptyset(&ours);
+    sigaddset(&ours, TICK_SIGNAL);
+    sigprocmask(how, &ours, &before);
+    return sigismember(&before, TICK_SIGNAL);
+}
+
+bool sampler_hold_signal()
+{
+    return is_running && is_main_thread && !mask_signal(SIG_BLOCK);
+}
+
+void sampler_release_signal()
+{
+    mask_signal(SIG_UNBLOCK);
 }
 
 static uint64_t cpu_ns()

@@ -15,8 +15,8 @@ struct Pairs {
     const Commands *commands;
     char *entry;   /* of the cache, which holds the journal */
     char *journal; /* a folder, with a file for each measurement: a result, or why there is none */
-    GHashTable *attempts; /* how often each was asked for */
-    GTimer *timer;
+    GHashTable *attempts;          /* how often each was asked for */
+    double last_s, seconds_on_new; /* that the last measurement took, and all that were new */
 };
 
 typedef gboolean (*Experiment)(Bench *, const Commands *, Result *, GError **);
@@ -40,7 +40,6 @@ Pairs *pairs_new(Bench *bench, const Commands *commands, const char *search, GEr
         .entry = g_strdup(entry),
         .journal = g_build_filename(entry, "journal", nullptr),
         .attempts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
-        .timer = g_timer_new(),
     };
     return g_memdup2(&pairs, sizeof pairs);
 }
@@ -48,7 +47,6 @@ Pairs *pairs_new(Bench *bench, const Commands *commands, const char *search, GEr
 void pairs_free(Pairs *pairs)
 {
     g_hash_table_unref(pairs->attempts);
-    g_timer_destroy(pairs->timer);
     g_free(pairs->entry);
     g_free(pairs->journal);
     g_free(pairs);
@@ -73,7 +71,7 @@ static gboolean glance_run(Bench *bench, const Commands *commands, Result *resul
     return subjects && bench_measure(bench, result, subjects, &measurement, error);
 }
 
-static Result *measure(const Pairs *pairs, Experiment experiment, const char *old, const char *new,
+static Result *measure(Pairs *pairs, Experiment experiment, const char *old, const char *new,
                        double limit, GError **error)
 {
     Commands commands = *pairs->commands;
@@ -82,7 +80,9 @@ static Result *measure(const Pairs *pairs, Experiment experiment, const char *ol
     g_autoptr(Result) result = result_new();
     result_set_gate(result, METRIC_WALL, limit);
     result->one_sided = TRUE;
+    g_autoptr(GTimer) timer = g_timer_new();
     gboolean ran = experiment(pairs->bench, &commands, result, error);
+    pairs->last_s = g_timer_elapsed(timer, nullptr);
     cache_unclaim_all_but(pairs->entry);
     if (!ran)
         return nullptr;
@@ -105,17 +105,18 @@ static char *journal_file(Pairs *pairs, const char *kind, const char *old, const
 }
 
 /* A journal that cannot be written costs only the chance to go on later. */
-static void record(const char *file, const char *text)
+static void record(Pairs *pairs, const char *file, const char *text)
 {
+    pairs->seconds_on_new += pairs->last_s;
     g_autofree char *folder = g_path_get_dirname(file);
     g_mkdir_with_parents(folder, 0777);
     g_file_set_contents(file, text, -1, nullptr);
 }
 
-static void record_result(const char *file, const Result *result)
+static void record_result(Pairs *pairs, const char *file, const Result *result)
 {
     g_autofree char *text = result_to_text(result);
-    record(file, text);
+    record(pairs, file, text);
 }
 
 gboolean pairs_glance(Pairs *pairs, const char *old, const char *new, double size, Glance *glance,
@@ -126,19 +127,23 @@ gboolean pairs_glance(Pairs *pairs, const char *old, const char *new, double siz
     g_autofree char *reason = file_text(failure);
     g_autoptr(Result) result = result_read(file, nullptr);
     g_autoptr(GError) problem = nullptr;
-    if (*reason || result)
-        g_timer_start(pairs->timer);
-    else if ((result = measure(pairs, glance_run, old, new, size, &problem)))
-        record_result(file, result);
+    if (!*reason && !result) {
+        result = measure(pairs, glance_run, old, new, size, &problem);
+        if (result)
+            record_result(pairs, file, result);
+    }
     if (result) {
         *glance = glance_of(result);
         return TRUE;
     }
     if (problem) {
+        /* Only here can what a build or a program printed be shown. */
+        if (pairs->bench->settings.announce)
+            pairs->bench->settings.announce(problem->message);
         g_free(reason);
         reason = g_strndup(problem->message, strcspn(problem->message, "\n"));
         if (!interrupt_signal())
-            record(failure, reason);
+            record(pairs, failure, reason);
     }
     return FAIL(error, "%s", reason);
 }
@@ -147,10 +152,8 @@ Result *pairs_gate(Pairs *pairs, const char *old, const char *new, double limit,
 {
     g_autofree char *file = journal_file(pairs, "gate", old, new);
     Result *result = measure(pairs, gate_run, old, new, limit, error);
-    if (g_file_test(file, G_FILE_TEST_EXISTS))
-        g_timer_start(pairs->timer);
-    else if (!interrupt_signal())
-        record(file, "");
+    if (!g_file_test(file, G_FILE_TEST_EXISTS) && !interrupt_signal())
+        record(pairs, file, "");
     return result;
 }
 
@@ -168,16 +171,15 @@ Result *pairs_gate_ends(Pairs *pairs, const char *old, const char *new, double l
     g_autoptr(Result) recorded = result_read(file, nullptr);
     Result *result = measure(pairs, gate_run, old, new, limit, error);
     if (result && recorded && agree(result, recorded)) {
-        g_timer_start(pairs->timer);
         *earlier = g_steal_pointer(&recorded);
     } else if (result) {
         pairs_forget(pairs);
-        record_result(file, result);
+        record_result(pairs, file, result);
     }
     return result;
 }
 
 double pairs_seconds_on_new(const Pairs *pairs)
 {
-    return g_timer_elapsed(pairs->timer, nullptr);
+    return pairs->seconds_on_new;
 }

@@ -27,5 +27,5 @@ Result *pairs_gate(Pairs *pairs, const char *old, const char *new, double limit,
  * is `earlier`, by which the search takes the same way again. Otherwise the journal is emptied. */
 Result *pairs_gate_ends(Pairs *pairs, const char *old, const char *new, double limit,
                         Result **earlier, GError **error);
-/* The time since the last comparison that the journal had. */
+/* The time spent on comparisons that the journal did not have. */
 double pairs_seconds_on_new(const Pairs *pairs);

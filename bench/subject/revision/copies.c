@@ -232,8 +232,9 @@ static gboolean compare_files(Sides *sides, const char *commit, GError **error)
 
 gboolean copies_make(Sides *sides, const char *commit, GError **error)
 {
-    sides->old.label = sides->request->revision;
-    sides->new.label = sides->request->head ? sides->request->head : "the working tree's copy";
+    const char *head = sides->request->head, *revision = sides->request->revision;
+    sides->old.label = head ? g_strndup(revision, SHORT_HASH) : g_strdup(revision);
+    sides->new.label = head ? g_strndup(head, SHORT_HASH) : g_strdup("the working tree's copy");
     sides->changed = g_ptr_array_new();
     sides->by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, (GDestroyNotify)g_ptr_array_unref);

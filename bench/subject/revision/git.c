@@ -100,12 +100,12 @@ char *git_find_top(GError **error)
 {
     g_autofree char *git = g_find_program_in_path("git"), *here = g_get_current_dir();
     if (!git) {
-        (void)FAIL(error, "--base needs git: install it");
+        (void)FAIL(error, "comparing revisions needs git: install it");
         return nullptr;
     }
     char *top = git_ask(here, (const char *[]){"rev-parse", "--show-toplevel", nullptr}, error);
     if (!top)
-        g_prefix_error(error, "--base must be run inside a git working tree: ");
+        g_prefix_error(error, "revisions can be compared only inside a git working tree: ");
     return top;
 }
 

@@ -89,6 +89,9 @@ gboolean may_be_manifest(const char *file)
     const char *name = path_name(file);
     if (is_prose(file) || is_sample_material(file))
         return FALSE;
+    /* It lists what has been copied into the project. */
+    if (matches("(^|/)_?vendor/vendor(ed)?\\.txt$", file))
+        return FALSE;
     if (g_str_equal(name, "setup.py") || pins_tools(file))
         return TRUE;
     if (*file == '.')

@@ -40,6 +40,7 @@ void sides_clear(Sides *sides)
     g_clear_pointer(&sides->project_names, g_hash_table_unref);
     g_clear_pointer(&sides->shared, g_ptr_array_unref);
     FOR_EACH_SIDE (side, sides) {
+        g_free(side->label);
         g_free(side->entry);
         g_free(side->parent);
         g_free(side->root);

@@ -8,9 +8,9 @@
 #define SAME_CODE "both sides would run the same code"
 
 typedef struct {
-    const char *label; /* for messages */
-    char *entry;       /* of the cache, which holds the copy from run to run */
-    char *parent;      /* inside the entry; see surroundings.h */
+    char *label;  /* for messages */
+    char *entry;  /* of the cache, which holds the copy from run to run */
+    char *parent; /* inside the entry; see surroundings.h */
     char *root;
     GHashTable *files;
     GPtrArray *absent;                 /* the base's submodules that could not be filled */
