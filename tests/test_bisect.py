@@ -236,6 +236,13 @@ def test_a_bad_range_is_explained(history, commits, message):
     assert message in history.startbench("bisect", commits, TOOL, status=2).stderr
 
 
+def test_what_a_skipped_commit_printed_goes_to_the_terminal_alone(history):
+    history.add({"tool.py": "raise SystemExit('hunter' + '2')"})
+    history.add(FILES | {"first.py": sleep(40)})
+    assert "hunter2" in history.startbench("bisect", *history.arguments(), status=1).stderr
+    assert "hunter2" not in (history.top.parent / "result.json").read_text()
+
+
 def test_an_end_that_fails_is_named(history):
     broken = history.add(BROKEN)
     error = history.startbench("bisect", *history.arguments(), status=2).stderr

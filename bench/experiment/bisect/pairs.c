@@ -138,8 +138,9 @@ gboolean pairs_glance(Pairs *pairs, const char *old, const char *new, double siz
     }
     if (problem) {
         /* Only here can what a build or a program printed be shown. */
-        if (pairs->bench->settings.announce)
-            pairs->bench->settings.announce(problem->message);
+        g_auto(GStrv) lines = g_strsplit(problem->message, "\n", -1);
+        for (char **line = lines; *line && pairs->bench->settings.announce; line++)
+            pairs->bench->settings.announce(*line);
         g_free(reason);
         reason = g_strndup(problem->message, strcspn(problem->message, "\n"));
         if (!interrupt_signal())
