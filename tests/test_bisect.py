@@ -115,6 +115,15 @@ def test_a_speed_up_hides_no_step(sanitized):
     assert "Other commits made it faster" in history.text()
 
 
+def test_a_step_whose_file_was_renamed_is_still_counted(sanitized):
+    history = History(sanitized, FILES | {"tool.py": f"import first, second\n{sleep(90)}"})
+    history.add({"first.py": sleep(70)})
+    history.add({"second.py": sleep(90)})
+    history.add({"tool.py": FILES["tool.py"]})
+    history.add({"third.py": sleep(70), "first.py": "import third"})
+    assert [each["undone"] for each in history.bisect()["culprits"]] == [False, False]
+
+
 def test_creep_is_called_creep(history):
     for number in range(1, 17):
         history.add({"first.py": sleep(2 * number)})

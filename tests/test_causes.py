@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from projects import HUNGRY, MEMORY, install, make_venv, repository, write
-from support import SYSTEM_PYTHON, require_perf
+from support import SYSTEM_PYTHON, output_of, require_perf
 
 VERSIONS = ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15"]
 NAP = "import time\ntime.sleep(0.1)\n"
@@ -399,6 +399,16 @@ def test_a_blocked_read_and_a_destructor_are_waiting(sanitized):
 def test_a_sleep_in_c_is_not_cut_short(sanitized, call):
     program = f"import ctypes\nassert ctypes.CDLL(None).{call} == 0"
     assert why_one(sanitized, {"main.py": program}).leads_with("main.py:2")["delta_ms"] > 90
+
+
+def test_a_library_may_wait_for_a_thread_as_it_loads(startbench, tmp_path):
+    source = """#include <pthread.h>
+        #include <unistd.h>
+        void *nap(void *nothing) { usleep(1000); return nothing; }
+        __attribute__((constructor)) void load(void)
+        { pthread_t thread; pthread_create(&thread, 0, nap, 0); pthread_join(thread, 0); }"""
+    output_of("cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "nap.so", text=source)
+    assert why_one(startbench, {"main.py": "import ctypes\nctypes.CDLL('./nap.so')"}).sentences
 
 
 def test_a_function_that_a_class_calls_is_no_class(sanitized):

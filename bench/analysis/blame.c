@@ -51,14 +51,29 @@ static Estimate product_of(const GPtrArray *charges)
     return product;
 }
 
+/* If not, a cause may have moved to another file. */
+static gboolean has_culprit_for_each(const Blame *blame, const GPtrArray *lasting)
+{
+    g_autoptr(GPtrArray) charged = places_of(nullptr);
+    FOR_EACH (const Charge, charge, blame->charges)
+        g_ptr_array_extend_and_steal(charged, places_of(charge->why));
+    FOR_EACH (const Place, place, lasting)
+        if (place->line && place->share > blame->limit - 1 &&
+            !places_have_file(charged, place->file))
+            return FALSE;
+    return TRUE;
+}
+
 static void mark_undone(const Blame *blame, const Result *result)
 {
     g_autoptr(Why) of_ends = why_new(result);
     g_autoptr(GPtrArray) lasting = places_of(of_ends);
+    if (!lasting->len || !has_culprit_for_each(blame, lasting))
+        return;
     FOR_EACH (Charge, charge, blame->charges) {
         g_autoptr(GPtrArray) places = places_of(charge->why);
         double excess = product_of(blame->charges).value / blame->total.value;
-        charge->is_undone = places->len && lasting->len && !places_share_file(places, lasting) &&
+        charge->is_undone = places->len && !places_share_file(places, lasting) &&
                             excess * excess > charge->ratio.value;
     }
 }

@@ -67,11 +67,18 @@ GPtrArray *places_of(const Why *why)
     return places;
 }
 
+gboolean places_have_file(const GPtrArray *places, const char *file)
+{
+    FOR_EACH (const Place, place, places)
+        if (g_str_equal(place->file, file))
+            return TRUE;
+    return FALSE;
+}
+
 gboolean places_share_file(const GPtrArray *places, const GPtrArray *others)
 {
     FOR_EACH (const Place, place, places)
-        FOR_EACH (const Place, other, others)
-            if (g_str_equal(place->file, other->file))
-                return TRUE;
+        if (places_have_file(others, place->file))
+            return TRUE;
     return FALSE;
 }

@@ -11,4 +11,5 @@ typedef struct {
 
 /* Those of the largest causes; none if `why` is nullptr. Unref it. */
 GPtrArray *places_of(const Why *why);
+gboolean places_have_file(const GPtrArray *places, const char *file);
 gboolean places_share_file(const GPtrArray *places, const GPtrArray *others);

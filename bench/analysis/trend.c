@@ -9,7 +9,7 @@ constexpr double WRONG_MARK = 0.01;
 /* The width of a point's interval, which holds however often it was looked at, in its errors. */
 constexpr double ERRORS_PER_INTERVAL = 6;
 /* Two sizes may be of one change if the smaller is this much of the larger. */
-constexpr double SAME_SIZE = 0.6;
+constexpr double SAME_SIZE = 0.8;
 
 static guint hash_of_setting(gconstpointer key)
 {

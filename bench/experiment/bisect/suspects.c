@@ -25,8 +25,9 @@ bool *suspects_by_file(const char *top, const GPtrArray *commits, const Result *
     return suspects;
 }
 
-static void add_unless_known(GArray *left, const GPtrArray *commits, GHashTable *candidates,
-                             const Bisection *known)
+/* Returns FALSE if one is known. */
+static gboolean add_unless_known(GArray *left, const GPtrArray *commits, GHashTable *candidates,
+                                 const Bisection *known)
 {
     guint earlier = left->len;
     for (guint i = commits->len - 1; i > 0; i--) {
@@ -34,11 +35,12 @@ static void add_unless_known(GArray *left, const GPtrArray *commits, GHashTable 
             continue;
         if (bisection_charges(known, commits->pdata[i])) {
             g_array_set_size(left, earlier);
-            return;
+            return FALSE;
         }
         if (left->len - earlier < MOST_FOR_ONE_CAUSE)
             g_array_append_val(left, i);
     }
+    return TRUE;
 }
 
 GArray *suspects_left(const char *top, const GPtrArray *commits, const Result *gate,
@@ -53,7 +55,8 @@ GArray *suspects_left(const char *top, const GPtrArray *commits, const Result *g
         g_autoptr(GHashTable) of_line = ancestry_writing(
             top, commits->pdata[0], commits->pdata[commits->len - 1], place->file, place->line);
         g_autoptr(GHashTable) of_file = touching(top, commits, place);
-        add_unless_known(left, commits, g_hash_table_size(of_line) ? of_line : of_file, known);
+        if (add_unless_known(left, commits, of_line, known))
+            add_unless_known(left, commits, of_file, known);
     }
     return left;
 }

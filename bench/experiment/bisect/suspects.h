@@ -7,7 +7,7 @@
 /* By position, whether it changes a file that holds a cause. Free it. */
 bool *suspects_by_file(const char *top, const GPtrArray *commits, const Result *gate);
 /* The positions of those that may have brought a cause of at least `least_share` of the start,
- * where none of them is `known`: the last to change its line, or else any that changed its file.
+ * where none of them is `known`: the last to change its line, and any that changed its file.
  * Unref it.
  */
 GArray *suspects_left(const char *top, const GPtrArray *commits, const Result *gate,
