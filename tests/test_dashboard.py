@@ -202,5 +202,5 @@ def test_phases_are_compared_with_the_base_on_a_scale_without_source(sanitized, 
     arms = [matrix_arm("3.13.2", strategy, ms) for strategy, ms in times.items()]
     path = write_result(tmp_path / "run.json", arms, base_strategy="pyc")
     chart = browse(build(sanitized, path)).chart("Difference in each phase")
-    assert chart["rows"] == ["frozen"]
+    assert [row.split()[0] for row in chart["rows"]] == ["frozen"]
     assert chart["values"] == [[0], [pytest.approx(-2, abs=0.05)]]

@@ -12,6 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(*-parameter-name, *-reserved-identifier, *-macro-parentheses) */
+
 /* Each is looked up as the probe loads: later, another thread may hold the loader's lock. */
 #define UNDISTURBED(type, name, parameters, arguments)                                             \
     static type(*real_##name) parameters;                                                          \
@@ -30,7 +32,6 @@
         return result;                                                                             \
     }
 
-/* NOLINTBEGIN(*-parameter-name, *-reserved-identifier, *-macro-parentheses) */
 UNDISTURBED(unsigned, sleep, (unsigned seconds), (seconds))
 UNDISTURBED(int, usleep, (useconds_t microseconds), (microseconds))
 UNDISTURBED(int, nanosleep, (const struct timespec *time, struct timespec *left), (time, left))
