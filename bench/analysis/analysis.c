@@ -68,10 +68,10 @@ Analysis *analysis_new(const Result *result, const Selection *selection)
         .arms = g_ptr_array_new_with_free_func(arm_figures_free),
         .why = why_new(result),
         .savings = result->advice ? savings_rank(result) : nullptr,
-        .blame = blame_new(result),
         .series_names = result_series_names(result),
         .by_arm = g_hash_table_new(nullptr, nullptr),
     };
+    analysis->blame = blame_new(result, analysis->why);
     if (selection)
         analysis->selection = *selection;
     FOR_EACH (const Arm, arm, result->arms)

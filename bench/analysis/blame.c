@@ -4,21 +4,6 @@
 
 #include <math.h>
 
-/* A few rounds can happen to agree, so no round's noise is taken for less. */
-constexpr double LEAST_SHARED_NOISE = 0.008;
-constexpr double LEAST_ORDINARY_NOISE = 0.02;
-/* For normal noise: a standard deviation in median deviations, and a median's error in a mean's. */
-constexpr double DEVIATIONS_PER_MAD = 1.48;
-constexpr double MEDIAN_INEFFICIENCY = 1.25;
-constexpr double ERRORS_TO_BE_CLEAR = 2.5;
-/* Of the size to be told: an error that more rounds are not worth lessening. */
-constexpr double SMALL_ERROR = 0.15;
-
-enum {
-    LEAST_SHARED_ROUNDS = 4,
-    LEAST_ORDINARY_ROUNDS = 6,
-};
-
 static void charge_free(gpointer data)
 {
     Charge *charge = data;
@@ -64,9 +49,8 @@ static gboolean has_culprit_for_each(const Blame *blame, const GPtrArray *lastin
     return TRUE;
 }
 
-static void mark_undone(const Blame *blame, const Result *result)
+static void mark_undone(const Blame *blame, const Why *of_ends)
 {
-    g_autoptr(Why) of_ends = why_new(result);
     g_autoptr(GPtrArray) lasting = places_of(of_ends);
     if (!lasting->len || !has_culprit_for_each(blame, lasting))
         return;
@@ -78,7 +62,7 @@ static void mark_undone(const Blame *blame, const Result *result)
     }
 }
 
-Blame *blame_new(const Result *result)
+Blame *blame_new(const Result *result, const Why *of_ends)
 {
     if (!result->bisection)
         return nullptr;
@@ -94,7 +78,7 @@ Blame *blame_new(const Result *result)
         g_ptr_array_add(blame.charges, g_memdup2(&charge, sizeof charge));
     }
     g_ptr_array_sort(blame.charges, largest_first);
-    mark_undone(&blame, result);
+    mark_undone(&blame, of_ends);
     g_ptr_array_sort(blame.charges, largest_first);
     Estimate charged = product_of(blame.charges);
     double rest = blame.total.value / charged.value;
@@ -112,54 +96,4 @@ void blame_free(Blame *blame)
 {
     g_ptr_array_unref(blame->charges);
     g_free(blame);
-}
-
-static Glance glance_at(const GArray *base, const GArray *arm, double least_noise)
-{
-    gsize count = MIN(base->len, arm->len);
-    g_autofree double *values = g_new(double, count);
-    for (gsize i = 0; i < count; i++)
-        values[i] = log((double)times_at(arm, i) / (double)times_at(base, i));
-    double change = estimate_between_ranks(values, count, 0, 0).value;
-    for (gsize i = 0; i < count; i++)
-        values[i] = fabs(values[i] - change);
-    double noise = MAX(DEVIATIONS_PER_MAD * select_rank(values, count, count / 2), least_noise);
-    return (Glance){change, MEDIAN_INEFFICIENCY * noise / sqrt((double)count)};
-}
-
-static const GArray *wall_times(const Result *result, guint arm)
-{
-    return arm_series(result->arms->pdata[arm], METRIC_WALL)->values;
-}
-
-static const GArray *shared_times(const Result *result, guint arm)
-{
-    return ((const Arm *)result->arms->pdata[arm])->shared_ns;
-}
-
-Glance glance_of(const Result *result)
-{
-    if (shared_times(result, 0)->len)
-        return glance_at(shared_times(result, 0), shared_times(result, 1), LEAST_SHARED_NOISE);
-    return glance_at(wall_times(result, 0), wall_times(result, 1), LEAST_ORDINARY_NOISE);
-}
-
-static gboolean is_clear(Glance glance, const Result *result)
-{
-    double size = log(((const Gate *)named_list_find(result->gates, METRIC_WALL))->limit);
-    return fabs(glance.change - size) > ERRORS_TO_BE_CLEAR * glance.error ||
-           glance.error < SMALL_ERROR * size;
-}
-
-gboolean glance_is_settled(const Result *result, const char *scenario)
-{
-    return shared_times(result, 0)->len || (wall_times(result, 1)->len >= LEAST_ORDINARY_ROUNDS &&
-                                            is_clear(glance_of(result), result));
-}
-
-gboolean shared_glance_is_settled(const Result *result, const char *scenario)
-{
-    return wall_times(result, 1)->len >= LEAST_SHARED_ROUNDS &&
-           is_clear(glance_at(wall_times(result, 0), wall_times(result, 1), LEAST_SHARED_NOISE),
-                    result);
 }

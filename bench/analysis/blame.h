@@ -22,21 +22,9 @@ typedef struct {
     double rest;        /* the ratio that they leave, under 1 after speed-ups; 1 within the noise */
 } Blame;
 
-/* nullptr unless the result has a bisection. */
-Blame *blame_new(const Result *result);
+/* nullptr unless the result has a bisection. `of_ends` is its Why, or nullptr. */
+Blame *blame_new(const Result *result, const Why *of_ends);
 void blame_free(Blame *blame);
 
 /* Of a result with one gate. */
 Estimate gated_ratio(const Result *result);
-
-/* A quick comparison, which only steers a search. */
-typedef struct {
-    double change, error; /* the logarithm of the ratio, and its standard error */
-} Glance;
-
-/* Of a result with two measured arms. */
-Glance glance_of(const Result *result);
-/* Stopping rules for one, whose gate on wall time has the size that it is to tell from less: of
- * ordinary rounds, and of the stand-ins of shared ones. */
-gboolean glance_is_settled(const Result *result, const char *scenario);
-gboolean shared_glance_is_settled(const Result *result, const char *scenario);

@@ -7,7 +7,6 @@
 /* The spread between jobs: where too few points tell it, and at the least. */
 constexpr double ASSUMED_SPREAD = 0.01;
 constexpr double LEAST_SPREAD = 0.003;
-constexpr double DEVIATIONS_PER_MAD = 1.48;
 /* In standard deviations. */
 constexpr double SPIKE = 2.5;
 constexpr double AMBIGUOUS = 2;
@@ -49,9 +48,7 @@ static double spread_of(const GArray *points)
     for (gsize i = 0; i < count; i++)
         gaps[i] = g_array_index(points, Point, i + 1).value - g_array_index(points, Point, i).value;
     double usual = select_rank(gaps, count, count / 2);
-    for (gsize i = 0; i < count; i++)
-        gaps[i] = fabs(gaps[i] - usual);
-    double spread = DEVIATIONS_PER_MAD * select_rank(gaps, count, count / 2) / G_SQRT2;
+    double spread = robust_deviation(gaps, count, usual) / G_SQRT2;
     double least = points->len < POINTS_TO_KNOW_SPREAD ? ASSUMED_SPREAD : LEAST_SPREAD;
     /* An estimate from few points is often too low. */
     return MAX(spread * (1 + 4 / sqrt((double)count)), least);

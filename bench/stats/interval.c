@@ -171,3 +171,11 @@ Estimate estimate_unpaired_ratio(const gint64 *base, gsize base_count, const gin
         .count = MIN(base_count, arm_count),
     };
 }
+
+double robust_deviation(double *values, gsize count, double centre)
+{
+    constexpr double DEVIATIONS_PER_MAD = 1.48;
+    for (gsize i = 0; i < count; i++)
+        values[i] = fabs(values[i] - centre);
+    return DEVIATIONS_PER_MAD * select_rank(values, count, count / 2);
+}

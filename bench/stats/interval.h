@@ -22,6 +22,8 @@ gsize interval_least_count(double alpha);
 
 /* Reorders `values` so that position `rank` (from 0) holds what sorting would put there. */
 double select_rank(double *values, gsize count, gsize rank);
+/* The standard deviation that the median distance from `centre` implies. Overwrites the values. */
+double robust_deviation(double *values, gsize count, double centre);
 
 /* Reorders `values`. */
 Estimate estimate_median(double *values, gsize count, double alpha);

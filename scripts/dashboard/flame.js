@@ -29,7 +29,7 @@ function frameOf({ module, children, total }) {
   const inner = children.map(frameOf);
   const own = Math.max(...module.ms.map((ms) => ms ?? 0), 0);
   const value = inner.reduce((sum, frame) => sum + frame.value, own);
-  return { name: module.name, value, total, isCause: module.significant, children: inner };
+  return { name: module.name, value, total, children: inner };
 }
 
 function frameText({ name, total }) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "../../analysis/blame.h"
+#include "../../analysis/glance.h"
 #include "../commands.h"
 
 typedef struct Pairs Pairs;

@@ -2,7 +2,7 @@
  * a history of their own. Changes are logarithms of ratios. */
 #pragma once
 
-#include "../../analysis/blame.h"
+#include "../../analysis/glance.h"
 
 typedef enum {
     TRIED_YES,
