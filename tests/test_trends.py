@@ -18,11 +18,11 @@ def events(data, key, series="new"):
 @pytest.mark.parametrize(
     ("history", "gates", "marked"),
     [
-        ([pair(1, drift) for drift in (1, 1.2, 0.8, 1.25)], {}, {}),
-        ([pair(1, 1.2), pair(1.05, 0.8), pair(1.05)], {}, {"c1": "step"}),
-        ([pair(1), pair(1.002)], {}, {}),
-        ([pair(1), pair(1.5, rounds=3)], {}, {}),
-        ([pair(1), pair(1.5, base="another")], {}, {}),
+        ([pair(1, drift) for drift in (1, 1.2, 0.8, 1.25, 1.25)], {}, {}),
+        ([pair(1, 1.2), pair(1.05, 0.8), *[pair(1.05)] * 3], {}, {"c1": "step"}),
+        ([pair(1)] * 5 + [pair(1.002)], {}, {}),
+        ([pair(1)] * 5 + [pair(1.5, rounds=3)], {}, {}),
+        ([pair(1)] * 5 + [pair(1.5, base="another")], {}, {}),
         ([pair(1.05), pair(1.05), pair(1)], {"wall_ns": 1.02}, {"c0": "gate", "c1": "gate"}),
     ],
     ids=["drift", "step", "overlap", "few rounds", "new reference", "gate"],
@@ -50,7 +50,7 @@ def test_a_trend_leads_with_the_ratio_and_names_modules(sanitized, browse, tmp_p
         pair(1, modules=before),
         pair(1, 1.2),
         pair(1.1, 0.8, modules=after, importers={"ssl": "tool.net"}),
-        pair(1.1, modules=after),
+        *[pair(1.1, modules=after)] * 2,
     ]
     for number, arms in enumerate(history):
         write_commit(tmp_path / "history", number, arms)
@@ -59,7 +59,7 @@ def test_a_trend_leads_with_the_ratio_and_names_modules(sanitized, browse, tmp_p
     shown = browse(html, "--blink-settings=preferredColorScheme=0")
     assert shown.charts[0]["name"] == "Ratio to the reference, by commit"
     ratio, low, high = ([point["y"] for point in line] for line in shown.charts[0]["values"])
-    assert ratio == pytest.approx([0, 0, 10, 10], abs=0.2)
+    assert ratio == pytest.approx([0, 0, 10, 10, 10], abs=0.2)
     assert all(a < b < c for a, b, c in zip(low, ratio, high, strict=True))
     assert re.search(
         r"c2 Regression: .* tool.net now imports ssl. .* no longer imports getopt.", shown.text
@@ -117,7 +117,7 @@ def test_a_long_history_makes_a_small_page(startbench, browse, tmp_path):
 
 
 def test_no_step_is_marked_between_hosts(sanitized, browse, tmp_path):
-    for day, (cpu, ms) in enumerate([("Fast", 10), ("Slow", 18), ("Slow", 25)], 1):
+    for day, (cpu, ms) in enumerate([("Fast", 10), ("Slow", 18), *[("Slow", 25)] * 4], 1):
         arms = [
             {"name": name, "samples": {"wall_ns": [each * MS] * ROUNDS}}
             for name, each in (("base", 10), ("tool", ms))
@@ -202,8 +202,8 @@ def test_a_command_whose_path_changes_has_one_trend(sanitized, tmp_path):
 
 
 def test_cold_results_are_labelled_and_kept_apart(sanitized, browse, tmp_path):
-    for number in range(4):
-        is_cold = number > 1
+    for number in range(6):
+        is_cold = number > 2
         write_commit(tmp_path / "history", number, pair(1 + is_cold), cold=is_cold)
     html = build(sanitized, "history")
     trends = [trend for trend in data_of(html)["trends"] if "by" in trend]

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* The spread between jobs: where too few points tell it, and at the least. */
+/* The spread between jobs: at the least, while few points tell it and after that. */
 constexpr double ASSUMED_SPREAD = 0.01;
 constexpr double LEAST_SPREAD = 0.003;
 /* In standard deviations. */
@@ -14,7 +14,7 @@ constexpr double LEAST_STEP = 0.01;
 constexpr double LEAST_CREEP = 0.02;
 
 enum {
-    POINTS_TO_GUESS_SPREAD = 4,
+    POINTS_TO_GUESS_SPREAD = 5,
     POINTS_TO_KNOW_SPREAD = 10,
     SHORTEST_SLOPE = 5,
     /* This keeps the time linear. A longer piece is cut, and the cut is no change. */
@@ -42,8 +42,6 @@ typedef struct {
 static double spread_of(const GArray *points)
 {
     gsize count = points->len - 1;
-    if (points->len < POINTS_TO_GUESS_SPREAD)
-        return ASSUMED_SPREAD;
     g_autofree double *gaps = g_new(double, count);
     for (gsize i = 0; i < count; i++)
         gaps[i] = g_array_index(points, Point, i + 1).value - g_array_index(points, Point, i).value;
@@ -51,7 +49,7 @@ static double spread_of(const GArray *points)
     double spread = robust_deviation(gaps, count, usual) / G_SQRT2;
     double least = points->len < POINTS_TO_KNOW_SPREAD ? ASSUMED_SPREAD : LEAST_SPREAD;
     /* An estimate from few points is often too low. */
-    return MAX(spread * (1 + 4 / sqrt((double)count)), least);
+    return MAX(spread * (1 + 4 / sqrt((double)count) + 40 / pow((double)count, 2)), least);
 }
 
 /* The nearest value that lies between those of its neighbours. */
@@ -61,14 +59,17 @@ static double between_neighbours(const Point *point)
     return CLAMP(point->value, MIN(left, right), MAX(left, right));
 }
 
-/* Without those that have no interval. One that lies far beyond both of its neighbours is moved to
- * the nearer, and is then as uncertain as the move was long. */
+/* None, if they are too few to tell a step from the spread. Otherwise without those that have no
+ * interval. One that lies far beyond both of its neighbours is moved to the nearer, and is then as
+ * uncertain as the move was long. */
 static GArray *usable_points(const double *values, const double *errors, gsize count)
 {
     g_autoptr(GArray) known = g_array_new(FALSE, FALSE, sizeof(Point));
     for (gsize i = 0; i < count; i++)
         if (isfinite(values[i]) && isfinite(errors[i]))
             g_array_append_vals(known, &(Point){.position = i, .value = values[i]}, 1);
+    if (known->len < POINTS_TO_GUESS_SPREAD)
+        return g_array_new(FALSE, FALSE, sizeof(Point));
     GArray *points = g_array_copy(known);
     double spread = spread_of(known);
     for (guint i = 0; i < known->len; i++) {

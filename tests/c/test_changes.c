@@ -36,7 +36,8 @@ static GArray *changes_in(const World *world, guint32 seed)
 
 static void test_false_alarms(void)
 {
-    const World worlds[] = {{5, 0.01},   {5, 0.03},  {9, 0.03},   {12, 0.02},
+    const World worlds[] = {{2, 0.05},   {3, 0.05},  {4, 0.05},   {6, 0.05},
+                            {5, 0.01},   {5, 0.03},  {9, 0.03},   {12, 0.02},
                             {30, 0.005}, {30, 0.03}, {200, 0.02}, {50, 0.01, 0.01}};
     guint alarms = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(worlds); i++) {
