@@ -16,14 +16,14 @@ PyAPI_DATA(const struct _frozen *) _PyImport_FrozenBootstrap;
 PyAPI_DATA(const struct _frozen *) _PyImport_FrozenStdlib;
 #endif
 
+/* It was removed and brought back, each time between two releases. */
+// NOLINTNEXTLINE(readability-redundant-declaration)
+[[gnu::weak]] PyAPI_FUNC(PyStatus) _Py_InitializeMain();
+
 static inline PyStatus compat_initialize_main(PyConfig *config)
 {
     config->_init_main = 1;
-#if PY_MINOR_VERSION == 14
-    return Py_InitializeFromConfig(config);
-#else
-    return _Py_InitializeMain();
-#endif
+    return _Py_InitializeMain ? _Py_InitializeMain() : Py_InitializeFromConfig(config);
 }
 
 /* 3.10 freezes the import bootstrap alone, as byte arrays already: there is nothing to replace. */
@@ -72,6 +72,7 @@ static inline void compat_forget_deep_frozen()
 #define COMPAT_CODE_FIELDS(locals_plus, stack, plain_cells) \
     .co_framesize = (locals_plus) + (stack) + FRAME_SPECIALS_SIZE
 #define compat_set_code_version(code, version) ((code)->co_version = (version))
+#define compat_forget_plain_code(code) Py_CLEAR((code)->_co_cached->_co_code)
 #else
 #define IMMORTAL_HEAD(type) {999999999, type},
 #define STRING_STATE .compact = 1, .ready = 1
@@ -80,6 +81,7 @@ static inline void compat_forget_deep_frozen()
 #define COMPAT_CODE_FIELDS(locals_plus, stack, plain_cells) \
     .co_warmup = QUICKENING_INITIAL_WARMUP_VALUE, .co_nplaincellvars = (plain_cells)
 #define compat_set_code_version(code, version) ((void)(version))
+#define compat_forget_plain_code(code) Py_CLEAR((code)->_co_code)
 #endif
 
 #if PYTHON_AT_LEAST(14)

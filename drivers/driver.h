@@ -1,5 +1,5 @@
-/* A strategy: one file in strategies/, chosen at link time. Every hook but `configure` is optional
- * and returns 0, or -1 with a Python exception set. */
+/* A strategy: one file in strategies/, chosen at link time. Every hook but `configure` is optional,
+ * and one with a result returns 0, or -1 with a Python exception set. */
 #pragma once
 
 #include "compat.h"
@@ -14,6 +14,8 @@ typedef struct {
     int (*imp_ready)(PyObject *imp);
     /* The path-based importers exist, and nothing has been read from disk. */
     int (*importers_ready)();
+    /* Finalization begins. */
+    void (*finish)();
 } Strategy;
 
 extern const Strategy strategy;

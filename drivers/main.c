@@ -10,6 +10,8 @@ static void check(PyStatus status)
 static void begin_finalization()
 {
     phase_begin(PHASE_FINALIZE);
+    if (strategy.finish)
+        strategy.finish();
 }
 
 int driver_main(int argc, char **argv)

@@ -1,9 +1,14 @@
 #include "static_objects.h"
 
-PyTypeObject pending_set_type;
-
 /* The interpreter numbers its own code objects upwards from 1. */
-static uint32_t next_version = 0xC0000000;
+constexpr uint32_t FIRST_VERSION = 0xC0000000;
+
+enum {
+    MOST_RESTORED = 2048 /* 3.12 has under 800 */
+};
+
+static PyCodeObject *readied[MOST_RESTORED];
+static uint32_t ready_count;
 
 static int ready_constant(PyObject **slot);
 
@@ -18,15 +23,22 @@ static int looks_like_identifier(PyObject *text)
     return 1;
 }
 
+static bool is_interned(PyObject *text)
+{
+    return ((PyASCIIObject *)text)->state.interned;
+}
+
 static PyObject **items_of(PyObject *tuple)
 {
     return ((PyTupleObject *)tuple)->ob_item;
 }
 
+/* Modules share their strings, so most have been interned already. */
 static void intern_names(PyObject *names)
 {
     for (Py_ssize_t i = 0; i < Py_SIZE(names); i++)
-        PyUnicode_InternInPlace(&items_of(names)[i]);
+        if (!is_interned(items_of(names)[i]))
+            PyUnicode_InternInPlace(&items_of(names)[i]);
 }
 
 static int ready_items(PyObject *tuple)
@@ -41,7 +53,10 @@ static int ready_code(PyCodeObject *code)
 {
     intern_names(code->co_names);
     intern_names(code->co_localsplusnames);
-    compat_set_code_version(code, next_version++);
+    compat_set_code_version(code, FIRST_VERSION + ready_count);
+    if (ready_count < MOST_RESTORED)
+        readied[ready_count] = code;
+    ready_count++;
     return ready_items(code->co_consts);
 }
 
@@ -52,9 +67,9 @@ static int ready_constant(PyObject **slot)
         return ready_items(*slot);
     if (type == &PyCode_Type)
         return ready_code((PyCodeObject *)*slot);
-    if (type == &PyUnicode_Type && looks_like_identifier(*slot))
+    if (type == &PyUnicode_Type && !is_interned(*slot) && looks_like_identifier(*slot))
         PyUnicode_InternInPlace(slot);
-    if (type == &pending_set_type) {
+    if (type == &PENDING_SET_TYPE) {
         PyObject *items = ((PendingSet *)*slot)->items;
         PyObject *set = ready_items(items) < 0 ? nullptr : PyFrozenSet_New(items);
         if (!set)
@@ -67,4 +82,12 @@ static int ready_constant(PyObject **slot)
 PyObject *static_code_ready(PyObject *code)
 {
     return ready_code((PyCodeObject *)code) < 0 ? nullptr : Py_NewRef(code);
+}
+
+void static_code_restore_all()
+{
+    for (uint32_t i = 0; i < ready_count && i < MOST_RESTORED; i++) {
+        Py_XDECREF(PyCode_GetCode(readied[i]));
+        compat_forget_plain_code(readied[i]);
+    }
 }

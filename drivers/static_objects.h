@@ -11,13 +11,19 @@ typedef struct {
     PyObject *items;
 } PendingSet;
 
-extern __attribute__((visibility("hidden"))) PyTypeObject pending_set_type;
+/* No constant is a plain object, so this type can mark one. */
+#define PENDING_SET_TYPE PyBaseObject_Type
 
 /* Interns the names in a module's static code and builds its frozensets, as unmarshalling would.
  * Returns a new reference to `code`, or nullptr with an exception set. */
 PyObject *static_code_ready(PyObject *code);
+/* Works out the unspecialized form of all readied code, and drops it. That stands in for what 3.11
+ * and 3.12 do at exit, so that the interpreter could be initialized again. */
+void static_code_restore_all();
 
 // clang-format off
+/* Modules that define the same constant share one, and the linker drops the rest. */
+#define SHARED [[gnu::weak]]
 #define REF(id) ((PyObject *)&id.object)
 #define SMALL_INT(value) ((PyObject *)&_Py_SINGLETON(small_ints)[_PY_NSMALLNEGINTS + (value)])
 #define ASCII_CHAR(value) ((PyObject *)&_Py_SINGLETON(strings).ascii[value])
@@ -28,32 +34,32 @@ PyObject *static_code_ready(PyObject *code);
 #define STRING_HEAD(size, width, is_ascii) \
     {IMMORTAL_HEAD(&PyUnicode_Type) (size), -1, {STRING_STATE, .kind = (width), .ascii = (is_ascii)}}
 #define ASCII(id, size, text) \
-    static struct { PyASCIIObject object; char data[(size) + 1]; } id = \
+    SHARED struct { PyASCIIObject object; char data[(size) + 1]; } id = \
         {STRING_HEAD(size, 1, 1), text};
 #define UNICODE(id, size, width, ...) \
-    static struct { PyCompactUnicodeObject object; Py_UCS##width data[(size) + 1]; } id = \
+    SHARED struct { PyCompactUnicodeObject object; Py_UCS##width data[(size) + 1]; } id = \
         {{STRING_HEAD(size, width, 0)}, {__VA_ARGS__}};
 #define BYTES(id, size, text) \
-    static struct { PyVarObject object; Py_hash_t hash; char data[(size) + 1]; } id = \
+    SHARED struct { PyVarObject object; Py_hash_t hash; char data[(size) + 1]; } id = \
         {{IMMORTAL_HEAD(&PyBytes_Type) (size)}, -1, text};
 #define LONG(id, sign, digits, ...) \
-    static struct { PyObject object; LONG_FIELDS(digits) } id = \
+    SHARED struct { PyObject object; LONG_FIELDS(digits) } id = \
         {IMMORTAL_HEAD(&PyLong_Type) LONG_SIZE(sign, digits), {__VA_ARGS__}};
 /* Bit patterns keep infinities, NaNs and negative zeros exact. */
 #define FLOAT(id, bits) \
-    static struct { PyObject object; uint64_t value; } id = {IMMORTAL_HEAD(&PyFloat_Type) bits};
+    SHARED struct { PyObject object; uint64_t value; } id = {IMMORTAL_HEAD(&PyFloat_Type) bits};
 #define COMPLEX(id, real, imaginary) \
-    static struct { PyObject object; uint64_t value[2]; } id = \
+    SHARED struct { PyObject object; uint64_t value[2]; } id = \
         {IMMORTAL_HEAD(&PyComplex_Type) {real, imaginary}};
 /* A zeroed collector header means "not tracked". */
 #define TUPLE(id, size, ...) \
-    static struct { PyGC_Head gc; PyVarObject object; TUPLE_HASH_FIELD PyObject *items[size]; } id = \
+    SHARED struct { PyGC_Head gc; PyVarObject object; TUPLE_HASH_FIELD PyObject *items[size]; } id = \
         {{0}, {IMMORTAL_HEAD(&PyTuple_Type) (size)}, TUPLE_HASH_UNSET {__VA_ARGS__}};
 #define SLICE(id, start, stop, step) \
-    static struct { PyGC_Head gc; PySliceObject object; } id = \
+    SHARED struct { PyGC_Head gc; PySliceObject object; } id = \
         {{0}, {IMMORTAL_HEAD(&PySlice_Type) start, stop, step}};
 #define FROZENSET(id, items) \
-    static struct { PendingSet object; } id = {{IMMORTAL_HEAD(&pending_set_type) items}};
+    SHARED struct { PendingSet object; } id = {{IMMORTAL_HEAD(&PENDING_SET_TYPE) items}};
 #define CODE(storage, id, size, locals_plus, stack, plain_cells, ...) \
     storage struct { struct _PyCode_DEF(size) object; } id = \
         {{{IMMORTAL_HEAD(&PyCode_Type) (size) / 2}, .co_nlocalsplus = (locals_plus), \

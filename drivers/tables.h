@@ -8,10 +8,9 @@ typedef struct {
     /* The search path entry that finds `file` by `name`, or nullptr to leave finding to importlib.
      */
     const char *folder;
-    /* Marshalled code. Where `code` is set, this is an empty module. */
+    /* Marshalled code. For a static module, this is an empty module. */
     const unsigned char *bytes;
     int size;
-    void *code;
 } EmbeddedModule;
 
 typedef struct {
@@ -25,8 +24,12 @@ typedef struct {
     /* Indices of the modules that have a folder, sorted by name. */
     const int *by_name;
     int named_count;
-    /* Whether static objects are all readied at start-up, as 3.11 and 3.12 ready theirs. */
+    /* Whether static objects are all readied at start-up and restored at exit, as those of 3.11
+     * and 3.12 are. */
     int eager;
+    /* Of the static objects (image.h), or nullptr. */
+    const char *image;
+    void *image_address;
 } DriverTables;
 
 extern const DriverTables tables;

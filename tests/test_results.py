@@ -138,7 +138,7 @@ def test_the_limits_are_those_of_the_page(startbench, tmp_path):
     assert "limit of 1000 arms" in show([command("a")] * 1001, 2)
     show(sampled(1_000_000, 100), 0)
     assert "limit of 1000000 rounds" in show(sampled(1_000_001), 2)
-    assert "limit of 100 metrics" in show(sampled(1, 101), 2)
+    assert "limit of 400 metrics" in show(sampled(1, 401), 2)
     for key, value in ("gates", 1.02), ("counters", "user"), ("unavailable", "no"):
         many = {key: {f"m{i}": value for i in range(101)}}
         assert f'"{key}" has more than the limit of 100' in show(sampled(1), 2, **many)

@@ -1,5 +1,7 @@
 #include "summary.h"
 
+#include <math.h>
+
 Estimate arm_level(const Arm *arm, const char *metric)
 {
     const Series *series = arm_series(arm, metric);
@@ -54,4 +56,11 @@ GArray *arm_phases(const Arm *arm)
         g_array_append_val(phases, phase);
     }
     return phases;
+}
+
+double arm_phase_count(const Arm *arm, const char *phase, const char *event)
+{
+    g_autofree char *metric = metric_of_phase_count(phase, event);
+    const Series *series = arm_series(arm, metric);
+    return series ? mean_over(middle_half(arm_series(arm, METRIC_WALL)), series) : NAN;
 }

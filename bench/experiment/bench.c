@@ -18,7 +18,7 @@ Bench *bench_new(const Settings *settings, GError **error)
     Pinning cpus;
     if (!pinning_init(&cpus, settings->cpu, error))
         return nullptr;
-    Counters *counters = counters_new(settings->events, error);
+    Counters *counters = counters_new(settings->events, nullptr, error);
     if (!counters)
         return nullptr;
     Bench *bench = g_new(Bench, 1);
@@ -65,7 +65,7 @@ static gboolean add_entries(Bench *bench, Plan *plan, Subject *subject,
     if (measurement->cold && !cold_attach(entry, subject->seen->footprint, plan->result, error))
         return FALSE;
     if (subject->arm->linkage != LINKAGE_NONE)
-        entry_add_instrument(entry, instrument_phases());
+        entry_add_instrument(entry, instrument_phases(bench->counters));
     entry_add_instrument(entry, instrument_rusage());
     entry_add_instrument(entry, instrument_counters(bench->counters));
     if (!measurement->probed)

@@ -34,6 +34,7 @@ typedef struct {
 struct Launcher {
     GPid pid;
     int control;
+    int loans[2]; /* our end of a socket, and the end that programs have */
     Stream output, errors, report;
     Terminal *terminal; /* made for the first launch that wants one */
     GBytes *filter;     /* or nullptr */
@@ -74,17 +75,20 @@ Launcher *launcher_new(Streams streams, GError **error)
     g_autoptr(Launcher) launcher = g_new(Launcher, 1);
     *launcher = (Launcher){
         .control = sockets[0],
+        .loans = {-1, -1},
         .output = stream_new(observes ? OBSERVED_BYTES : CAPTURED_BYTES),
         .errors = stream_new(observes ? OBSERVED_BYTES : END_BYTES),
         .report = stream_new(END_BYTES),
     };
+    socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0, launcher->loans);
     g_autofree char *program = own_file("startbench-launcher");
     gboolean started = g_spawn_async_with_pipes_and_fds(
         nullptr, (const char *[]){program, nullptr}, (const char *[]){nullptr},
         G_SPAWN_DO_NOT_REAP_CHILD | (quiet ? G_SPAWN_STDOUT_TO_DEV_NULL : 0), nullptr, nullptr, -1,
         quiet ? -1 : launcher->output.fd, streams == STREAMS_HELPER ? -1 : launcher->errors.fd,
-        (int[]){sockets[1], launcher->report.fd}, (int[]){CONTROL_FD, REPORT_FD}, 2, &launcher->pid,
-        nullptr, nullptr, nullptr, error);
+        (int[]){sockets[1], launcher->report.fd, launcher->loans[1]},
+        (int[]){CONTROL_FD, REPORT_FD, COUNTERS_FD}, 3, &launcher->pid, nullptr, nullptr, nullptr,
+        error);
     close(sockets[1]);
     return started ? g_steal_pointer(&launcher) : nullptr;
 }
@@ -107,6 +111,8 @@ void launcher_free(Launcher *launcher)
 {
     stop(launcher);
     close(launcher->control);
+    close(launcher->loans[0]);
+    close(launcher->loans[1]);
     close(launcher->output.fd);
     close(launcher->errors.fd);
     close(launcher->report.fd);
@@ -124,6 +130,22 @@ void launcher_set_filter(Launcher *launcher, GBytes *filter)
 {
     g_bytes_unref(launcher->filter);
     launcher->filter = g_bytes_ref(filter);
+}
+
+void launcher_lend_counters(Launcher *launcher, const int *fds, guint count)
+{
+    alignas(struct cmsghdr) char control[CMSG_SPACE(MAX_COUNTERS * sizeof(int))] = {};
+    struct msghdr message = {.msg_control = control,
+                             .msg_controllen = CMSG_SPACE(count * sizeof(int))};
+    struct cmsghdr *header = (struct cmsghdr *)control;
+    *header = (struct cmsghdr){CMSG_LEN(count * sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+    memcpy(CMSG_DATA(header), fds, count * sizeof(int));
+    sendmsg(launcher->loans[0], &message, MSG_DONTWAIT);
+}
+
+void launcher_end_loan(Launcher *launcher)
+{
+    recv(launcher->loans[1], nullptr, 0, MSG_DONTWAIT);
 }
 
 void launcher_spare_strays_once(Launcher *launcher)

@@ -21,6 +21,10 @@ GPid launcher_pid(const Launcher *launcher);
 
 /* Every later program starts under this seccomp filter. Takes a reference. */
 void launcher_set_filter(Launcher *launcher, GBytes *filter);
+/* For the next program to take, if it is a driver (drivers/phases.h); and takes back what it left.
+ */
+void launcher_lend_counters(Launcher *launcher, const int *fds, guint count);
+void launcher_end_loan(Launcher *launcher);
 /* What the next program leaves running is spared until the one after it ends. */
 void launcher_spare_strays_once(Launcher *launcher);
 /* From now on, when a program has ended, the launcher keeps its CPU busy until launcher_rest. Peak

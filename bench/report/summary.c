@@ -71,8 +71,9 @@ static json_t *medians_json(const ArmFigures *figures)
     return object;
 }
 
-static json_t *phases_json(const GArray *phases)
+static json_t *phases_json(const ArmFigures *figures, const NamedList *counters)
 {
+    const GArray *phases = figures->phases;
     json_t *list = json_array();
     for (guint i = 0; i < phases->len; i++) {
         const PhaseShare *phase = &g_array_index(phases, PhaseShare, i);
@@ -80,12 +81,17 @@ static json_t *phases_json(const GArray *phases)
         json_set_text(object, "name", phase->name);
         json_set_real(object, "ns", phase->ns);
         json_set_real(object, "faults", phase->faults);
+        json_t *counts = json_object();
+        FOR_EACH (const NamedText, counter, counters->items)
+            json_set_real(counts, counter->name,
+                          arm_phase_count(figures->arm, phase->name, counter->name));
+        json_object_set_new(object, "counts", counts);
         json_array_append_new(list, object);
     }
     return list;
 }
 
-static json_t *arm_json(const ArmFigures *figures)
+static json_t *arm_json(const ArmFigures *figures, const NamedList *counters)
 {
     const Arm *arm = figures->arm;
     g_autofree char *series = arm_stable_name(arm);
@@ -102,7 +108,7 @@ static json_t *arm_json(const ArmFigures *figures)
         json_set_integer(object, "shared_rounds", arm->shared_ns->len);
     json_object_set_new(object, "metrics", medians_json(figures));
     if (figures->phases->len)
-        json_object_set_new(object, "phases", phases_json(figures->phases));
+        json_object_set_new(object, "phases", phases_json(figures, counters));
     return object;
 }
 
@@ -153,7 +159,7 @@ void summary_add_file(json_t *summary, const Analysis *analysis, const char *pat
     FOR_EACH (const Comparison, comparison, analysis->comparisons)
         append(summary, "comparisons", comparison_json(comparison), path);
     FOR_EACH (const ArmFigures, figures, analysis->arms)
-        append(summary, "arms", arm_json(figures), path);
+        append(summary, "arms", arm_json(figures, analysis->result->counters), path);
     if (analysis->why)
         add_why(summary, analysis->why, path);
     if (analysis->savings && !analysis->selection.metric)

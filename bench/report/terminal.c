@@ -7,6 +7,8 @@
 #include "text.h"
 #include "why/why.h"
 
+#include <math.h>
+
 enum {
     /* Commands that are longer are listed above their tables, where they go by number. */
     WIDEST_COMMAND = 36,
@@ -248,19 +250,21 @@ static void render_counters(const Page *page)
     }
 }
 
-static void add_phase(Table *table, const GArray *phases, const char *name)
+/* Its count of `event`, or with nullptr its time. */
+static void add_phase(Table *table, const ArmFigures *figures, const char *name, const char *event)
 {
-    for (guint i = 0; i < phases->len; i++) {
-        const PhaseShare *phase = &g_array_index(phases, PhaseShare, i);
-        if (g_str_equal(phase->name, name)) {
-            table_take(table, g_strdup_printf("%.2f", phase->ns / 1e6));
+    for (guint i = 0; i < figures->phases->len; i++) {
+        const PhaseShare *phase = &g_array_index(figures->phases, PhaseShare, i);
+        double value = event ? arm_phase_count(figures->arm, name, event) : phase->ns / 1e6;
+        if (g_str_equal(phase->name, name) && !isnan(value)) {
+            table_take(table, event ? text_of_value(event, value) : g_strdup_printf("%.2f", value));
             return;
         }
     }
     table_add(table, "-");
 }
 
-static void render_phases(const Page *page)
+static void render_phases(const Page *page, const char *event)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
@@ -276,10 +280,12 @@ static void render_phases(const Page *page)
         table_start_row(table);
         table_take(table, text_shortened(figures->arm->name, LONGEST_NAME));
         FOR_EACH (const char, name, names)
-            add_phase(table, figures->phases, name);
+            add_phase(table, figures, name, event);
     }
-    table_render(table, "Phases in ms (means of the middle half of the samples)",
-                 page->view->colour, page->out);
+    g_autofree char *unit = text_printable(event ? event : "ms");
+    g_autofree char *title =
+        g_strdup_printf("Phases in %s (means of the middle half of the samples)", unit);
+    table_render(table, title, page->view->colour, page->out);
 }
 
 static void index_comparisons(Page *page)
@@ -341,8 +347,11 @@ void terminal_render(const Analysis *analysis, const View *view, GString *out)
     add_paragraph(answer, out);
     render_main_tables(&page);
     render_counters(&page);
-    if (view->phases)
-        render_phases(&page);
+    if (view->phases) {
+        render_phases(&page, nullptr);
+        FOR_EACH (const NamedText, counter, analysis->result->counters->items)
+            render_phases(&page, counter->name);
+    }
     add_paragraph(details, out);
     if (g_str_has_suffix(out->str, "\n\n"))
         g_string_truncate(out, out->len - 1);

@@ -152,3 +152,10 @@ char *arm_stable_name(const Arm *arm)
     const char *suffix = arm->cold.files ? "/cold" : "";
     return g_strdup_printf("%s/%s/%s%s", arm->python_series, arm->scenario, arm->strategy, suffix);
 }
+
+/* An event may be named "faults", as a phase's own metric is. */
+char *metric_of_phase_count(const char *phase, const char *event)
+{
+    return g_strdup_printf(METRIC_PHASE_PREFIX "%s_%s%s", phase, event,
+                           g_str_equal(event, "faults") ? "_event" : "");
+}

@@ -112,3 +112,6 @@ static inline const gint64 *series_values(const Series *series)
 {
     return (const gint64 *)(void *)series->values->data;
 }
+
+/* The metric of an event's count within one phase. Free it. */
+char *metric_of_phase_count(const char *phase, const char *event);

@@ -109,8 +109,8 @@ static gboolean read_samples(const json_t *object, Arm *arm, GError **error)
     json_t *samples = json_object_get(object, "samples");
     if (samples && !json_is_object(samples))
         return FAIL(error, "\"samples\" is not an object");
-    if (json_object_size(samples) > MAX_METRICS)
-        return FAIL(error, "it has more than the limit of %d metrics", MAX_METRICS);
+    if (json_object_size(samples) > MAX_SERIES)
+        return FAIL(error, "it has more than the limit of %d metrics", MAX_SERIES);
     if (arm->status != ARM_OK)
         return TRUE;
     const char *metric;

@@ -12,6 +12,7 @@ enum {
     MAX_ARMS = 1000,
     MAX_ROUNDS = 1000000,
     MAX_METRICS = 100,
+    MAX_SERIES = 400, /* of one arm: a driver has each event for each phase too */
     MAX_RESULT_BYTES = 512 << 20,
     NO_SEED = -1,
 };

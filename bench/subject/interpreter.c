@@ -67,15 +67,26 @@ Interpreter *interpreter_of_run(const Observation *seen)
     return python;
 }
 
+/* Where CPython is run from the folder that it was built in, that names the folder of its generated
+ * modules. Free it. */
+static char *configuration_folder(const Interpreter *python)
+{
+    g_autofree char *real = path_resolved(python->executable), *home = g_path_get_dirname(real);
+    g_autofree char *landmark = g_build_filename(home, "pybuilddir.txt", nullptr);
+    g_autofree char *generated = g_strchomp(file_text(landmark));
+    return *generated ? g_build_filename(home, generated, nullptr) : g_strdup(python->stdlib);
+}
+
 /* Builds with other ABI flags may share the folder. "" if there is no such module. Free it. */
 static char *configuration_text(const Interpreter *python)
 {
+    g_autofree char *folder = configuration_folder(python);
     g_autofree char *start = g_strdup_printf("_sysconfigdata_%s_", python->abi);
-    g_autoptr(GDir) listing = g_dir_open(python->stdlib, 0, nullptr);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, nullptr);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         if (!g_str_has_prefix(name, start) || !g_str_has_suffix(name, ".py"))
             continue;
-        g_autofree char *path = g_build_filename(python->stdlib, name, nullptr);
+        g_autofree char *path = g_build_filename(folder, name, nullptr);
         return file_text(path);
     }
     return g_strdup("");

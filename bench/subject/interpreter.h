@@ -15,9 +15,10 @@ typedef struct {
     Flag pgo, lto;      /* set by interpreter_read_configuration */
 
     /* The rest is known only of one that was asked about itself (prepare.h). */
-    char *series;      /* the label without the patch release */
-    char *cache_tag;   /* as in the name of a .pyc */
-    char *identity;    /* changes when it is upgraded in place */
+    char *series;           /* the label without the patch release */
+    char *cache_tag;        /* as in the name of a .pyc */
+    char *identity;         /* changes when it is upgraded in place */
+    gboolean is_prerelease; /* an alpha or a beta, or any commit between them */
     gboolean can_link; /* a driver can be linked to the very libpython that the executable loads */
     char *obstacle;    /* why nothing can be compiled against it, or nullptr */
     char *shim;        /* the script that the user named it by, or nullptr */

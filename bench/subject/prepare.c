@@ -61,6 +61,7 @@ static GPtrArray *read_interpreters(const json_t *answer)
             .stdlib = text_at(facts, "stdlib"),
             .minor = (int)json_integer_value(json_object_get(facts, "minor")),
             .is_debug = is_true_at(facts, "debug"),
+            .is_prerelease = is_true_at(facts, "is_prerelease"),
             .is_shared = is_true_at(facts, "is_shared"),
             .series = text_at(facts, "series"),
             .cache_tag = text_at(facts, "cache_tag"),
@@ -175,7 +176,7 @@ static void read_built(const json_t *facts, Driver *driver)
         return;
     }
     if (json_text_at(facts, "failed")) {
-        arm_set_aside(driver->arm, ARM_FAILED, json_text_at(facts, "failed"));
+        driver_give_up(driver, json_text_at(facts, "failed"));
         return;
     }
     built_clear(&driver->built);

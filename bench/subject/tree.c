@@ -280,3 +280,20 @@ gboolean file_is_script(const char *path)
     close(fd);
     return is_script;
 }
+
+gboolean tree_replace_text(const char *path, const char *old, const char *new)
+{
+    struct stat status;
+    g_autofree char *content = nullptr;
+    gsize size, length = strlen(old), count = 0;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return TRUE;
+    if (!g_file_get_contents(path, &content, &size, nullptr))
+        return FALSE;
+    for (char *at = content; (at = memmem(at, content + size - at, old, length));
+         at += length, count++)
+        mempcpy(at, new, length);
+    struct timespec times[] = {status.st_atim, status.st_mtim};
+    return !count || (tree_write(path, content, (gssize)size, nullptr) &&
+                      chmod(path, status.st_mode) == 0 && utimensat(AT_FDCWD, path, times, 0) == 0);
+}

@@ -14,6 +14,9 @@ void tree_remove(const char *path);
 gboolean tree_copy(const char *from, const char *to, GError **error);
 gboolean tree_link(const char *target, const char *to, GError **error);
 gboolean tree_write(const char *to, const char *text, gssize length, GError **error);
+/* Replaces a text, wherever a file holds it, with one of the same length, and keeps its time of
+ * change. */
+gboolean tree_replace_text(const char *path, const char *old, const char *new);
 
 /* As tree_copy, but leaves a file that is still the copy that it once made. The folders of `to`
  * must be no links, as tree_prune sees to. */

@@ -1,4 +1,4 @@
-/* Every module's code is static data in the driver: an emulation of 3.11's deep-freeze.
+/* Every module's code is static data beside the driver: an emulation of 3.11's deep-freeze.
  *
  * The frozen table lists empty modules, and `_imp.get_frozen_object` hands out the static code in
  * their place. Only `_frozen_importlib` is loaded before `_imp` exists: its empty module is
@@ -6,16 +6,19 @@
 #include "../static_objects.h"
 
 #include "../driver.h"
+#include "../image.h"
 
+static ImageHead *image;
 static char *is_ready;
 
 static PyObject *load(const EmbeddedModule *module)
 {
-    char *ready = &is_ready[module - tables.modules];
-    if (*ready)
-        return Py_NewRef(module->code);
-    *ready = 1;
-    return static_code_ready(module->code);
+    ptrdiff_t index = module - tables.modules;
+    PyObject *code = image->code[index];
+    if (is_ready[index])
+        return Py_NewRef(code);
+    is_ready[index] = 1;
+    return static_code_ready(code);
 }
 
 static PyObject *get_frozen_object(PyObject *original, PyObject *args, PyObject *keywords)
@@ -53,11 +56,20 @@ static int serve()
     return embedded_serve(load);
 }
 
+static void finish()
+{
+    if (tables.eager)
+        static_code_restore_all();
+}
+
 static PyStatus configure(PyConfig *config)
 {
+    image = image_map(tables.image, tables.image_address);
+    if (!image)
+        return PyStatus_Error("cannot map the static objects");
     is_ready = calloc(tables.count, 1);
     return is_ready ? embedded_configure(config) : PyStatus_NoMemory();
 }
 
 const Strategy strategy = {
-    .configure = configure, .imp_ready = imp_ready, .importers_ready = serve};
+    .configure = configure, .imp_ready = imp_ready, .importers_ready = serve, .finish = finish};

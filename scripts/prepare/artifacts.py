@@ -56,7 +56,8 @@ def make_static(modules: list[Module], tools: Toolchain) -> list[Path]:
 
         def compile_one(entry: Path) -> None:
             source, output = scratch / f"{entry.name}.c", scratch / entry.name
-            tools.compile(["-w", "-pipe", "-include", header, "-c", source, "-o", output])
+            options = ["-w", "-pipe", "-fdata-sections", "-include", header]
+            tools.compile([*options, "-c", source, "-o", output])
             source.unlink()
             cache.publish(output, entry)
 

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import archive, artifacts, disk, modules, process
+from . import archive, artifacts, disk, image, modules, process
 from .errors import ArmSkipped
 from .modules import Module
 from .toolchain import Toolchain
@@ -39,21 +39,18 @@ def c_string(text: object) -> str:
     return f'"{"".join(escaped)}"'
 
 
-def _table_source(
-    embedded: list[Module], blobs: list[Path], symbols: list[str], settings: dict[str, str]
-) -> str:
-    """`embedded` is in the order of drivers/tables.h; `symbols` has "" for a byte array."""
+def _table_source(embedded: list[Module], blobs: list[Path], settings: dict[str, str]) -> str:
+    """`embedded` is in the order of drivers/tables.h."""
     lines = ['#include "tables.h"']
     for name in dict.fromkeys(blob.name for blob in blobs):
         include = f'.incbin \\"{name}\\", {artifacts.PYC_HEADER_BYTES}'
         lines.append(f'__asm__(".section .rodata; bytes_{name}: {include}; .previous");')
         lines.append(f'extern __attribute__((visibility("hidden"))) char bytes_{name}[];')
-    lines += [f'extern __attribute__((visibility("hidden"))) char {s}[];' for s in symbols if s]
     lines.append("static const EmbeddedModule modules[] = {")
-    for module, blob, symbol in zip(embedded, blobs, symbols, strict=True):
+    for module, blob in zip(embedded, blobs, strict=True):
         texts = ", ".join(map(c_string, (module.name, module.path, module.folder)))
         size = blob.stat().st_size - artifacts.PYC_HEADER_BYTES
-        lines.append(f"{{{texts}, (void *)bytes_{blob.name}, {size}, {symbol or 0}}},")
+        lines.append(f"{{{texts}, (void *)bytes_{blob.name}, {size}}},")
     named = sorted((os.fsencode(m.name), index) for index, m in enumerate(embedded) if m.folder)
     lines += ["};", f"static const int by_name[] = {{{''.join(f'{i}, ' for _, i in named)}-1}};"]
     settings = settings | {
@@ -80,6 +77,13 @@ def _link_options(linkage: str, tools: Toolchain) -> list[object]:
     return ["-pie", library, *([] if is_system else search)]
 
 
+def _interpreter_binary(linkage: str, tools: Toolchain) -> Path:
+    python = tools.python
+    if linkage == "shared" and python.libpython:
+        return python.libpython
+    return Path(python.libraries[0]) if python.libraries else python.real
+
+
 def build(order: Order, tools: Toolchain) -> dict[str, object]:
     link_options = _link_options(order.linkage, tools)
     identity = tools.identity
@@ -99,13 +103,17 @@ def build(order: Order, tools: Toolchain) -> dict[str, object]:
     symbols = [artifacts.static_symbol(objects[m]) if m in objects else "" for m in embedded]
     settings = {"python": c_string(executable), "bytecode_folder": c_string(tree)}
     settings |= {"archive": c_string(zipped.file), "eager": str(int(order.eager))}
-    table = _table_source(embedded, blobs, symbols, settings)
     sources = [*COMMON_SOURCES, f"entry_{order.linkage}.c", f"strategies/{order.source}"]
-    sources += ["static_objects.c"] if static else []
+    mapped = None
+    if static:
+        sources += ["static_objects.c", "image.c"]
+        mapped = image.make(static, symbols, _interpreter_binary(order.linkage, tools), tools)
+        settings |= {"image": c_string(mapped), "image_address": f"(void *){image.ADDRESS}"}
+    table = _table_source(embedded, blobs, settings)
 
     def fill(draft: Path) -> None:
         process.progress(f"building the {order.strategy} driver for {tools.python.label}")
-        parts = artifacts.driver_objects(sources, tools) + artifacts.make_static(static, tools)
+        parts = artifacts.driver_objects(sources, tools)
         (draft / "tables.c").write_text(table)
         # Paths relative to the cache need no quoting, for the assembler or in the list of parts.
         root = tools.cache.root
@@ -118,6 +126,7 @@ def build(order: Order, tools: Toolchain) -> dict[str, object]:
 
     entry = tools.cache.path("drivers", identity, sources, link_options, table)
     entries = [entry, tree, zipped.file and zipped.file.parent, order.overlay]
+    entries.append(mapped and mapped.parent)
     return {
         "binary": str(tools.cache.folder(entry, fill) / "driver"),
         "bytecode_folder": str(tree),

@@ -28,6 +28,7 @@ def describe(python: Interpreter, cache: Cache) -> dict[str, object]:
         "abi": python.abi,
         "compiler": python.compiler,
         "debug": python.debug,
+        "is_prerelease": python.is_prerelease,
         "stdlib": str(python.stdlib),
         "cache_tag": python.cache_tag,
         "identity": python.identity,

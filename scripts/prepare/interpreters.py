@@ -31,6 +31,7 @@ class Interpreter:
     compiler: str
     debug: bool
     libraries: list[str]
+    build_folder: Path | None  # of a CPython that is run where it was built
 
     @property
     def label(self) -> str:
@@ -48,8 +49,20 @@ class Interpreter:
 
     @property
     def base_folder(self) -> Path:
-        """The installation's own bin folder, also where a venv holds a copy of the executable."""
-        return self.stdlib.parents[1] / "bin"
+        """That of its own executable, also where a venv holds a copy of it."""
+        return self.build_folder or self.stdlib.parents[1] / "bin"
+
+    @property
+    def is_prerelease(self) -> bool:
+        """Before the first release candidate, any commit may change the ABI."""
+        return bool(re.search(r"\d[ab]\d", self.version))
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """What it needs to find the libpython that it was inspected with."""
+        if not self.libraries or not (self.build_folder or os.environ.get("LD_LIBRARY_PATH")):
+            return {}
+        return _loader_path(Path(self.libraries[0]).parent)
 
     @property
     def free_threaded(self) -> bool:
@@ -59,7 +72,8 @@ class Interpreter:
     def headers(self) -> Path | None:
         # sysconfig's paths are those of the build, which may since have been moved.
         beside = self.stdlib.parents[1] / "include" / f"python3.{self.minor}{self.abi}"
-        return next((p for p in (beside, Path(self.include)) if (p / "Python.h").is_file()), None)
+        places = [self.stdlib.parent / "Include"] if self.build_folder else [beside, Path(self.include)]
+        return next((p for p in places if (p / "Python.h").is_file()), None)
 
     @cached_property
     def libpython(self) -> Path | None:
@@ -85,9 +99,19 @@ def is_script(path: Path) -> bool:
         return file.read(2) == b"#!"
 
 
+def _loader_path(first: Path) -> dict[str, str]:
+    folders = [str(first), *filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":"))]
+    return {"LD_LIBRARY_PATH": ":".join(dict.fromkeys(map(os.path.abspath, folders)))}
+
+
 def _ask(path: Path) -> str:
+    # Built with --enable-shared, it would otherwise fail, or load the system's libpython.
+    folder = path.resolve().parent
+    is_shared_build = (folder / "pybuilddir.txt").exists() and any(folder.glob("libpython*.so*"))
+    environment = os.environ | (_loader_path(folder) if is_shared_build else {})
     try:
-        done = process.run([str(path), "-I", "-S", "-B", str(FACTS_SCRIPT)], timeout_s=20)
+        command = [str(path), "-I", "-S", "-B", str(FACTS_SCRIPT)]
+        done = process.run(command, timeout_s=20, environment=environment)
     except OSError as error:
         raise BadInput(f"{path} is not a Python: {error.strerror}") from None
     answer = done.stdout.decode(errors="replace")
@@ -102,10 +126,10 @@ def _locate(text: str) -> Path:
     if "/" not in text and not path.exists():
         path = Path(shutil.which(text) or text)
     if path.is_dir():
-        inside = [path / "bin" / name for name in ("python3", "python")]
-        path = next((p for p in inside if p.exists()), path)
+        inside = [path / name for name in ("bin/python3", "bin/python", "python", "python.exe")]
+        path = next((p for p in inside if p.is_file()), path)
     if path.is_dir():
-        raise BadInput(f"{text} is a folder with no bin/python: name a venv or an executable")
+        raise BadInput(f"{text} is a folder with no bin/python: name a venv, a build folder or an executable")
     if not path.is_file():
         raise BadInput(f"no Python at {text}: give a path, a venv, or a version such as 3.13")
     if not os.access(path, os.R_OK | os.X_OK):
@@ -142,6 +166,8 @@ def inspect(text: str, cache: Cache) -> Interpreter:
     if not venv.is_file():
         path = path.resolve()
     inputs = [path, signature(path.resolve()), venv.is_file() and venv.read_bytes()]
+    inputs.append(os.environ.get("LD_LIBRARY_PATH", ""))
     facts = _facts(path, cache.path("facts", *inputs, FACTS_SCRIPT.read_bytes()), cache)
     facts.update(executable=path, stdlib=Path(facts["stdlib"]))
+    facts["build_folder"] = facts["build_folder"] and Path(facts["build_folder"])
     return Interpreter(**facts)

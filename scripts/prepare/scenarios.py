@@ -55,8 +55,9 @@ class Scenario:
         if self.shipped:
             module = self.file if self.launch == "module" else None
             arguments = ["-I", "-B", *self._arguments(python)]
-            return Start(empty_venv(python, cache, module), arguments, FIXED_ENVIRONMENT, False)
-        environment = {"PYTHONDONTWRITEBYTECODE": "1"}
+            environment = FIXED_ENVIRONMENT | python.environment
+            return Start(empty_venv(python, cache, module), arguments, environment, False)
+        environment = {"PYTHONDONTWRITEBYTECODE": "1"} | python.environment
         if self.file and self.launch == "module":
             environment["PYTHONPATH"] = str(self.file.parent)
         return Start(python.executable, ["-B", *self._arguments(python)], environment, True)
@@ -102,7 +103,9 @@ def empty_venv(python: Interpreter, cache: Cache, module: Path | None) -> Path:
     source = module.read_bytes() if module else None
 
     def fill(venv: Path) -> None:
-        packages = venv / "lib" / python.stdlib.name / "site-packages"
+        installed_name = f"python3.{python.minor}{'t' * python.free_threaded}"
+        library = installed_name if python.build_folder else python.stdlib.name
+        packages = venv / "lib" / library / "site-packages"
         packages.mkdir(parents=True)
         (venv / "bin").mkdir()
         (venv / "bin" / "python").symlink_to(python.real)
@@ -110,12 +113,11 @@ def empty_venv(python: Interpreter, cache: Cache, module: Path | None) -> Path:
             f"home = {python.base_folder}\ninclude-system-site-packages = false\n", encoding="utf-8"
         )
         if source is not None:
-            (packages / f"{MODULE_NAME}.py").write_bytes(source)
-            compile_all = [str(python.real), "-I", "-S", "-B", "-m", "compileall", str(packages)]
-            done = process.run(compile_all, timeout_s=60)
+            (file := packages / f"{MODULE_NAME}.py").write_bytes(source)
+            command = [str(python.real), "-I", "-S", "-B", "-m", "py_compile", str(file)]
+            done = process.run(command, timeout_s=60, environment=os.environ | python.environment)
             if done.status != 0:
-                said = done.stdout.decode(errors="replace").strip().rpartition("\n")[2]
-                raise BadInput(f"cannot write bytecode in the cache: {said or done.failure()}")
+                raise BadInput(f"cannot write bytecode in the cache: {done.failure()}")
 
     entry = cache.path("venvs", python.identity, python.real, source)
     return cache.folder(entry, fill) / "bin" / "python"

@@ -1,7 +1,7 @@
 """The C compiler, and the target interpreter as a compiler, run on all cores."""
 
+import marshal
 import os
-import pickle
 import shlex
 import shutil
 from collections.abc import Callable, Sequence
@@ -17,6 +17,7 @@ from .interpreters import Interpreter
 
 DRIVERS = Path(__file__).resolve().parents[2] / "drivers"
 TARGET = Path(__file__).parent / "target"
+RECIPES = [Path(__file__).with_name(f"{name}.py") for name in ("toolchain", "artifacts", "image")]
 CORES = len(os.sched_getaffinity(0))
 TIMEOUT_S = 1800
 STANDARD = "-std=gnu23"
@@ -38,9 +39,10 @@ def _content(*files: Path) -> str:
     return digest(*(file.read_bytes() for file in sorted(files)))
 
 
-def _must(what: str, command: list[str], scratch: Path, directory: Path | None = None) -> None:
-    # A compiler that is killed leaves its temporary files; in the cache they are swept up.
-    environment = os.environ | {"TMPDIR": str(scratch)}
+def _must(
+    what: str, command: list[str], variables: dict[str, str], directory: Path | None = None
+) -> None:
+    environment = os.environ | variables
     done = process.run(command, timeout_s=TIMEOUT_S, environment=environment, directory=directory)
     if done.status == 0:
         return
@@ -71,6 +73,9 @@ class Toolchain:
                 f"(python3.{self.python.minor}-dev on Debian and Ubuntu)"
             )
         include = ["-I", str(self.python.headers), "-iquote", str(DRIVERS)]
+        if self.python.build_folder:
+            self._check_is_up_to_date(self.python.headers)
+            include += ["-I", str(self.python.build_folder)]  # for pyconfig.h
         return [
             *command,
             STANDARD,
@@ -81,6 +86,12 @@ class Toolchain:
             *include,
         ]
 
+    def _check_is_up_to_date(self, headers: Path) -> None:
+        built = (self.python.libpython or self.python.real).stat().st_mtime
+        for header in headers.rglob("*.h"):
+            if header.stat().st_mtime > built:
+                raise ArmSkipped(f"{header.name} is newer than {self.python.label}: run make")
+
     @cached_property
     def emit_identity(self) -> str:
         return digest(self.python.identity, _content(*TARGET.glob("*.py")))
@@ -89,20 +100,22 @@ class Toolchain:
     def identity(self) -> str:
         """Of all that goes into compiled code, but for the modules."""
         compiler = signature(Path(self.compiler[0]).resolve())
-        sources = _content(*DRIVERS.glob("*.[ch]"), *DRIVERS.glob("strategies/*.c"), Path(__file__))
+        sources = _content(*DRIVERS.glob("*.[ch]"), *DRIVERS.glob("strategies/*.c"), *RECIPES)
         return digest(self.emit_identity, compiler, self.compiler, sources)
 
     def compile(self, arguments: Sequence[object], directory: Path | None = None) -> None:
+        command = [*self.compiler, *map(str, arguments)]
+        # A compiler that is killed leaves its temporary files; in the cache they are swept up.
         with self.cache.scratch() as scratch:
-            _must("the C compiler", [*self.compiler, *map(str, arguments)], scratch, directory)
+            _must("the C compiler", command, {"TMPDIR": str(scratch)}, directory)
 
     def emit(self, jobs: list[EmitJob], scratch: Path) -> None:
         def run_share(index: int) -> None:
             file = scratch / f"jobs{index}"
-            file.write_bytes(pickle.dumps(by_size[index::CORES], protocol=4))
+            file.write_bytes(marshal.dumps(by_size[index::CORES], 4))
             script = [str(TARGET / "emit.py"), str(file), str(self.python.headers)]
             command = [str(self.python.executable), "-I", "-S", "-B", *script]
-            _must(f"{self.python.label}, compiling modules,", command, scratch)
+            _must(f"{self.python.label}, compiling modules,", command, self.python.environment)
 
         by_size = sorted(jobs, key=lambda job: -len(job[0]))
         in_parallel(run_share, range(min(CORES, len(jobs))))

@@ -37,7 +37,8 @@ static void driver_reports()
         g_autoptr(GString) report = fuzz_damaged(text, strlen(text));
         g_autoptr(GError) error = nullptr;
         Arm *arm = result_add_arm(result, "arm");
-        if (!phases_add(arm, report, &reply, &error)) {
+        g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(Count));
+        if (!phases_add(arm, report, &reply, counts, &error)) {
             g_assert_nonnull(error);
             continue;
         }

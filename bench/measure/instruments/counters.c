@@ -4,14 +4,14 @@
  * no trace. An event that is not pinned stays enabled while it waits, so its clocks tell. */
 #include "counters.h"
 
-#include "reading.h"
+#include "../../../drivers/phases.h"
 
 #include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <sys/ioctl.h>
 
 enum {
-    MAX_EVENTS = 32
+    MAX_EVENTS = MAX_COUNTERS - 4 /* beside the usual ones */
 };
 
 typedef struct {
@@ -25,7 +25,8 @@ typedef struct {
 } Counter;
 
 struct Counters {
-    Counter each[MAX_EVENTS + 4];
+    Counter each[MAX_COUNTERS];
+    CounterReader read;
     int count;
     int asked; /* the first so many */
 };
@@ -35,10 +36,19 @@ static int open_on(struct perf_event_attr *attr, pid_t pid)
     return perf_event_open(attr, pid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
+static gboolean read_from_kernel(const char *event, int fd, Reading *reading)
+{
+    return read(fd, reading, sizeof *reading) == sizeof *reading;
+}
+
 static const char *reason_for(int number)
 {
-    if (number == EACCES || number == EPERM)
-        return "this user may not use perf_event_open (see kernel.perf_event_paranoid)";
+    if (number == EACCES)
+        return "this user may not use perf_event_open, which 'sudo sysctl "
+               "kernel.perf_event_paranoid=1' allows";
+    if (number == EPERM)
+        return "perf_event_open is forbidden here, as in a container that was started without "
+               "'--cap-add PERFMON'";
     if (number == ENOENT || number == EOPNOTSUPP || number == ENODEV)
         return "this host has no such hardware counter, as is usual in a virtual machine";
     return g_strerror(number);
@@ -62,7 +72,8 @@ static void try_out(Counter *counter)
     else if (attr->exclude_kernel && attr->type == PERF_TYPE_SOFTWARE &&
              (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
               attr->config == PERF_COUNT_SW_CPU_MIGRATIONS))
-        counter->unavailable = "it happens in the kernel, which is not being counted";
+        counter->unavailable = "it happens in the kernel, which is counted only with "
+                               "kernel.perf_event_paranoid at 1 or less";
 }
 
 static int add(Counters *counters, const char *name)
@@ -114,8 +125,7 @@ static void leave_out_the_surplus(Counters *counters)
         if (counter->unavailable)
             continue;
         ioctl(counter->idle_fd, PERF_EVENT_IOC_ENABLE, 0);
-        Reading reading;
-        if (read(counter->idle_fd, &reading, sizeof reading) != sizeof reading)
+        if (!counters->read(counter->name, counter->idle_fd, &(Reading){}))
             counter->unavailable = "the host cannot count it beside the others: name it with -e, "
                                    "and name fewer";
     }
@@ -124,9 +134,10 @@ static void leave_out_the_surplus(Counters *counters)
             ioctl(counter->idle_fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
-Counters *counters_new(const char *const *events, GError **error)
+Counters *counters_new(const char *const *events, CounterReader reader, GError **error)
 {
     g_autoptr(Counters) counters = g_new0(Counters, 1);
+    counters->read = reader ? reader : read_from_kernel;
     if (!add_all(counters, events, error))
         return nullptr;
     leave_out_the_surplus(counters);
@@ -157,11 +168,17 @@ static void start(void *state, const Sample *sample)
 {
     Counters *counters = state;
     GPid launcher = launcher_pid(sample->launcher);
+    int fds[MAX_COUNTERS];
+    guint open_count = 0;
     for (Counter *counter = counters->each; counter < counters->each + counters->count; counter++) {
         counter->fd = counter->unavailable ? -1 : open_on(&counter->attr, launcher);
-        if (counter->fd < 0 && !counter->unavailable)
+        if (counter->fd >= 0)
+            fds[open_count++] = counter->fd;
+        else if (!counter->unavailable)
             counter->unavailable = reason_for(errno);
     }
+    if (open_count && sample->arm->linkage != LINKAGE_NONE)
+        launcher_lend_counters(sample->launcher, fds, open_count);
 }
 
 static void stop(void *state, const Sample *sample)
@@ -170,9 +187,30 @@ static void stop(void *state, const Sample *sample)
     for (Counter *counter = counters->each; counter < counters->each + counters->count; counter++) {
         if (counter->fd < 0)
             continue;
-        if (read(counter->fd, &counter->reading, sizeof(Reading)) != sizeof(Reading))
+        if (!counters->read(counter->name, counter->fd, &counter->reading))
             counter->reading = (Reading){};
         close(counter->fd);
+    }
+    if (sample->arm->linkage != LINKAGE_NONE)
+        launcher_end_loan(sample->launcher);
+}
+
+GArray *counters_of_last_sample(const Counters *counters)
+{
+    GArray *counts = g_array_new(FALSE, FALSE, sizeof(Count));
+    for (const Counter *counter = counters->each; counter < counters->each + counters->count;
+         counter++)
+        if (counter->fd >= 0)
+            g_array_append_vals(counts, &(Count){counter->name, (gint64)counter->reading.value}, 1);
+    return counts;
+}
+
+static void drop(Arm *arm, const char *event)
+{
+    arm_drop_metric(arm, event);
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
+        g_autofree char *metric = metric_of_phase_count(phase_name(phase), event);
+        arm_drop_metric(arm, metric);
     }
 }
 
@@ -205,7 +243,7 @@ void counters_describe(const Counters *counters, Result *result)
                 result_add_finding(result, FINDING_NOT_COUNTED, counter->name,
                                    counter->unavailable);
             FOR_EACH (Arm, arm, result->arms)
-                arm_drop_metric(arm, counter->name);
+                drop(arm, counter->name);
         } else {
             const char *scope = counter->attr.exclude_kernel ? "user"
                                 : counter->attr.exclude_user ? "kernel"

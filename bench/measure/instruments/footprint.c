@@ -6,6 +6,7 @@ Footprint *footprint_new()
 {
     Footprint *footprint = g_new0(Footprint, 1);
     footprint->uses = string_set_new();
+    footprint->readings = string_set_new();
     footprint->aliases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return footprint;
 }
@@ -13,6 +14,7 @@ Footprint *footprint_new()
 void footprint_free(Footprint *footprint)
 {
     g_hash_table_unref(footprint->uses);
+    g_hash_table_unref(footprint->readings);
     g_hash_table_unref(footprint->aliases);
     g_free(footprint);
 }
@@ -30,6 +32,16 @@ void footprint_add(Footprint *footprint, const char *path, Use use)
         use &= ~USE_CREATED;
     if (use & ~before)
         g_hash_table_insert(footprint->uses, g_strdup(path), GUINT_TO_POINTER(before | use));
+}
+
+guint footprint_readings(const Footprint *footprint, const char *path)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(footprint->readings, path));
+}
+
+void footprint_set_readings(Footprint *footprint, const char *path, guint count)
+{
+    g_hash_table_insert(footprint->readings, g_strdup(path), GUINT_TO_POINTER(count));
 }
 
 void footprint_merge(Footprint *footprint, const Footprint *other)

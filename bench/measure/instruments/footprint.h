@@ -24,12 +24,13 @@ typedef enum {
 } Use;
 
 typedef struct {
-    GHashTable *uses;    /* a Use for each real path, but for those in /proc, /sys and /dev */
-    GHashTable *aliases; /* by real path, the absolute name through a link by which it was read */
-    guint threads;       /* started beside the first */
-    guint processes;     /* started beside the first */
-    guint left_running;  /* tasks that it started, and that outlived it */
-    guint survivors;     /* tasks that the run before left, and that outlived this one too */
+    GHashTable *uses;     /* a Use for each real path, but for those in /proc, /sys and /dev */
+    GHashTable *aliases;  /* by real path, the absolute name through a link by which it was read */
+    GHashTable *readings; /* by real path, how often it was opened to be read */
+    guint threads;        /* started beside the first */
+    guint processes;      /* started beside the first */
+    guint left_running;   /* tasks that it started, and that outlived it */
+    guint survivors;      /* tasks that the run before left, and that outlived this one too */
 } Footprint;
 
 Footprint *footprint_new();
@@ -37,6 +38,8 @@ void footprint_free(Footprint *footprint);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Footprint, footprint_free)
 
 void footprint_add(Footprint *footprint, const char *path, Use use);
+guint footprint_readings(const Footprint *footprint, const char *path);
+void footprint_set_readings(Footprint *footprint, const char *path, guint count);
 /* Adds what `other` did to its paths. */
 void footprint_merge(Footprint *footprint, const Footprint *other);
 

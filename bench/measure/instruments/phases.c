@@ -6,6 +6,7 @@
 typedef struct {
     Arm *arm;
     gint64 ns, faults;
+    GArray *counts;
     Phase next; /* none before this may come */
 } Rest;
 
@@ -45,6 +46,27 @@ static gboolean read_number(const char **at, const char *key, gint64 *number)
     return TRUE;
 }
 
+static void add_count(const Rest *rest, Phase phase, Count *left, gint64 value)
+{
+    g_autofree char *metric = metric_of_phase_count(phase_name(phase), left->event);
+    arm_add_value(rest->arm, metric, value);
+    left->value -= value;
+}
+
+/* A count that was read only in part may exceed its total. It is dropped later, with all its
+ * phases. */
+static gboolean read_counts(const char **at, const char *key, const Rest *rest, Phase phase)
+{
+    for (guint i = 0; i < rest->counts->len; i++) {
+        gint64 value;
+        if (!read_number(at, i ? "," : key, &value))
+            return FALSE;
+        Count *left = &g_array_index(rest->counts, Count, i);
+        add_count(rest, phase, left, MIN(value, left->value));
+    }
+    return !rest->counts->len || read_text(at, "]");
+}
+
 static gboolean read_phase(const char **at, Rest *rest)
 {
     if (!read_text(at, "{\"name\":\""))
@@ -54,7 +76,9 @@ static gboolean read_phase(const char **at, Rest *rest)
     gint64 ns, faults;
     if (!read_number(at, "\",\"ns\":", &ns) || !read_number(at, ",\"faults\":", &faults))
         return FALSE;
-    return read_text(at, "}") && add_phase(rest, phase_by_name(name), ns, faults);
+    Phase phase = phase_by_name(name);
+    return add_phase(rest, phase, ns, faults) && read_counts(at, ",\"counts\":[", rest, phase) &&
+           read_text(at, "}");
 }
 
 static gboolean read_report(const char *at, gint64 launched_ns, Rest *rest)
@@ -63,22 +87,32 @@ static gboolean read_report(const char *at, gint64 launched_ns, Rest *rest)
     if (!read_number(&at, "{\"start_ns\":", &ns) ||
         !read_number(&at, ",\"start_faults\":", &faults))
         return FALSE;
-    if (!add_phase(rest, PHASE_EXEC, ns - launched_ns, faults) || !read_text(&at, ",\"phases\":["))
+    if (!add_phase(rest, PHASE_EXEC, ns - launched_ns, faults) ||
+        !read_counts(&at, ",\"start_counts\":[", rest, PHASE_EXEC) ||
+        !read_text(&at, ",\"phases\":["))
         return FALSE;
     do {
         if (!read_phase(&at, rest))
             return FALSE;
     } while (read_text(&at, ","));
-    return g_str_equal(at, "]}\n") && add_phase(rest, PHASE_EXIT, rest->ns, rest->faults);
+    if (!g_str_equal(at, "]}\n") || !add_phase(rest, PHASE_EXIT, rest->ns, rest->faults))
+        return FALSE;
+    for (guint i = 0; i < rest->counts->len; i++) {
+        Count *left = &g_array_index(rest->counts, Count, i);
+        add_count(rest, PHASE_EXIT, left, left->value);
+    }
+    return TRUE;
 }
 
-gboolean phases_add(Arm *arm, const GString *report, const LaunchReply *reply, GError **error)
+gboolean phases_add(Arm *arm, const GString *report, const LaunchReply *reply, GArray *counts,
+                    GError **error)
 {
     if (!report->len)
         return FAIL(error, "reported no phases: it closed the driver's descriptor, or replaced "
                            "itself with another program");
     Rest rest = {
         .arm = arm,
+        .counts = counts,
         .ns = reply_wall_ns(reply),
         .faults = reply->usage.ru_minflt + reply->usage.ru_majflt,
     };
@@ -86,7 +120,7 @@ gboolean phases_add(Arm *arm, const GString *report, const LaunchReply *reply, G
         return FAIL(error, "reported phases that make no sense\n%.80s", report->str);
     FOR_EACH (const Series, series, arm->series)
         if (g_str_has_prefix(series->metric, METRIC_PHASE_PREFIX) &&
-            series->values->len != arm_rounds(arm) + 1)
+            g_str_has_suffix(series->metric, "_ns") && series->values->len != arm_rounds(arm) + 1)
             return FAIL(error, "reported other phases than before: %s", series->metric);
     return TRUE;
 }
@@ -94,10 +128,11 @@ gboolean phases_add(Arm *arm, const GString *report, const LaunchReply *reply, G
 static gboolean record(void *state, const Sample *sample, GError **error)
 {
     g_autoptr(GString) report = launcher_report(sample->launcher);
-    return phases_add(sample->arm, report, &sample->reply, error);
+    g_autoptr(GArray) counts = counters_of_last_sample(state);
+    return phases_add(sample->arm, report, &sample->reply, counts, error);
 }
 
-Instrument instrument_phases()
+Instrument instrument_phases(Counters *counters)
 {
-    return (Instrument){.record = record};
+    return (Instrument){.state = counters, .record = record};
 }

@@ -170,6 +170,9 @@ static void on_access(Watch *watch, GPid id, Access access)
         access.use = USE_MISSING;
     }
     Task *task = task_of(watch, id);
+    if (access.use & USE_READ)
+        footprint_set_readings(watch->footprint, access.path,
+                               footprint_readings(watch->footprint, access.path) + 1);
     if ((access.use & USE_READ) && is_about_to_compile(task, access.path))
         access.use |= USE_COMPILED;
     if (access.use & (USE_READ | USE_MISSING)) {

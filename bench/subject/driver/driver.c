@@ -55,6 +55,18 @@ Driver *driver_new(Cell *cell, const Strategy *strategy, Linkage linkage, Arm *a
     return driver;
 }
 
+void driver_give_up(const Driver *driver, const char *reason)
+{
+    const Interpreter *python = driver->cell->python;
+    if (!python->is_prerelease) {
+        arm_set_aside(driver->arm, ARM_FAILED, reason);
+        return;
+    }
+    g_autofree char *text = g_strdup_printf(
+        "%s lies between two releases, and this driver does not fit it: %s", python->label, reason);
+    arm_set_aside(driver->arm, ARM_SKIPPED, text);
+}
+
 void driver_free(Driver *driver)
 {
     g_ptr_array_unref(driver->modules);

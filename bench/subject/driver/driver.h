@@ -27,6 +27,9 @@ typedef struct {
 /* The cell must have been watched. Where the driver cannot be right, sets the arm aside and returns
  * nullptr. */
 Driver *driver_new(Cell *cell, const Strategy *strategy, Linkage linkage, Arm *arm);
+/* For one that does not build, or fails its first proof. Its arm fails, but on a prerelease, whose
+ * private API may be anything, it is skipped. */
+void driver_give_up(const Driver *driver, const char *reason);
 void driver_free(Driver *driver);
 
 /* Stock's launch, with the built driver in place of the interpreter's own main. Free it. */

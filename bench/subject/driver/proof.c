@@ -200,8 +200,10 @@ gboolean proof_judge_driver(const Driver *driver, const Observation *seen, GErro
     g_autoptr(GError) flaw = nullptr;
     if (check_modules(driver, seen, &flaw) && !find_other_output(driver, seen, &flaw, error))
         return FALSE;
-    if (flaw)
+    if (flaw && arm_rounds(driver->arm))
         fail_arm(driver->arm, flaw);
+    else if (flaw)
+        driver_give_up(driver, flaw->message);
     return TRUE;
 }
 

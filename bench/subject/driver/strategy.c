@@ -38,7 +38,8 @@ static gboolean has_known_layout(const Interpreter *python, GError **error)
     if (python->minor < 11)
         return FAIL(error, "static code objects need 3.11 or later");
     gboolean is_free_threaded = strchr(python->abi, 't') != nullptr;
-    if (is_free_threaded || python->is_debug || python->minor > NEWEST_KNOWN_LAYOUT)
+    if (is_free_threaded || python->is_debug || python->is_prerelease ||
+        python->minor > NEWEST_KNOWN_LAYOUT)
         return FAIL(error, "the object layout of %s is not one that startbench knows",
                     python->label);
     return TRUE;

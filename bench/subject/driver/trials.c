@@ -1,5 +1,7 @@
 #include "trials.h"
 
+#include "../../measure/page_cache.h"
+#include "../../paths.h"
 #include "../prepare.h"
 #include "archive.h"
 #include "proof.h"
@@ -10,6 +12,17 @@ enum {
 
 /* If `again` is not nullptr, a driver that should be built anew is added to it instead of judged.
  */
+/* A file is mapped at another cost after it was written than after it was read. The interpreters'
+ * were evicted too, and the warm-up brings each back in the same way. */
+static void evict_own_files(const Driver *driver, const Footprint *footprint)
+{
+    g_autoptr(GPtrArray) read = footprint_paths(footprint, USE_READ);
+    FOR_EACH (const char, path, read)
+        for (char **entry = driver->built.entries; *entry; entry++)
+            if (path_under(path, *entry) && !path_is_bytecode(path))
+                page_cache_evict(path);
+}
+
 static gboolean try_driver(Driver *driver, GPtrArray *again, Result *result, GError **error)
 {
     g_autoptr(Launch) launch = driver_launch(driver);
@@ -26,6 +39,7 @@ static gboolean try_driver(Driver *driver, GPtrArray *again, Result *result, GEr
     Arm *arm = driver->arm;
     if (arm->status != ARM_OK)
         return TRUE;
+    evict_own_files(driver, seen->footprint);
     arm->linkage = driver->linkage;
     arm->emulation = driver->strategy->modules == PLACE_STATIC;
     driver->subject = subjects_add(driver->cell->subjects, arm, g_steal_pointer(&launch));

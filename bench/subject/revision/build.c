@@ -1,5 +1,6 @@
 #include "build.h"
 
+#include "../../launcher/interrupt.h"
 #include "../../paths.h"
 #include "../command.h"
 #include "../tree.h"
@@ -8,6 +9,7 @@
 #include "guard.h"
 #include "recipe.h"
 #include "relocate.h"
+#include "seed.h"
 
 #include <unistd.h>
 
@@ -116,6 +118,7 @@ static gboolean refuse_reading_changes(const Sides *sides, const Side *side, GEr
 
 static gboolean run_build(const Sides *sides, Side *side, GError **error)
 {
+    g_autoptr(Seed) seed = seed_plant(sides, side);
     git_refresh_index(side->root);
     g_autoptr(Launch) launch = build_launch(sides, side, error);
     Confinement confinement = {.sides = sides, .side = side};
@@ -123,7 +126,8 @@ static gboolean run_build(const Sides *sides, Side *side, GError **error)
     g_autoptr(Watch) watch = launch ? watch_new(&settings, error) : nullptr;
     if (!watch)
         return FALSE;
-    g_autofree char *step = g_strconcat("building ", side->label, nullptr);
+    g_autofree char *step =
+        g_strconcat("building ", side->label, seed ? ", from an earlier build" : "", nullptr);
     if (sides->request->announce)
         sides->request->announce(step);
     g_autoptr(GError) failure = nullptr;
@@ -137,12 +141,21 @@ static gboolean run_build(const Sides *sides, Side *side, GError **error)
                     "in %s, --build was stopped before it could write %s: it may change no Python "
                     "installation and nothing in your checkout. Give each side a venv:\n%s",
                     side->label, watch_forbidden(watch), recipe);
+    if (seed && !interrupt_signal() && (failure || !seed_was_outgrown(seed, side))) {
+        seed_forbid(side);
+        g_set_error_literal(error, STARTBENCH_ERROR, BUILD_NEEDS_FRESH_COPY,
+                            "the build must start from nothing");
+        return FALSE;
+    }
     if (failure)
         return FAIL(error,
                     "in %s, --build %s\nA build runs with no venv active, and without what git "
                     "ignores. Each side can make its own:\n%s",
                     side->label, failure->message, recipe);
+    if (seed)
+        seed_pass_on(seed, side);
     built_record(side);
+    seed_offer(sides, side);
     return TRUE;
 }
 

@@ -5,3 +5,9 @@
 
 /* Sets the side's `build` and `venv`. */
 gboolean build_side(const Sides *sides, Side *side, GError **error);
+
+/* The code of its error where the products of an earlier build would not do. The side is then to be
+ * copied and built again. */
+enum {
+    BUILD_NEEDS_FRESH_COPY = 100
+};

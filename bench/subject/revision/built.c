@@ -7,8 +7,9 @@
 #include "manifests.h"
 
 /* When it was built; the stamps of the files inside, and of those outside that it read; what it did
- * to each path; the side's files; and its absent submodules. Paths need not be UTF-8. */
-#define RECORD_TYPE "(xa(ayay)a(ayay)a(ayu)aayaay)"
+ * to each path, and how often it read it; the side's files; and its absent submodules. Paths need
+ * not be UTF-8. */
+#define RECORD_TYPE "(xa(ayay)a(ayay)a(ayuu)aayaay)"
 
 enum {
     /* An index is unlikely to get a new release between two builds that are so close. */
@@ -25,16 +26,18 @@ static gboolean is_incidental(const char *variable)
         variable, G_REGEX_RAW, 0);
 }
 
-static void describe_request(const Sides *sides, GString *inputs)
+char *built_request(const Sides *sides)
 {
     const Checkout *checkout = sides->checkout;
-    g_string_append_printf(inputs, "%s\n%s\n%s\n%s\n", STARTBENCH_VERSION, checkout->top,
-                           checkout->here, sides->request->build);
+    GString *inputs = g_string_new(nullptr);
+    g_string_append_printf(inputs, "%s\n%s\n%s\n%s\n", STARTBENCH_VERSION RECORD_TYPE,
+                           checkout->top, checkout->here, sides->request->build);
     g_auto(GStrv) variables = g_get_environ();
     qsort(variables, g_strv_length(variables), sizeof *variables, compare_strings);
     for (char **variable = variables; *variable; variable++)
         if (!is_incidental(*variable))
             g_string_append_printf(inputs, "%s\n", *variable);
+    return g_string_free(inputs, FALSE);
 }
 
 static void describe_file(const Checkout *checkout, const char *file, GString *inputs)
@@ -106,8 +109,8 @@ static gboolean describe_working_tree(const Checkout *checkout, GString *inputs,
 
 char *built_inputs(const Sides *sides, const Side *side, const char *base_commit, GError **error)
 {
-    g_autoptr(GString) inputs = g_string_new(nullptr);
-    describe_request(sides, inputs);
+    g_autofree char *request = built_request(sides);
+    g_autoptr(GString) inputs = g_string_new(request);
     describe_extras(sides, inputs);
     if (side == &sides->old)
         describe_commit(sides->checkout, base_commit, inputs);
@@ -115,7 +118,8 @@ char *built_inputs(const Sides *sides, const Side *side, const char *base_commit
         describe_commit(sides->checkout, sides->request->head, inputs);
     else if (!describe_working_tree(sides->checkout, inputs, error))
         return nullptr;
-    return g_string_free(g_steal_pointer(&inputs), FALSE);
+    /* They hold the environment, and so must not be written anywhere. */
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, inputs->str, -1);
 }
 
 static char *record_path(const Side *side)
@@ -150,11 +154,12 @@ static GVariant *stamps_to_variant(GHashTable *stamps)
 
 static GVariant *footprint_to_variant(const Footprint *footprint)
 {
-    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayu)"));
+    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayuu)"));
     g_autoptr(GPtrArray) paths = string_set_sorted(footprint->uses);
     FOR_EACH (const char, path, paths)
-        g_variant_builder_add(&list, "(^ayu)", path,
-                              GPOINTER_TO_UINT(g_hash_table_lookup(footprint->uses, path)));
+        g_variant_builder_add(&list, "(^ayuu)", path,
+                              GPOINTER_TO_UINT(g_hash_table_lookup(footprint->uses, path)),
+                              footprint_readings(footprint, path));
     return g_variant_builder_end(&list);
 }
 
@@ -208,8 +213,10 @@ static gboolean restore_from(GVariant *record, Side *side)
         return FALSE;
     side->built_s = built_s;
     const char *path;
-    for (guint32 use; g_variant_iter_next(uses, "(^&ayu)", &path, &use);)
+    for (guint32 use, readings; g_variant_iter_next(uses, "(^&ayuu)", &path, &use, &readings);) {
         footprint_add(side->build, path, use);
+        footprint_set_readings(side->build, path, readings);
+    }
     side->files = string_set_new();
     while (g_variant_iter_next(files, "^&ay", &path))
         g_hash_table_add(side->files, g_strdup(path));

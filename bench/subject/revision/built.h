@@ -3,7 +3,9 @@
 
 #include "sides.h"
 
-/* Text that names all that goes into the side's build from the checkout and the command line. Free
+/* Text that names the command, its folder and its environment. Free it. */
+char *built_request(const Sides *sides);
+/* A digest of all that goes into the side's build from the checkout and the command line. Free
  * it. */
 char *built_inputs(const Sides *sides, const Side *side, const char *base_commit, GError **error);
 

@@ -42,26 +42,43 @@ static void place(const Sides *sides, Side *side, const char *parent)
     side->root = surroundings_root_in(sides->checkout, parent);
 }
 
+/* Takes `key`. */
+static gboolean claim_entry(Side *side, char *key, GError **error)
+{
+    side->key = key;
+    side->entry = key ? cache_claim(key, error) : nullptr;
+    side->absent = g_ptr_array_new_with_free_func(g_free);
+    side->build = footprint_new();
+    return side->entry != nullptr;
+}
+
+static gboolean restore(const Sides *sides, Side *side)
+{
+    g_autofree char *earlier = earlier_parent(side->entry);
+    if (earlier)
+        place(sides, side, earlier);
+    return earlier && built_restore(side);
+}
+
+gboolean copies_claim_built(const Sides *sides, Side *side, const char *key)
+{
+    return claim_entry(side, g_strdup(key), nullptr) && restore(sides, side);
+}
+
 /* The roots are of one length. */
 static gboolean claim(const Sides *sides, Side *side, const char *commit, GError **error)
 {
     const char *role = side == &sides->old ? "old" : "new";
-    g_autofree char *inputs = sides->request->build
-                                  ? built_inputs(sides, side, commit, error)
-                                  : g_strconcat(role, sides->checkout->top, nullptr);
-    side->entry = inputs ? cache_claim(inputs, error) : nullptr;
-    if (!side->entry)
+    char *key = sides->request->build ? built_inputs(sides, side, commit, error)
+                                      : g_strconcat(role, sides->checkout->top, nullptr);
+    if (!claim_entry(side, key, error))
         return FALSE;
-    side->absent = g_ptr_array_new_with_free_func(g_free);
-    side->build = footprint_new();
+    side->is_reused = sides->request->build && restore(sides, side);
+    if (side->is_reused)
+        return TRUE;
     g_autofree char *earlier = earlier_parent(side->entry);
-    if (earlier && sides->request->build) {
-        place(sides, side, earlier);
-        side->is_reused = built_restore(side);
-        if (side->is_reused)
-            return TRUE;
+    if (earlier && sides->request->build)
         tree_remove(earlier);
-    }
     /* A program may keep a cache under the name of its folder, so other code gets another name. */
     g_autofree char *parent =
         g_strdup_printf("%s/" PARENT_PREFIX "%08x", side->entry, g_random_int());

@@ -6,3 +6,5 @@
 
 /* `sides` must start zeroed, but for its request and checkout. */
 gboolean copies_make(Sides *sides, const char *commit, GError **error);
+/* Makes an empty `side` the built copy that has this key, if the cache still holds it. */
+gboolean copies_claim_built(const Sides *sides, Side *side, const char *key);

@@ -159,7 +159,7 @@ static gboolean prove(const Sides *sides, GError **error)
     return sides->request->build || sides->request->head || original_check(sides, error);
 }
 
-static gboolean copy_and_build(Sides *sides, char **commit, GError **error)
+static gboolean copy_and_build_once(Sides *sides, char **commit, GError **error)
 {
     const char *cache = cache_acquire(error);
     sides->checkout = cache ? checkout_open(cache, error) : nullptr;
@@ -187,6 +187,20 @@ static void start_over(Sides *sides)
         cache_unclaim(side->entry);
     sides_clear(sides);
     *sides = (Sides){.request = request};
+}
+
+static gboolean copy_and_build(Sides *sides, char **commit, GError **error)
+{
+    for (int sides_left = 2;; sides_left--) {
+        g_autoptr(GError) problem = nullptr;
+        if (copy_and_build_once(sides, commit, &problem))
+            return TRUE;
+        if (problem->code != BUILD_NEEDS_FRESH_COPY || !sides_left) {
+            g_propagate_error(error, g_steal_pointer(&problem));
+            return FALSE;
+        }
+        start_over(sides);
+    }
 }
 
 /* What a build left outside its copy may be gone or overwritten by the next run. */

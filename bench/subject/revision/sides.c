@@ -32,6 +32,23 @@ gboolean side_uses_venv(const Side *side)
     return FALSE;
 }
 
+void side_clear(Side *side)
+{
+    g_free(side->key);
+    g_free(side->label);
+    g_free(side->entry);
+    g_free(side->parent);
+    g_free(side->root);
+    g_free(side->venv);
+    g_clear_pointer(&side->files, g_hash_table_unref);
+    g_clear_pointer(&side->absent, g_ptr_array_unref);
+    g_clear_pointer(&side->launch, launch_free);
+    g_clear_pointer(&side->build, footprint_free);
+    if (side->first_run != side->last_run)
+        observation_free(side->first_run);
+    g_clear_pointer(&side->last_run, observation_free);
+}
+
 void sides_clear(Sides *sides)
 {
     g_clear_pointer(&sides->changed, g_ptr_array_unref);
@@ -39,20 +56,8 @@ void sides_clear(Sides *sides)
     g_clear_pointer(&sides->borrowed, g_hash_table_unref);
     g_clear_pointer(&sides->project_names, g_hash_table_unref);
     g_clear_pointer(&sides->shared, g_ptr_array_unref);
-    FOR_EACH_SIDE (side, sides) {
-        g_free(side->label);
-        g_free(side->entry);
-        g_free(side->parent);
-        g_free(side->root);
-        g_free(side->venv);
-        g_clear_pointer(&side->files, g_hash_table_unref);
-        g_clear_pointer(&side->absent, g_ptr_array_unref);
-        g_clear_pointer(&side->launch, launch_free);
-        g_clear_pointer(&side->build, footprint_free);
-        if (side->first_run != side->last_run)
-            observation_free(side->first_run);
-        g_clear_pointer(&side->last_run, observation_free);
-    }
+    FOR_EACH_SIDE (side, sides)
+        side_clear(side);
     g_clear_pointer(&sides->checkout, checkout_free);
 }
 

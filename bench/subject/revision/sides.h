@@ -9,6 +9,7 @@
 
 typedef struct {
     char *label;  /* for messages */
+    char *key;    /* by which `entry` is claimed */
     char *entry;  /* of the cache, which holds the copy from run to run */
     char *parent; /* inside the entry; see surroundings.h */
     char *root;
@@ -48,6 +49,7 @@ typedef struct {
     for (typeof (&(sides)->old)(side) = &(sides)->old; (side);                                     \
          (side) = (side) == &(sides)->old ? &(sides)->new : nullptr)
 
+void side_clear(Side *side);
 void sides_clear(Sides *sides);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sides, sides_clear)
 

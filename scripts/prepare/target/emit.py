@@ -1,13 +1,13 @@
 """Compiles modules under the target interpreter: emit.py JOBS HEADERS.
 
-JOBS is a pickled list of (source, filename, optimize, output path, C symbol or None). Without a
-symbol the output is an unchecked hash-based .pyc; with one it is C.
+JOBS is a marshalled list of (source, filename, optimize, output path, C symbol or None). Without a
+symbol the output is an unchecked hash-based .pyc; with one it is C. It needs no extension module,
+of which a build tree may have none.
 """
 
 import importlib.util
 import marshal
 import os
-import pickle
 import sys
 import warnings
 
@@ -17,7 +17,7 @@ UNCHECKED_HASH = (1).to_bytes(4, "little")
 def main() -> None:
     warnings.simplefilter("ignore")
     with open(sys.argv[1], "rb") as file:
-        jobs = pickle.load(file)
+        jobs = marshal.load(file)
     if any(symbol for *_, symbol in jobs):
         sys.path.insert(0, os.path.realpath(f"{__file__}/../../../.."))
         from scripts.prepare.target import static_objects

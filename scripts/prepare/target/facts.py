@@ -12,6 +12,7 @@ import sysconfig
 
 def main() -> None:
     libraries = sorted({line.split(None, 5)[-1].strip() for line in mappings()})
+    home = os.path.dirname(os.path.realpath(getattr(sys, "_base_executable", sys.executable)))
     facts = {
         "executable": sys.executable,
         "implementation": sys.implementation.name,
@@ -19,13 +20,14 @@ def main() -> None:
         "minor": sys.version_info[1],
         "abi": getattr(sys, "abiflags", ""),
         "description": sys.version,
-        "stdlib": os.path.dirname(os.__file__),
+        "stdlib": os.path.normpath(os.path.dirname(os.__file__)),
         "include": sysconfig.get_config_var("INCLUDEPY") or "",
         "multiarch": sysconfig.get_config_var("MULTIARCH") or "",
         "cache_tag": sys.implementation.cache_tag,
         "compiler": platform.python_compiler(),
         "debug": hasattr(sys, "gettotalrefcount"),
         "libraries": libraries,
+        "build_folder": home if os.path.exists(home + "/pybuilddir.txt") else None,
     }
     print(json.dumps(facts))
 

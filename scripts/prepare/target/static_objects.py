@@ -4,9 +4,9 @@ Runs under the target interpreter, 3.11 or later.
 """
 
 import dis
+import importlib.util
 import marshal
 import re
-import struct
 import sys
 from types import CodeType
 
@@ -28,7 +28,7 @@ def literal(data: bytes) -> str:
 
 
 def bits(number: float) -> str:
-    return "0x" + struct.pack(">d", number).hex()
+    return hex(int.from_bytes(marshal.dumps(number)[1:], "little"))
 
 
 def locals_plus(code: CodeType) -> tuple[tuple[str, ...], bytes]:
@@ -40,17 +40,24 @@ def locals_plus(code: CodeType) -> tuple[tuple[str, ...], bytes]:
     return names, kinds
 
 
+def _digest(text: str) -> str:
+    """Of 128 bits. A build tree may lack the modules behind hashlib."""
+    halves = (importlib.util.source_hash(f"{half}{text}".encode()) for half in range(2))
+    return b"".join(map(bytes, halves)).hex()
+
+
 class Writer:
-    def __init__(self, identifiers: frozenset[str]) -> None:
+    def __init__(self, symbol: str, identifiers: frozenset[str]) -> None:
+        self.symbol = symbol
         self.identifiers = identifiers
         self.lines: list[str] = []
         self.defined: dict[tuple[str, str], str] = {}
 
     def define(self, macro: str, *arguments: object) -> str:
-        """Equal constants are written once."""
+        """A constant is named after its content, so the linker keeps one for all modules."""
         key = macro, ",".join(map(str, arguments))
         if key not in self.defined:
-            name = f"o{len(self.lines)}"
+            name = f"o{_digest(repr(key))}"
             self.lines.append(f"{macro}({name},{key[1]})")
             self.defined[key] = f"REF({name})"
         return self.defined[key]
@@ -120,7 +127,7 @@ class Writer:
             "co_code_adaptive": literal(instructions),
         }
         plain_cells = sum(kind & (FAST_CELL | FAST_LOCAL) == FAST_CELL for kind in kinds)
-        symbol = exported_name or f"o{len(self.lines)}"
+        symbol = exported_name or f"{self.symbol}_{len(self.lines)}"
         head = ["" if exported_name else "static", symbol, len(instructions), len(names)]
         head += [code.co_stacksize, plain_cells, *(f".{k}={v}" for k, v in fields.items())]
         self.lines.append(f"CODE({','.join(map(str, head))})")
@@ -129,6 +136,6 @@ class Writer:
 
 def to_c(code: CodeType, symbol: str, identifiers: frozenset[str]) -> str:
     """`code` must never have run: running specializes its instructions."""
-    writer = Writer(identifiers)
+    writer = Writer(symbol, identifiers)
     writer.code(code, symbol)
     return "\n".join(writer.lines) + "\n"
