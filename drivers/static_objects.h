@@ -22,8 +22,9 @@ PyObject *static_code_ready(PyObject *code);
 void static_code_restore_all();
 
 // clang-format off
-/* Modules that define the same constant share one, and the linker drops the rest. */
-#define SHARED [[gnu::weak]]
+/* Modules that define the same constant share one, and the linker drops the rest. Left to itself,
+ * the compiler would pad each to 32 bytes. */
+#define SHARED [[gnu::weak, gnu::aligned(8)]]
 #define REF(id) ((PyObject *)&id.object)
 #define SMALL_INT(value) ((PyObject *)&_Py_SINGLETON(small_ints)[_PY_NSMALLNEGINTS + (value)])
 #define ASCII_CHAR(value) ((PyObject *)&_Py_SINGLETON(strings).ascii[value])
@@ -61,7 +62,7 @@ void static_code_restore_all();
 #define FROZENSET(id, items) \
     SHARED struct { PendingSet object; } id = {{IMMORTAL_HEAD(&PENDING_SET_TYPE) items}};
 #define CODE(storage, id, size, locals_plus, stack, plain_cells, ...) \
-    storage struct { struct _PyCode_DEF(size) object; } id = \
+    [[gnu::aligned(8)]] storage struct { struct _PyCode_DEF(size) object; } id = \
         {{{IMMORTAL_HEAD(&PyCode_Type) (size) / 2}, .co_nlocalsplus = (locals_plus), \
           .co_stacksize = (stack), COMPAT_CODE_FIELDS(locals_plus, stack, plain_cells), __VA_ARGS__}};
 // clang-format on

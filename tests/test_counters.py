@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from support import SYSTEM_PYTHON, missing
+from support import SYSTEM_PYTHON, missing, output_of
 
 # Changes what a read of a counter gives. `reads` counts them: the first is the trial of the event.
 SPOILER = r"""#include <stdio.h>
@@ -67,3 +67,36 @@ def test_children_and_threads_are_counted(startbench, tmp_path):
     )
     result = startbench.result("compare", "-e", EVENT, f"{SYSTEM_PYTHON} -S family.py")
     assert min(result["arms"][0]["samples"][EVENT]) > 10_000
+
+
+@pytest.mark.parametrize("linkage", ["shared", "preload"])
+def test_each_event_is_counted_in_each_phase(sanitized, python, linkage):
+    events = ["-e", EVENT, "-e", "task-clock", "-e", "faults"]
+    options = ["-p", python("3.13").executable, "-s", "pyc", "--linkage", linkage, *events]
+    (arm,) = sanitized.result("run", *options, "cli")["arms"]
+    samples = arm["samples"]
+    phases = ["exec", "core", "main", "site", "program", "finalize", "exit"]
+    for event in (EVENT, "task-clock"):
+        assert sum(samples[f"phase_{phase}_{event}"][1] for phase in phases) == samples[event][1]
+    for phase in ("core", "program"):
+        faults = samples[f"phase_{phase}_faults"]
+        assert samples[f"phase_{phase}_{EVENT}"] == pytest.approx(faults, rel=0.1, abs=10)
+    assert f"Phases in {EVENT}" in sanitized("show", "--phases", "result.json").stdout
+    assert sanitized.json("show", "result.json")["arms"][0]["phases"][1]["counts"][EVENT] > 50
+
+
+@pytest.mark.parametrize(
+    ("number", "advice"), [(13, "sysctl kernel.perf_event_paranoid=1"), (1, "--cap-add PERFMON")]
+)
+def test_doctor_says_what_to_set_where_counters_are_forbidden(startbench, tmp_path, number, advice):
+    refusal = f"""#include <seccomp.h>
+        #include <unistd.h>
+        int main(int count, char **words) {{
+            scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+            seccomp_rule_add(filter, SCMP_ACT_ERRNO({number}), SCMP_SYS(perf_event_open), 0);
+            return seccomp_load(filter) || execv(words[1], words + 1);
+        }}"""
+    flags = output_of("pkg-config", "--cflags", "--libs", "libseccomp").split()
+    output_of("cc", "-xc", "-", *flags, "-o", tmp_path / "forbid", text=refusal)
+    words, startbench.executable = [startbench.executable, "doctor"], tmp_path / "forbid"
+    assert advice in " ".join(startbench(*words, "-p", SYSTEM_PYTHON).stdout.split())

@@ -152,7 +152,7 @@ def test_files_of_two_hosts_get_no_verdict(sanitized, tmp_path, other, verdict):
 
 
 def test_the_causes_of_every_file_are_given(sanitized):
-    files = [str(ROOT / "results" / "cited" / "conda" / f"why-{v}.json") for v in ("3.12", "3.13")]
+    files = [str(ROOT / "tests" / "stored" / f"why-{v}.json") for v in ("3.12", "3.13")]
     alone = [sanitized.json("show", file) for file in files]
     both = sanitized.json("show", *files)
     assert both["causes"] == [

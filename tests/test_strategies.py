@@ -59,6 +59,20 @@ def test_phases_add_up(sanitized, python):
     assert "finalize" in sanitized("show", "--phases", "result.json").stdout
 
 
+def test_two_versions_open_with_the_answer_and_its_causes(sanitized, python):
+    pythons = ["-p", python("3.11").executable, "-p", python("3.13").executable]
+    sanitized.result("run", *pythons, "-s", "stock", "-s", "pyc", "bare", rounds=24)
+    opening, versions, *_ = sanitized("show", "result.json").stdout.split("\n\n")
+    text = " ".join(opening.split())
+    assert text.startswith("On bare under stock, 3.13") and "more on unmarshalling modules" in text
+    assert "(deep-freeze)" in text and "Only stock compares" in text
+    assert "stock" in versions and "pyc" not in versions
+    answer = sanitized.json("show", "result.json")
+    by_python = [each for each in answer["comparisons"] if each["by"] == "python"]
+    assert [each.get("unlike") for each in by_python] == [None, True]
+    assert {arm["rounds"] for arm in answer["arms"]} == {24}
+
+
 @pytest.mark.parametrize("linkage", ["shared", "preload"])
 def test_a_sample_can_be_repeated_by_hand(startbench, python, linkage):
     options = ["-p", python("3.13").executable, "-s", "frozen", "--linkage", linkage]

@@ -67,6 +67,7 @@ Analysis *analysis_new(const Result *result, const Selection *selection)
         .result = result,
         .arms = g_ptr_array_new_with_free_func(arm_figures_free),
         .why = why_new(result),
+        .stages = stages_new(result),
         .savings = result->advice ? savings_rank(result) : nullptr,
         .series_names = result_series_names(result),
         .by_arm = g_hash_table_new(nullptr, nullptr),
@@ -93,6 +94,7 @@ void analysis_free(Analysis *analysis)
     g_ptr_array_unref(analysis->comparisons);
     g_clear_pointer(&analysis->why, why_free);
     g_clear_pointer(&analysis->savings, g_ptr_array_unref);
+    g_clear_pointer(&analysis->stages, stages_free);
     g_clear_pointer(&analysis->blame, blame_free);
     g_strfreev(analysis->series_names);
     g_free(analysis);

@@ -8,6 +8,7 @@
 #include "blame.h"
 #include "compare.h"
 #include "savings.h"
+#include "stages.h"
 #include "summary.h"
 #include "why.h"
 
@@ -40,6 +41,7 @@ typedef struct {
     Verdict verdict;        /* as check_verdict gives it; inconclusive without gates */
     Why *why;               /* nullptr unless the result has a breakdown */
     GPtrArray *savings;     /* Saving, ranked; nullptr unless the result has advice */
+    Stages *stages;         /* nullptr unless it has the causes of a difference between Pythons */
     Blame *blame;           /* nullptr unless it has a bisection */
 
     GStrv series_names;

@@ -184,6 +184,13 @@ static void weigh_shared_rounds(const Search *search, Comparison *comparison, co
     comparison->times_mislead = fabs(by_times - shared.ratio.value) > PUZZLING_GAP;
 }
 
+gboolean arm_pays_for_unused_deep_freeze(const Arm *arm)
+{
+    return arm->python && arm->strategy && !g_str_equal(arm->strategy, "stock") &&
+           !g_str_equal(arm->strategy, "native") &&
+           (g_str_has_prefix(arm->python, "3.11.") || g_str_has_prefix(arm->python, "3.12."));
+}
+
 static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis)
 {
     const Series *under = base ? arm_series(base, search->metric) : nullptr;
@@ -198,6 +205,8 @@ static void add(const Search *search, const Arm *base, const Arm *arm, Axis axis
         .metric = over->metric,
         .paired = axis != AXIS_FILE && search->result->paired,
         .limit = search->limit,
+        .is_unlike = axis == AXIS_PYTHON &&
+                     arm_pays_for_unused_deep_freeze(base) != arm_pays_for_unused_deep_freeze(arm),
     };
     comparison->ratio = median_ratio(search, comparison, under, over);
     gboolean is_gate = search->limit > 0;

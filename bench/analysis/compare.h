@@ -26,7 +26,12 @@ typedef struct {
     gboolean by_mean;       /* the mean overruled the median's verdict, or withholds it */
     gboolean is_shared;     /* `ratio` and `mean` come from rounds on a shared CPU */
     gboolean times_mislead; /* those of the few ordinary rounds would contradict that ratio */
+    gboolean is_unlike;     /* of two Pythons: only one arm pays for an unused deep-freeze */
 } Comparison;
+
+/* 3.11 and 3.12 load, ready and free their deep-frozen code even where a driver serves other code.
+ */
+gboolean arm_pays_for_unused_deep_freeze(const Arm *arm);
 
 const char *axis_name(Axis axis);
 

@@ -231,7 +231,7 @@ static const GArray *totals_of(const Profile *profile)
 /* Sets the arms and the whole, and returns the count of rounds that all of them finished. */
 static gsize begin(Why *why, const Result *result)
 {
-    if (!result->arms->len || result->arms->len > 2)
+    if (!result->arms->len || result->arms->len > 2 || result_is_matrix(result))
         return 0;
     gsize count = MAX_ROUNDS;
     FOR_EACH (const Arm, arm, result->arms) {

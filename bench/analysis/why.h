@@ -20,7 +20,7 @@ typedef struct {
     double function_scale; /* takes out what perf's sampling added */
 } Why;
 
-/* nullptr unless the result has one or two arms, all with a profile. */
+/* nullptr unless the result has one or two commands, all with a profile. */
 Why *why_new(const Result *result);
 void why_free(Why *why);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Why, why_free)

@@ -12,6 +12,10 @@ constexpr double LEAST_BUDGET_S = 10;
 /* For a scenario whose share is used up, since a budget of 0 is none at all. */
 constexpr double NO_TIME_S = 1e-6;
 
+enum {
+    ROUNDS_FOR_CAUSES = 40
+};
+
 /* The arms of one scenario. */
 typedef struct {
     const Scenario *scenario;
@@ -213,6 +217,32 @@ static gboolean measure(Bench *bench, const Layout *layout, gboolean cold, GErro
     return TRUE;
 }
 
+/* Gives the first scenario's stock arms a profile each, from further rounds that add no sample. */
+static gboolean find_causes(Bench *bench, const Group *group, GError **error)
+{
+    g_autoptr(GPtrArray) stocks = g_ptr_array_new(), arms = g_ptr_array_new();
+    FOR_EACH (const Cell, cell, group->cells) {
+        if (!arm_rounds(cell->stock->arm) || !interpreter_is_observable(cell->python))
+            return TRUE;
+        g_ptr_array_add(stocks, cell->stock);
+        g_ptr_array_add(arms, cell->stock->arm);
+    }
+    g_autoptr(Result) again = result_of_stand_ins(arms);
+    for (guint i = 0; i < stocks->len; i++)
+        ((Subject *)stocks->pdata[i])->arm = again->arms->pdata[i];
+    guint rounds =
+        bench->settings.rounds ? MIN(bench->settings.rounds, ROUNDS_FOR_CAUSES) : ROUNDS_FOR_CAUSES;
+    Measurement measurement = {.rule.most_rounds = rounds, .probed = TRUE};
+    gboolean ran = bench_measure(bench, again, stocks, &measurement, error);
+    for (guint i = 0; i < stocks->len; i++) {
+        Subject *stock = stocks->pdata[i];
+        if (ran && !result_has_failure(again))
+            ((Arm *)arms->pdata[i])->profile = g_steal_pointer(&stock->arm->profile);
+        stock->arm = arms->pdata[i];
+    }
+    return ran;
+}
+
 /* Its user asks what a strategy would gain over what they run today. Only such a program inherits
  * the environment. */
 static gboolean has_users_program(const Layout *layout)
@@ -245,5 +275,9 @@ gboolean matrix_run(Bench *bench, const Matrix *matrix, Result *result, GError *
     result->cold = matrix->cold;
     result->base_strategy = g_strdup(has_users_program(&layout) ? "stock" : base_strategy_name);
     result->cache_entries_made = cache_entries_made() - made_before;
-    return measure(bench, &layout, matrix->cold, error);
+    if (!measure(bench, &layout, matrix->cold, error))
+        return FALSE;
+    gboolean asks_why = layout.found.pythons->len == 2 && !has_users_program(&layout) &&
+                        !matrix->cold && !bench->settings.budget_s;
+    return !asks_why || interrupt_signal() || find_causes(bench, layout.groups->pdata[0], error);
 }

@@ -3,6 +3,7 @@
 #include "../analysis/modules.h"
 #include "advice.h"
 #include "blame.h"
+#include "stages.h"
 #include "text.h"
 #include "why/why.h"
 
@@ -39,19 +40,48 @@ static char *predicate(const Comparison *comparison, const char *base)
 }
 
 /* Versions are summed up by each scenario's first strategy. */
-static void conclude_pythons(const GPtrArray *comparisons, GPtrArray *sentences)
+static void conclude_pythons(const Analysis *analysis, GPtrArray *sentences)
 {
     const Arm *last = nullptr;
-    FOR_EACH (const Comparison, each, comparisons) {
+    FOR_EACH (const Comparison, each, analysis->comparisons) {
         const Arm *arm = each->arm;
-        if (each->axis != AXIS_PYTHON || (last && g_str_equal(last->scenario, arm->scenario) &&
-                                          g_str_equal(last->python, arm->python)))
+        if (each->axis != AXIS_PYTHON || each->is_unlike ||
+            (last && g_str_equal(last->scenario, arm->scenario) &&
+             g_str_equal(last->python, arm->python)))
             continue;
         last = arm;
         g_autofree char *says = predicate(each, each->base->python);
         g_autofree char *strategy = strategy_label(arm);
         g_ptr_array_add(sentences, g_strdup_printf("On %s under %s, %s %s.", arm->scenario,
                                                    strategy, arm->python, says));
+        if (analysis->stages && analysis->stages->arm[1] == arm && !analysis->selection.metric)
+            stages_conclude(analysis->stages, sentences);
+    }
+}
+
+/* They are then the answer, and the strategies a detail. */
+static gboolean compares_pythons(const Analysis *analysis)
+{
+    FOR_EACH (const Comparison, each, analysis->comparisons)
+        if (each->axis == AXIS_PYTHON && !each->is_unlike)
+            return TRUE;
+    return FALSE;
+}
+
+static void explain_unlike(const GPtrArray *comparisons, GPtrArray *sentences)
+{
+    FOR_EACH (const Comparison, each, comparisons) {
+        if (!each->is_unlike)
+            continue;
+        gboolean base_pays = arm_pays_for_unused_deep_freeze(each->base);
+        const char *paying = (base_pays ? each->base : each->arm)->python,
+                   *other = (base_pays ? each->arm : each->base)->python;
+        g_ptr_array_add(
+            sentences,
+            g_strdup_printf("Only stock compares %s with %s: every driver on %s also pays for that "
+                            "interpreter's own deep-freeze, and does not use it.",
+                            paying, other, paying));
+        return;
     }
 }
 
@@ -258,8 +288,10 @@ void sentences_of_answer(const Analysis *analysis, GPtrArray *sentences)
     gboolean causes_lead = why && why->answer.ranked->len && !why->seeks_growth;
     if (causes_lead)
         why_conclude(why, sentences);
-    conclude_pythons(comparisons, sentences);
-    conclude_strategies(comparisons, sentences);
+    conclude_pythons(analysis, sentences);
+    explain_unlike(comparisons, sentences);
+    if (!compares_pythons(analysis))
+        conclude_strategies(comparisons, sentences);
     FOR_EACH (const Comparison, each, comparisons) {
         if (each->axis != AXIS_COMMAND)
             continue;
@@ -284,6 +316,8 @@ void sentences_of_details(const Analysis *analysis, GPtrArray *sentences)
         blame_details(analysis, sentences);
         return;
     }
+    if (compares_pythons(analysis))
+        conclude_strategies(comparisons, sentences);
     /* The imports that brought them, or the advice, say more. */
     gboolean has_imports = analysis->why && analysis->why->by[PART_IMPORT].ranked->len;
     if (!has_imports && !analysis->savings)

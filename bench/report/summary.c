@@ -5,6 +5,7 @@
 #include "blame.h"
 #include "estimate_json.h"
 #include "sentences.h"
+#include "stages.h"
 #include "why/why.h"
 
 static json_t *modules_json(const Arm *with, const Arm *without)
@@ -40,6 +41,8 @@ static json_t *comparison_json(const Comparison *comparison)
     json_set_text(object, "verdict", verdict_name(comparison->verdict));
     json_set_text(object, "by", axis_name(comparison->axis));
     json_set_boolean(object, "paired", comparison->paired);
+    if (comparison->is_unlike)
+        json_set_boolean(object, "unlike", TRUE);
     if (comparison->is_shared)
         json_set_boolean(object, "shared", TRUE);
     if (comparison->difference.count) {
@@ -162,6 +165,8 @@ void summary_add_file(json_t *summary, const Analysis *analysis, const char *pat
         append(summary, "arms", arm_json(figures, analysis->result->counters), path);
     if (analysis->why)
         add_why(summary, analysis->why, path);
+    if (analysis->stages)
+        json_object_set_new(summary, "stages", stages_to_json(analysis->stages));
     if (analysis->savings && !analysis->selection.metric)
         advice_summarize(analysis, summary);
     if (analysis->blame && !analysis->selection.metric)

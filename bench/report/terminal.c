@@ -147,7 +147,8 @@ static const char *python_of_arm(gconstpointer arm)
 static const char *base_python(gconstpointer item)
 {
     const Comparison *comparison = item;
-    return comparison->axis == AXIS_PYTHON ? comparison->base->python : nullptr;
+    return comparison->axis == AXIS_PYTHON && !comparison->is_unlike ? comparison->base->python
+                                                                     : nullptr;
 }
 
 static const char *compared_python(gconstpointer comparison)
@@ -159,14 +160,14 @@ static void render_matrix(const Page *page)
 {
     g_autoptr(GPtrArray) by_python = grouped(page->analysis->result->arms, python_of_arm);
     g_autoptr(GPtrArray) by_base = grouped(page->analysis->comparisons, base_python);
-    if (!by_base->len || g_strcmp0(page->analysis->selection.by, axis_name(AXIS_PYTHON)) != 0)
-        FOR_EACH (const GPtrArray, arms, by_python)
-            render_strategies(page, arms);
     FOR_EACH (const GPtrArray, against_one, by_base) {
         g_autoptr(GPtrArray) pairs = grouped(against_one, compared_python);
         FOR_EACH (const GPtrArray, comparisons, pairs)
             render_versions(page, comparisons);
     }
+    if (!by_base->len || g_strcmp0(page->analysis->selection.by, axis_name(AXIS_PYTHON)) != 0)
+        FOR_EACH (const GPtrArray, arms, by_python)
+            render_strategies(page, arms);
 }
 
 static char *row_name(const Page *page, const Arm *arm)

@@ -281,19 +281,28 @@ gboolean file_is_script(const char *path)
     return is_script;
 }
 
-gboolean tree_replace_text(const char *path, const char *old, const char *new)
+GBytes *file_bytes_replacing(const char *path, const char *old, const char *new)
+{
+    GBytes *bytes = file_bytes(path);
+    if (!bytes)
+        return nullptr;
+    gsize size, length = strlen(old);
+    char *content = g_bytes_unref_to_data(bytes, &size);
+    for (char *at = content; size && (at = memmem(at, content + size - at, old, length));)
+        at = mempcpy(at, new, length);
+    return g_bytes_new_take(content, size);
+}
+
+gboolean tree_rewrite(const char *path, GBytes *content)
 {
     struct stat status;
-    g_autofree char *content = nullptr;
-    gsize size, length = strlen(old), count = 0;
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return TRUE;
-    if (!g_file_get_contents(path, &content, &size, nullptr))
+    g_autoptr(GBytes) present = file_bytes(path);
+    if (!present || lstat(path, &status) != 0)
         return FALSE;
-    for (char *at = content; (at = memmem(at, content + size - at, old, length));
-         at += length, count++)
-        mempcpy(at, new, length);
-    struct timespec times[] = {status.st_atim, status.st_mtim};
-    return !count || (tree_write(path, content, (gssize)size, nullptr) &&
-                      chmod(path, status.st_mode) == 0 && utimensat(AT_FDCWD, path, times, 0) == 0);
+    if (g_bytes_equal(present, content))
+        return TRUE;
+    return tree_write(path, g_bytes_get_data(content, nullptr), (gssize)g_bytes_get_size(content),
+                      nullptr) &&
+           chmod(path, status.st_mode) == 0 &&
+           utimensat(AT_FDCWD, path, (struct timespec[]){status.st_atim, status.st_mtim}, 0) == 0;
 }

@@ -14,9 +14,8 @@ void tree_remove(const char *path);
 gboolean tree_copy(const char *from, const char *to, GError **error);
 gboolean tree_link(const char *target, const char *to, GError **error);
 gboolean tree_write(const char *to, const char *text, gssize length, GError **error);
-/* Replaces a text, wherever a file holds it, with one of the same length, and keeps its time of
- * change. */
-gboolean tree_replace_text(const char *path, const char *old, const char *new);
+/* Gives a file other content, and keeps its mode and its time of change. */
+gboolean tree_rewrite(const char *path, GBytes *content);
 
 /* As tree_copy, but leaves a file that is still the copy that it once made. The folders of `to`
  * must be no links, as tree_prune sees to. */
@@ -32,6 +31,8 @@ GHashTable *tree_stamps(const char *root);
 char *file_stamp(const char *path);
 /* The content of a regular file, or nullptr if it cannot be read. Unref it. */
 GBytes *file_bytes(const char *path);
+/* The same, with a text replaced throughout by one of the same length. */
+GBytes *file_bytes_replacing(const char *path, const char *old, const char *new);
 /* The same as text; "" if it cannot be read. Free it. */
 char *file_text(const char *path);
 /* Whether both can be read, and hold the same bytes. */

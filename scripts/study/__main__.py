@@ -1,8 +1,6 @@
 """make study [STEPS=...]: measures, then writes the docs from results/cited alone."""
 
 import sys
-import tempfile
-from pathlib import Path
 
 from ..selfbench import page
 from . import measure, write
@@ -12,10 +10,7 @@ def main() -> None:
     steps = sys.argv[1:] or [*measure.STEPS, "page"]
     if unknown := set(steps) - {*measure.STEPS, "page"}:
         raise SystemExit(f"unknown step {min(unknown)}: choose from {' '.join(measure.STEPS)} page")
-    for step in (step for step in steps if step != "page"):
-        print(f"measuring {step}", file=sys.stderr)
-        with tempfile.TemporaryDirectory() as scratch:
-            measure.STEPS[step](Path(scratch))
+    measure.run([step for step in steps if step != "page"])
     if "page" in steps:
         from . import charts
 

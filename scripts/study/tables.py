@@ -1,152 +1,124 @@
-"""The study's figures and tables, for either family of builds."""
+"""The study's tables."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Iterable
 
 from .. import pages
-from ..client import Json
-from . import causes, data
-from .data import Arm, Figure, Sum
-from .measure import FAMILIES
+from . import data
+from .data import Figure, against, figure
+from .experiments import FAMILIES
+from .interpreters import DEBIAN, SERIES, TOOLS
+from .yardstick import LINKS
 
-SCENARIOS = {
-    "bare": "empty script",
-    "nosite": "with `-S`",
-    "command": "`-c`",
-    "runpy": "`-m`",
-    "pip": "`pip --version`",
-}
-FREEZING = {
-    "pyc": "from `.pyc` files",
-    "frozen-core": "frozen byte arrays",
-    "deepfreeze-all": "emulated deep-freeze, of all that 3.12 shipped",
-    "deepfreeze-core": "emulated deep-freeze, of only what is used",
-    "native": "the interpreter's own tables",
-}
-FREEZING_VERSIONS = ["3.11", "3.12", "3.13"]
-FUNCTIONS_SHOWN = 5
+SCENARIOS = {"bare": "empty script", "nosite": "with `-S`", "command": "`-c`", "runpy": "`-m`"}
+STEPS = list(itertools.pairwise(SERIES[1:]))
+WHATS_NEW = "[What's New in 3.11](https://docs.python.org/3/whatsnew/3.11.html)"
+REMOVAL = "[The removal of deep-freeze](https://github.com/python/cpython/pull/108722)"
+FUNCTIONS_SHOWN = 6
 
 
-def stock(family: str, version: str, scenario: str) -> Arm:
-    name = f"{family}/{'pip' if scenario == 'pip' else 'versions'}"
-    return data.arm(name, python_series=version, scenario=scenario)
+def _changes(figures: Iterable[Figure]) -> list[str]:
+    return [f"{each:+.1f%}" for each in figures]
 
 
-def against(family: str, version: str, scenario: str = "bare", base: str = "3.11") -> Figure:
-    return data.change(stock(family, base, scenario), stock(family, version, scenario))
-
-
-def versions(family: str) -> str:
-    rows = [["3.11", *(f"{data.time_ms(stock(family, '3.11', s)):.2f} ms" for s in SCENARIOS)]]
-    for version in (version for version in FAMILIES[family] if version != "3.11"):
-        rows.append([version, *(f"{against(family, version, s):+.1f%}" for s in SCENARIOS)])
+def versions() -> str:
+    rows = [["3.11", *(f"{figure('versions', f'{s} ms').value:.1f} ms" for s in SCENARIOS)]]
+    for series in (series for series in SERIES if series != "3.11"):
+        rows.append([series, *_changes(against(f"conda:{series}", scenario=s) for s in SCENARIOS)])
     return pages.table(["", *SCENARIOS.values()], rows)
 
 
-def driver(family: str, version: str, strategy: str) -> Arm:
-    return data.arm(f"{family}/freezing", python_series=version, strategy=strategy)
-
-
-def saving(family: str, version: str, before: str, after: str) -> Sum:
-    return data.difference(driver(family, version, after), driver(family, version, before))
-
-
-def freezing(family: str) -> str:
-    def cell(version: str, strategy: str) -> str:
-        if strategy == "frozen-core":
-            return f"{data.time_ms(driver(family, version, strategy)):.2f} ms"
-        return f"{-data.ms(saving(family, version, 'frozen-core', strategy)):+.2f ms}"
-
+def tools() -> str:
     rows = [
-        [label, *(cell(v, name) for v in FREEZING_VERSIONS)] for name, label in FREEZING.items()
+        [
+            f"`{tool} --version`",
+            f"{figure('tools', f'{tool} ms').value:.0f} ms",
+            *_changes(figure("tools", f"{tool} {family}") for family in FAMILIES),
+        ]
+        for tool in TOOLS
     ]
-    return pages.table(["modules arrive", *FREEZING_VERSIONS], rows)
+    return pages.table(["", "conda-forge's 3.11", "its 3.13", "pyenv's 3.13 against its 3.11"], rows)
 
 
-def fixed_cost(version: str) -> Sum:
-    patched, control = (data.arm("conda/fixed-cost", python_series=version + s) for s in ("#2", ""))
-    return data.difference(patched, control)
-
-
-def gross(version: str) -> Sum:
-    """3.11 ships no byte arrays of its own, so there the driver's stand in."""
-    return saving(
-        "conda", version, "native-bytes" if version == "3.12" else "frozen-core", "native"
-    )
-
-
-def relocation() -> Sum:
-    """What `exec` lost when the static objects went. It is all but the same on 3.11 and 3.12."""
-    return -causes.differences("conda", "3.13")[causes.BY_PHASE["exec"]]
-
-
-def net(version: str) -> list[Sum]:
-    """Its parts come from three results."""
-    return [gross(version), -fixed_cost(version), -relocation()]
-
-
-def emulated(version: str, strategy: str = "deepfreeze-all") -> Sum:
-    return saving("conda", version, "frozen-core", strategy)
-
-
-def calibration() -> str:
-    rows: dict[str, Callable[[str], Figure]] = {
-        "real deep-freeze saves, gross": lambda version: data.ms(gross(version)),
-        "less readying and freeing it": lambda version: data.ms(fixed_cost(version)),
-        "less relocating it": lambda version: data.ms(relocation()),
-        "real deep-freeze saves, net": lambda version: data.total_ms(net(version)),
-        "the emulation of all saves": lambda version: data.ms(emulated(version)),
+def builds() -> str:
+    rows = {
+        "pyenv's 3.13 against its 3.11": against("pyenv:3.13", "pyenv:3.11"),
+        "pyenv's 3.11 against conda-forge's": against("pyenv:3.11"),
+        "Debian's 3.11 against conda-forge's": against(DEBIAN),
+        "free-threaded 3.13 against 3.13": against("conda:3.13t", "conda:3.13"),
+        "free-threaded 3.14 against 3.14": against("conda:3.14t", "conda:3.14"),
     }
-    cells = [[label, *(f"{of(v):.2f ms}" for v in ("3.11", "3.12"))] for label, of in rows.items()]
-    return pages.table(["", "3.11", "3.12"], cells)
+    return pages.table(["", "empty script"], [[name, f"{f:+.1f%}"] for name, f in rows.items()])
 
 
-def step_versions(family: str) -> list[str]:
-    return FAMILIES[family][2:]
+def lazy() -> str:
+    def cell(name: str) -> str:
+        return f"{figure('lazy', name):+.1f%}" if name in data.runs("lazy") else "behaves otherwise"
+
+    rows = [["empty script", cell("bare")], *([f"`{t} --version`", cell(t)] for t in TOOLS)]
+    return pages.table(["", "with every import lazy"], rows)
 
 
-def step_heading(version: str) -> str:
-    return f"3.{int(version[2:]) - 1} to {version}"
+def real() -> str:
+    rows = {
+        " exec": "in exec and dynamic loading",
+        " core": "in core initialization",
+        " imports": "in importing modules",
+        " exit": "in finalization and exit",
+        "": "**in all**",
+    }
+    columns = [f"{link} {kind}" for link in LINKS for kind in ("real", "emulated")]
+    cells = [[label, *_changes(figure("real", c + key) for c in columns)] for key, label in rows.items()]
+    return pages.table(["saved", "PIE: real", "emulated", "not PIE: real", "emulated"], cells)
 
 
-def cause_names(family: str) -> list[str]:
-    each = (name for v in step_versions(family) for name in causes.differences(family, v))
-    return list(dict.fromkeys(each))
+def freezing() -> str:
+    rows = {
+        "pyc": "from `.pyc` files",
+        "deepfreeze-all": "deep-frozen as in 3.12: all are readied, and restored at exit",
+        "deepfreeze-core": "deep-frozen at best: only those in use, readied on import",
+    }
+    cells = [[label, f"{figure('freezing', key):+.1f%}"] for key, label in rows.items()]
+    return pages.table(["3.13's start-up modules", "against byte arrays"], cells)
 
 
-def steps(family: str) -> str:
-    def cell(version: str, name: str) -> str:
-        cause = causes.of_step(family, version).get(name)
-        return f"{cause:+.2f}" if cause and causes.is_significant(cause) else "·"
-
-    def attributed(series: str) -> list[str]:
-        return [f"{causes.attributed_percent(family, v, series):.0f}%" for v in columns]
-
-    columns = step_versions(family)
-    rows = [[name, *(cell(v, name) for v in columns)] for name in cause_names(family)]
-    rows.append(["**whole**", *(f"**{causes.whole(family, v):+.2f}**" for v in columns)])
-    rows.append(["the causes shown add up to", *attributed("plain_ns")])
-    rows.append(["the same, of the difference with the probe", *attributed("probed_ns")])
-    return pages.table(["cause", *map(step_heading, columns)], rows)
+def stage_names() -> list[str]:
+    """Those that stand out in any step, by their size in the step to 3.13."""
+    order = data.stages("3.13")
+    names = [n for n in order if any(data.stages(new)[n].stands_out for _, new in STEPS)]
+    return sorted(names, key=lambda name: -order[name].value)
 
 
-def function_groups(version: str) -> dict[str, Json]:
-    groups = data.summary(f"conda/why-{version}")["why"].get("functions")
-    if not groups:
-        raise SystemExit("the study needs perf, and leave to use it: see startbench doctor")
-    ranked = sorted(groups, key=lambda group: -abs(float(group["delta_ms"])))
-    return {group["name"]: group for group in ranked if group["significant"]}
+def steps() -> str:
+    def cell(stage: Figure) -> str:
+        return f"{stage:+.1f}" if stage.stands_out else "·"
+
+    wholes = [against(f"conda:{new}", f"conda:{old}") for old, new in STEPS]
+    shown = [sum(s.value for s in data.stages(new).values() if s.stands_out) for _, new in STEPS]
+    rows = [[name, *(cell(data.stages(new)[name]) for _, new in STEPS)] for name in stage_names()]
+    rows.append(["unexplained", *(f"{w.value - s:+.1f}" for w, s in zip(wholes, shown, strict=True))])
+    rows.append(["**whole**", *(f"**{whole:+.1f}**" for whole in wholes)])
+    return pages.table(["stage", *(f"{old} to {new}" for old, new in STEPS)], rows)
+
+
+def function_groups() -> dict[str, Figure]:
+    groups = {name: figure("functions", name) for name in data.runs("functions")}
+    ranked = sorted(groups, key=lambda name: -abs(groups[name].value))
+    return {name: groups[name] for name in ranked if groups[name].stands_out}
 
 
 def functions() -> str:
-    def describe(group: Json) -> str:
-        leader = f", `{group['led_by']}`" if "led_by" in group else ""
-        return f"{group['name']} {data.figure_ms(group):+.2f}{leader}"
+    rows = [[name, f"{each:+.1f}"] for name, each in function_groups().items()]
+    return pages.table(["group of C functions", "3.11 to 3.12"], rows[:FUNCTIONS_SHOWN])
+
+
+def others() -> str:
+    def time_without(key: str) -> str:
+        return f"{Figure.of([100 / (1 - s / 100) - 100 for s in data.runs('real')[key]]):+.1f%}"
 
     rows = [
-        [
-            step_heading(v),
-            "<br>".join(map(describe, list(function_groups(v).values())[:FUNCTIONS_SHOWN])),
-        ]
-        for v in step_versions("conda")
+        [WHATS_NEW, "speed of 3.11 against 3.10", "+10 to +15%", f"{against('conda:3.10'):+.1f%}"],
+        [REMOVAL, "time without deep-freeze", "+2 to +5%", time_without("pie real")],
+        ["the same", "with `-S`", "-1 to -3%", time_without("pie nosite")],
     ]
-    return pages.table(["step", "largest groups, in ms"], rows)
+    return pages.table(["source", "of", "its figure", "ours"], rows)

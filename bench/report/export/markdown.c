@@ -72,6 +72,8 @@ static void append_comparisons(const Export *export, GString *out)
                     "| arm | against | metric | base | new | change | 95% interval | verdict |\n"
                     "| --- | --- | --- | ---: | ---: | ---: | --- | --- |\n");
     FOR_EACH (const Comparison, each, export->analysis->comparisons) {
+        if (each->is_unlike)
+            continue;
         add_text(out, export_name(export, each->arm));
         add_text(out, export_name(export, each->base));
         add_text(out, text_of_metric(each->metric));

@@ -85,8 +85,11 @@ static gboolean copy_product(const Side *from, const Side *to, const char *file)
     g_autofree char *moved = inside ? g_build_filename(to->parent, inside, nullptr) : nullptr;
     if (moved)
         return tree_link(moved, copy, nullptr);
-    return tree_copy(source, copy, nullptr) &&
-           (target || tree_replace_text(copy, from->parent, to->parent));
+    if (!tree_copy(source, copy, nullptr))
+        return FALSE;
+    g_autoptr(GBytes) own =
+        target ? nullptr : file_bytes_replacing(source, from->parent, to->parent);
+    return !own || tree_rewrite(copy, own);
 }
 
 static void take_time(const char *model, const char *path)
@@ -151,11 +154,30 @@ Seed *seed_plant(const Sides *sides, const Side *side)
     return g_steal_pointer(&seed);
 }
 
+static gboolean is_read_less(const Seed *seed, const Side *side, const char *file)
+{
+    g_autofree char *theirs = side_path(seed->from, file), *ours = side_path(side, file);
+    return footprint_readings(side->build, ours) < footprint_readings(seed->from->build, theirs);
+}
+
+/* Whether the build gave a product other content than that which it was planted with. */
+static gboolean has_changed(const Seed *seed, const Side *side, const char *file)
+{
+    g_autofree char *theirs = side_path(seed->from, file), *ours = side_path(side, file);
+    g_autoptr(GBytes) before = file_bytes_replacing(theirs, seed->from->parent, side->parent),
+                      now = file_bytes(ours);
+    return before && now && !g_bytes_equal(before, now);
+}
+
 gboolean seed_was_outgrown(const Seed *seed, const Side *side)
 {
-    FOR_EACH (const char, file, seed->changed) {
-        g_autofree char *theirs = side_path(seed->from, file), *ours = side_path(side, file);
-        if (footprint_readings(side->build, ours) < footprint_readings(seed->from->build, theirs))
+    FOR_EACH (const char, file, seed->changed)
+        if (is_read_less(seed, side, file))
+            return FALSE;
+    g_autoptr(GPtrArray) written = footprint_paths(side->build, USE_WRITTEN);
+    FOR_EACH (const char, path, written) {
+        const char *file = path_under(path, side->root);
+        if (file && is_read_less(seed, side, file) && has_changed(seed, side, file))
             return FALSE;
     }
     return TRUE;
