@@ -52,7 +52,6 @@ for group in "$@"; do
         ;;
     study)
         module python3-matplotlib matplotlib
-        program binutils objdump
         # Ubuntu packages perf by kernel; without it the study names what is missing.
         is_ubuntu || program linux-perf perf
         ;;

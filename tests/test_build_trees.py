@@ -107,6 +107,6 @@ def test_the_other_verbs_work_on_a_tree(startbench, inside, tmp_path):
     command = f"{inside}/python tool.py"
     assert "tool.py:1 imports json" in startbench("why", "--rounds", 12, command).stdout
     slower = startbench.json("compare", "--rounds", 12, f"{inside}/python -c 1", command)
-    assert "json" in slower["comparisons"][0]["modules_added"]
+    assert "json" in [each["name"] for each in slower["comparisons"][0]["modules_added"]]
     assert "tool.py:1" in json.dumps(startbench.json("advise", command)["advice"])
     assert "without PGO" in " ".join(startbench("doctor", "-p", inside).stdout.split())

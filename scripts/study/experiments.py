@@ -141,5 +141,5 @@ def real(scratch: Path) -> Figures:
 
 
 ALL: dict[str, Callable[[Path], Figures]] = {
-    each.__name__: each for each in (versions, tools, lazy, steps, functions, freezing, real)
+    step.__name__: step for step in (versions, tools, lazy, steps, functions, freezing, real)
 }

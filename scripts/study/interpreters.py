@@ -7,7 +7,7 @@ from pathlib import Path
 from .. import client
 
 SERIES = ["3.10", "3.11", "3.12", "3.13", "3.14", "3.15"]
-DEBIAN = "system:3.11"
+DEBIAN = "/usr/bin/python3.11"
 OTHERS = ["pyenv:3.11", "pyenv:3.13", DEBIAN, "conda:3.13t", "conda:3.14t"]
 NAMES = [*(f"conda:{series}" for series in SERIES), *OTHERS]
 TOOLS = ["pip", "flake8", "black", "httpie"]
@@ -16,7 +16,6 @@ TOOLS = ["pip", "flake8", "black", "httpie"]
 @functools.cache
 def _builds() -> dict[str, client.Json]:
     options = [word for name in NAMES for word in ("-p", name)]
-    options[options.index(DEBIAN)] = "/usr/bin/python3.11"
     result = client.measure("run", "--rounds", 1, "-s", "stock", *options, "bare")
     return dict(zip(NAMES, result["pythons"].values(), strict=True))
 

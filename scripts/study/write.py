@@ -8,7 +8,8 @@ from ..client import CITED, ROOT
 from . import data, prose, tables
 from .measure import STRATEGIES
 
-PARAGRAPHS = "answer setting freezing_text surviving_text calibration_text diagnosis disagreement"
+PARAGRAPHS = "answer setting builds_text real_text freezing_text diagnosis".split()
+TABLES = "versions tools builds real freezing steps functions lazy others".split()
 
 
 def _filled(text: str) -> str:
@@ -16,30 +17,33 @@ def _filled(text: str) -> str:
 
 
 def _study() -> str:
-    parts = {name: _filled(getattr(prose, name)()) for name in PARAGRAPHS.split()}
-    for family in ("conda", "pyenv"):
-        for table in (tables.versions, tables.freezing, tables.steps):
-            parts[f"{table.__name__}_{family}"] = table(family)
-    parts |= {"calibration": tables.calibration(), "functions": tables.functions()}
-    return Template(Path(__file__).with_name("page.md").read_text()).substitute(
-        parts, others=prose.others()
-    )
+    parts = {name: _filled(getattr(prose, name)()) for name in PARAGRAPHS}
+    parts |= {name: getattr(tables, name)() for name in TABLES}
+    return Template(Path(__file__).with_name("page.md").read_text()).substitute(parts)
+
+
+def _strategy_cells(name: str) -> dict[str, str]:
+    arms = [arm["strategy"] for arm in data.stored(name)["arms"]]
+    base = f"@{arms.index('pyc') + 1}"
+    contrasts = [base if arm == "pyc" else f"@{i} over {base}" for i, arm in enumerate(arms, 1)]
+    options = [f"--contrast={each}" for each in contrasts]
+    found = client.summary("show", *options, CITED / f"{name}.json")["contrasts"]
+    return {
+        arm: f"{f['median'] / 1e6:.0f} ms" if arm == "pyc" else client.change(f | {"ratio": f["median"]})
+        for arm, f in zip(arms, found, strict=True)
+    }
 
 
 def _tools() -> str:
     names = [f"tools/{tool}-{start}" for tool in ("pip", "black") for start in ("warm", "cold")]
-
-    def cell(name: str, strategy: str) -> str:
-        base, arm = (data.arm(name, strategy=each) for each in ("pyc", strategy))
-        return f"{data.time_ms(base):.0f} ms" if arm == base else f"{data.change(base, arm):+.1f%}"
-
+    columns = [_strategy_cells(name) for name in names]
     order = ["pyc", *(strategy for strategy in STRATEGIES if strategy != "pyc")]
-    rows = [[f"`{strategy}`", *(cell(name, strategy) for name in names)] for strategy in order]
+    rows = [[f"`{strategy}`", *(column[strategy] for column in columns)] for strategy in order]
     headings = [name.removeprefix("tools/").replace("-", ", ") for name in names]
-    result = data.result(names[0])
+    result = data.stored(names[0])
     setting = f"""The change against `pyc`, with its 95% interval, for `python -m TOOL --version` on
-        conda-forge's {next(iter(result["pythons"]))} with `--linkage preload`, on
-        {pages.describe_host(result)}. `make study STEPS="tools page"` measures it."""
+        conda-forge's {next(iter(result["pythons"]))}, on {pages.describe_host(result)}.
+        `make study STEPS="strategies page"` measures it."""
     return f"{pages.paragraph(setting)}\n\n{pages.table(['', *headings], rows)}"
 
 

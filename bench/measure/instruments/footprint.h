@@ -26,7 +26,7 @@ typedef enum {
 typedef struct {
     GHashTable *uses;     /* a Use for each real path, but for those in /proc, /sys and /dev */
     GHashTable *aliases;  /* by real path, the absolute name through a link by which it was read */
-    GHashTable *readings; /* by real path, how often it was opened to be read */
+    GHashTable *readings; /* by real path, how often it was opened to be read, but for by git */
     guint threads;        /* started beside the first */
     guint processes;      /* started beside the first */
     guint left_running;   /* tasks that it started, and that outlived it */

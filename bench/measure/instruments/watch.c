@@ -15,6 +15,7 @@ typedef struct {
     guint run; /* that started it */
     gboolean has_ended;
     char *last_read; /* the last file that it opened, or tried to */
+    gboolean is_git; /* which reads whatever file has a new time, and makes nothing of it */
 } Task;
 
 struct Watch {
@@ -109,6 +110,7 @@ static void on_exec(Watch *watch, GPid id)
         task_of(watch, former)->has_ended = TRUE;
     g_autofree char *link = g_strdup_printf("/proc/%d/exe", id);
     g_autofree char *executable = g_file_read_link(link, nullptr);
+    task_of(watch, id)->is_git = executable && g_str_equal(path_name(executable), "git");
     if (executable && task_of(watch, id)->run == watch->run)
         footprint_add(watch->footprint, executable, USE_READ | USE_EXECUTED);
 }
@@ -170,7 +172,7 @@ static void on_access(Watch *watch, GPid id, Access access)
         access.use = USE_MISSING;
     }
     Task *task = task_of(watch, id);
-    if (access.use & USE_READ)
+    if ((access.use & USE_READ) && !task->is_git)
         footprint_set_readings(watch->footprint, access.path,
                                footprint_readings(watch->footprint, access.path) + 1);
     if ((access.use & USE_READ) && is_about_to_compile(task, access.path))

@@ -116,6 +116,19 @@ static gboolean refuse_reading_changes(const Sides *sides, const Side *side, GEr
     return TRUE;
 }
 
+static gboolean check_seeded(const Seed *seed, const Side *side, const GError *failure,
+                             GError **error)
+{
+    const char *overlooked = failure ? nullptr : seed_overlooked_file(seed, side);
+    if (!failure && !overlooked)
+        return TRUE;
+    seed_forbid(side);
+    g_set_error(error, STARTBENCH_ERROR, BUILD_NEEDS_FRESH_COPY,
+                "that build %s%s; starting from nothing",
+                failure ? "failed" : "did not redo all that reads ", failure ? "" : overlooked);
+    return FALSE;
+}
+
 static gboolean run_build(const Sides *sides, Side *side, GError **error)
 {
     g_autoptr(Seed) seed = seed_plant(sides, side);
@@ -141,12 +154,8 @@ static gboolean run_build(const Sides *sides, Side *side, GError **error)
                     "in %s, --build was stopped before it could write %s: it may change no Python "
                     "installation and nothing in your checkout. Give each side a venv:\n%s",
                     side->label, watch_forbidden(watch), recipe);
-    if (seed && !interrupt_signal() && (failure || !seed_was_outgrown(seed, side))) {
-        seed_forbid(side);
-        g_set_error_literal(error, STARTBENCH_ERROR, BUILD_NEEDS_FRESH_COPY,
-                            "the build must start from nothing");
+    if (seed && !interrupt_signal() && !check_seeded(seed, side, failure, error))
         return FALSE;
-    }
     if (failure)
         return FAIL(error,
                     "in %s, --build %s\nA build runs with no venv active, and without what git "

@@ -199,6 +199,8 @@ static gboolean copy_and_build(Sides *sides, char **commit, GError **error)
             g_propagate_error(error, g_steal_pointer(&problem));
             return FALSE;
         }
+        if (sides->request->announce)
+            sides->request->announce(problem->message);
         start_over(sides);
     }
 }

@@ -169,18 +169,28 @@ static gboolean has_changed(const Seed *seed, const Side *side, const char *file
     return before && now && !g_bytes_equal(before, now);
 }
 
-gboolean seed_was_outgrown(const Seed *seed, const Side *side)
+/* CPython's build runs its scripts on the interpreter that it has just made, which imports from
+ * Lib. */
+static gboolean only_ran_scripts(const Seed *seed, const char *file)
+{
+    g_autofree char *theirs = side_path(seed->from, file);
+    return g_str_has_prefix(file, "Lib/") &&
+           footprint_has(seed->from->build, theirs, USE_COMPILED) &&
+           footprint_find_named(seed->from->build, "pybuilddir.txt", USE_WRITTEN);
+}
+
+const char *seed_overlooked_file(const Seed *seed, const Side *side)
 {
     FOR_EACH (const char, file, seed->changed)
-        if (is_read_less(seed, side, file))
-            return FALSE;
+        if (is_read_less(seed, side, file) && !only_ran_scripts(seed, file))
+            return file;
     g_autoptr(GPtrArray) written = footprint_paths(side->build, USE_WRITTEN);
     FOR_EACH (const char, path, written) {
         const char *file = path_under(path, side->root);
         if (file && is_read_less(seed, side, file) && has_changed(seed, side, file))
-            return FALSE;
+            return file;
     }
-    return TRUE;
+    return nullptr;
 }
 
 void seed_pass_on(const Seed *seed, Side *side)

@@ -12,9 +12,9 @@ Seed *seed_plant(const Sides *sides, const Side *side);
 void seed_free(Seed *seed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Seed, seed_free)
 
-/* Whether the side's build read each changed source and product as often as the seed's did. If not,
- * a rule lacks a dependency, or a stamp has kept a step from running again. */
-gboolean seed_was_outgrown(const Seed *seed, const Side *side);
+/* A changed source or product that the side's build read less often than the seed's did, or
+ * nullptr. A rule then lacks a dependency, or a stamp has kept a step from running again. */
+const char *seed_overlooked_file(const Seed *seed, const Side *side);
 /* Adds what the seed's build did to what the side's did. */
 void seed_pass_on(const Seed *seed, Side *side);
 
