@@ -45,7 +45,9 @@ def checked(tmp_path_factory):
         site.write(f"{HUNGRY}\n")
     startbench = Startbench(ROOT / "build/startbench", source)
     env = {"STARTBENCH_CACHE": str(top / "cache")}
-    done = startbench("check", *MEMORY, "--base", "HEAD", *BUILD, "./python -c 1", env=env, status=1)
+    done = startbench(
+        "check", *MEMORY, "--base", "HEAD", *BUILD, "./python -c 1", env=env, status=1
+    )
     copies = [file.parent for file in top.glob("cache/**/pybuilddir.txt")]
     return done, sorted(copies, key=lambda copy: (copy / "Lib/site.py").stat().st_size)
 

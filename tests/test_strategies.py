@@ -106,13 +106,8 @@ FORGETFUL_PYTHON = """#!{python} -IB
 import runpy, sys
 sys.path.append({root!r})
 from scripts.prepare import drivers
-write_table = drivers._table_source
-
-def write_without(embedded, blobs, symbols, settings):
-    rows = [row for row in zip(embedded, blobs, symbols) if row[0].name != {lost!r}]
-    return write_table(*map(list, zip(*rows)), settings)
-
-drivers._table_source = write_without
+read = drivers.modules.read
+drivers.modules.read = lambda *given: [each for each in read(*given) if each.name != {lost!r}]
 sys.argv = sys.argv[-3:]
 runpy.run_path(sys.argv[0])
 """

@@ -278,6 +278,11 @@ static void add_matrix(const Search *search)
         add(search, g_hash_table_lookup(cells, arm), arm, AXIS_STRATEGY);
         add(search, g_hash_table_lookup(rows, arm), arm, AXIS_PYTHON);
     }
+    gboolean has_stock = FALSE;
+    FOR_EACH (const Comparison, each, search->found)
+        has_stock |= each->axis == AXIS_PYTHON && g_str_equal(each->arm->strategy, "stock");
+    FOR_EACH (Comparison, each, search->found)
+        each->is_superseded = each->is_unlike && has_stock;
 }
 
 static void add_all(const Search *search)

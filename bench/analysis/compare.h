@@ -27,6 +27,7 @@ typedef struct {
     gboolean is_shared;     /* `ratio` and `mean` come from rounds on a shared CPU */
     gboolean times_mislead; /* those of the few ordinary rounds would contradict that ratio */
     gboolean is_unlike;     /* of two Pythons: only one arm pays for an unused deep-freeze */
+    gboolean is_superseded; /* so, and the result also compares them fairly; it is then not shown */
 } Comparison;
 
 /* 3.11 and 3.12 load, ready and free their deep-frozen code even where a driver serves other code.

@@ -45,7 +45,7 @@ static void conclude_pythons(const Analysis *analysis, GPtrArray *sentences)
     const Arm *last = nullptr;
     FOR_EACH (const Comparison, each, analysis->comparisons) {
         const Arm *arm = each->arm;
-        if (each->axis != AXIS_PYTHON || each->is_unlike ||
+        if (each->axis != AXIS_PYTHON || each->is_superseded ||
             (last && g_str_equal(last->scenario, arm->scenario) &&
              g_str_equal(last->python, arm->python)))
             continue;
@@ -63,7 +63,7 @@ static void conclude_pythons(const Analysis *analysis, GPtrArray *sentences)
 static gboolean compares_pythons(const Analysis *analysis)
 {
     FOR_EACH (const Comparison, each, analysis->comparisons)
-        if (each->axis == AXIS_PYTHON && !each->is_unlike)
+        if (each->axis == AXIS_PYTHON)
             return TRUE;
     return FALSE;
 }

@@ -147,8 +147,8 @@ static const char *python_of_arm(gconstpointer arm)
 static const char *base_python(gconstpointer item)
 {
     const Comparison *comparison = item;
-    return comparison->axis == AXIS_PYTHON && !comparison->is_unlike ? comparison->base->python
-                                                                     : nullptr;
+    return comparison->axis == AXIS_PYTHON && !comparison->is_superseded ? comparison->base->python
+                                                                         : nullptr;
 }
 
 static const char *compared_python(gconstpointer comparison)

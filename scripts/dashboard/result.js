@@ -27,7 +27,8 @@ function buildCard({ builds }) {
 }
 
 function scenarioSections(detail, path) {
-  const comparisons = detail.comparisons.filter((each) => !each.unlike).map((each) =>
+  const hasStock = detail.arms.some((arm) => arm.strategy === "stock");
+  const comparisons = detail.comparisons.filter((each) => !(each.unlike && hasStock)).map((each) =>
     ({ ...each, subject: detail.arms[each.arm_index], reference: detail.arms[each.base_index] }));
   const descriptions = new Map(Object.entries(detail.facts.scenarios));
   const measured = detail.arms.filter((arm) => arm.status === "ok");

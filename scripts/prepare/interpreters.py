@@ -72,7 +72,9 @@ class Interpreter:
     def headers(self) -> Path | None:
         # sysconfig's paths are those of the build, which may since have been moved.
         beside = self.stdlib.parents[1] / "include" / f"python3.{self.minor}{self.abi}"
-        places = [self.stdlib.parent / "Include"] if self.build_folder else [beside, Path(self.include)]
+        places = (
+            [self.stdlib.parent / "Include"] if self.build_folder else [beside, Path(self.include)]
+        )
         return next((p for p in places if (p / "Python.h").is_file()), None)
 
     @cached_property
@@ -129,7 +131,9 @@ def _locate(text: str) -> Path:
         inside = [path / name for name in ("bin/python3", "bin/python", "python", "python.exe")]
         path = next((p for p in inside if p.is_file()), path)
     if path.is_dir():
-        raise BadInput(f"{text} is a folder with no bin/python: name a venv, a build folder or an executable")
+        raise BadInput(
+            f"{text} is a folder with no bin/python: name a venv, a build folder or an executable"
+        )
     if not path.is_file():
         raise BadInput(f"no Python at {text}: give a path, a venv, or a version such as 3.13")
     if not os.access(path, os.R_OK | os.X_OK):

@@ -1,7 +1,7 @@
 """The study's experiments. Each makes one run, and yields its figures by name.
 
-A figure is a median of paired rounds, from startbench's --json. It is a percentage of a start, since
-the host's speed drifts between runs; only one whose name ends in "ms" is a time.
+A figure is a median of paired rounds, from startbench's --json. It is a percentage of a start,
+since the host's speed drifts between runs; only one whose name ends in "ms" is a time.
 """
 
 import itertools

@@ -30,7 +30,7 @@ def versions() -> dict[str, str]:
 
 @functools.cache
 def with_tools(name: str, scratch: Path) -> Path:
-    """The python of a venv that has a copy of each tool, without extension modules or .pth files."""
+    """The python of a venv with a copy of each tool, without extension modules or .pth files."""
     venv = scratch / name.replace(":", "-")
     client.execute(executable(name), "-B", "-m", "venv", "--without-pip", venv)
     (packages,) = venv.glob("lib/*/site-packages")

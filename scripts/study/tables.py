@@ -37,7 +37,9 @@ def tools() -> str:
         ]
         for tool in TOOLS
     ]
-    return pages.table(["", "conda-forge's 3.11", "its 3.13", "pyenv's 3.13 against its 3.11"], rows)
+    return pages.table(
+        ["", "conda-forge's 3.11", "its 3.13", "pyenv's 3.13 against its 3.11"], rows
+    )
 
 
 def builds() -> str:
@@ -68,7 +70,9 @@ def real() -> str:
         "": "**in all**",
     }
     columns = [f"{link} {kind}" for link in LINKS for kind in ("real", "emulated")]
-    cells = [[label, *_changes(figure("real", c + key) for c in columns)] for key, label in rows.items()]
+    cells = [
+        [label, *_changes(figure("real", c + key) for c in columns)] for key, label in rows.items()
+    ]
     return pages.table(["saved", "PIE: real", "emulated", "not PIE: real", "emulated"], cells)
 
 
@@ -96,7 +100,9 @@ def steps() -> str:
     wholes = [against(f"conda:{new}", f"conda:{old}") for old, new in STEPS]
     shown = [sum(s.value for s in data.stages(new).values() if s.stands_out) for _, new in STEPS]
     rows = [[name, *(cell(data.stages(new)[name]) for _, new in STEPS)] for name in stage_names()]
-    rows.append(["unexplained", *(f"{w.value - s:+.1f}" for w, s in zip(wholes, shown, strict=True))])
+    rows.append(
+        ["unexplained", *(f"{w.value - s:+.1f}" for w, s in zip(wholes, shown, strict=True))]
+    )
     rows.append(["**whole**", *(f"**{whole:+.1f}**" for whole in wholes)])
     return pages.table(["stage", *(f"{old} to {new}" for old, new in STEPS)], rows)
 

@@ -29,7 +29,9 @@ def _strategy_cells(name: str) -> dict[str, str]:
     options = [f"--contrast={each}" for each in contrasts]
     found = client.summary("show", *options, CITED / f"{name}.json")["contrasts"]
     return {
-        arm: f"{f['median'] / 1e6:.0f} ms" if arm == "pyc" else client.change(f | {"ratio": f["median"]})
+        arm: f"{f['median'] / 1e6:.0f} ms"
+        if arm == "pyc"
+        else client.change(f | {"ratio": f["median"]})
         for arm, f in zip(arms, found, strict=True)
     }
 

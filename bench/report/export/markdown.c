@@ -72,7 +72,7 @@ static void append_comparisons(const Export *export, GString *out)
                     "| arm | against | metric | base | new | change | 95% interval | verdict |\n"
                     "| --- | --- | --- | ---: | ---: | ---: | --- | --- |\n");
     FOR_EACH (const Comparison, each, export->analysis->comparisons) {
-        if (each->is_unlike)
+        if (each->is_superseded)
             continue;
         add_text(out, export_name(export, each->arm));
         add_text(out, export_name(export, each->base));
