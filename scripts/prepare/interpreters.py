@@ -103,7 +103,7 @@ def is_script(path: Path) -> bool:
 
 def _loader_path(first: Path) -> dict[str, str]:
     folders = [str(first), *filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":"))]
-    return {"LD_LIBRARY_PATH": ":".join(dict.fromkeys(map(os.path.abspath, folders)))}
+    return {"LD_LIBRARY_PATH": ":".join(dict.fromkeys(os.path.abspath(each) for each in folders))}
 
 
 def _ask(path: Path) -> str:
