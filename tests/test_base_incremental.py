@@ -72,3 +72,33 @@ def test_a_missing_dependency_on_a_product_gets_a_whole_build(sanitized, gate):
     commit(sanitized.folder, {"Makefile": f"{rules}common.txt: common.src\n\tcp $< $@\n"})
     write(sanitized.folder, {"common.src": f"{HUNGRY}\n"})
     assert gate(1) == ["a.py", "b.py"] * 2
+
+
+SIZED = "where.py: a.in\n\techo \"data = b'x' * $(SIZE)\" > $@\n"
+GENERATED = "include flags.mk\nflags.mk: size\n\tsed 's/^/SIZE = /' $< > $@\n"
+STEERING = {
+    "a flag": ({"Makefile": f"{SIZED}SIZE = 1"}, {"Makefile": f"{SIZED}SIZE = 50000000"}),
+    "a file that make asks for": ({"Makefile": f"{SIZED}SIZE := $(shell cat size)"}, {}),
+    "a generated Makefile": ({"Makefile": SIZED + GENERATED}, {}),
+    "a file that shadows another": (
+        {"Makefile": "where.py: a.in\n\tcat local/a.in > $@ || cat a.in > $@\n", "local/b": ""},
+        {"local/a.in": HUNGRY},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", STEERING)
+def test_a_change_that_make_would_miss_is_built(sanitized, gate, case):
+    before, after = STEERING[case]
+    commit(sanitized.folder, {"size": "1", ".gitignore": "*.py\n*.mk"} | before)
+    write(sanitized.folder, after or {"size": "50000000"})
+    gate(1)
+
+
+def test_a_link_that_leads_elsewhere_is_followed(sanitized, gate):
+    link = sanitized.folder / "a.in"
+    write(sanitized.folder, {"fat": f"{HUNGRY}\n", "thin": "\n"})
+    link.unlink(), link.symlink_to("thin")
+    commit(sanitized.folder, {})
+    link.unlink(), link.symlink_to("fat")
+    gate(1)

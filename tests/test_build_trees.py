@@ -93,14 +93,15 @@ def test_a_driver_that_does_not_compile_against_an_alpha_is_skipped(startbench, 
     assert "lies between two releases" in arms_by(result)["pyc"]["reason"]
 
 
-def test_a_tree_that_is_out_of_date_gets_no_drivers(startbench, inside):
-    header = inside / "Include/object.h"
-    status = header.stat()
-    header.touch()
+@pytest.mark.parametrize("edited", ["Include/object.h", "pyconfig.h", "Lib/site.py"])
+def test_a_tree_that_is_out_of_date_gets_no_drivers(startbench, inside, edited):
+    file = inside / edited
+    status = file.stat()
+    file.touch()
     try:
         arms = arms_by(startbench.result("run", "-p", inside, "bare"))
     finally:
-        os.utime(header, ns=(status.st_atime_ns, status.st_mtime_ns))
+        os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert arms["stock"]["status"] == "ok" and "run make" in arms["pyc"]["reason"]
 
 

@@ -89,6 +89,8 @@ def build(order: Order, tools: Toolchain) -> dict[str, object]:
     identity = tools.identity
     executable, *arguments = order.command
     given = modules.read(order.modules, order.optimize, tools.python)
+    if tools.python.build_folder:
+        tools.check_is_built_from([module.file for module in given if module.frozen_by_cpython])
     zipped = archive.pack([m for m in given if m.place == "zip"], arguments, tools)
     unzipped = [i for i, m in enumerate(given) if m.place == "zip" and m not in zipped.modules]
     for index in unzipped:

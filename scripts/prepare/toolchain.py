@@ -74,7 +74,8 @@ class Toolchain:
             )
         include = ["-I", str(self.python.headers), "-iquote", str(DRIVERS)]
         if self.python.build_folder:
-            self._check_is_up_to_date(self.python.headers)
+            configuration = self.python.build_folder / "pyconfig.h"
+            self.check_is_built_from([configuration, *self.python.headers.rglob("*.h")])
             include += ["-I", str(self.python.build_folder)]  # for pyconfig.h
         return [
             *command,
@@ -86,11 +87,12 @@ class Toolchain:
             *include,
         ]
 
-    def _check_is_up_to_date(self, headers: Path) -> None:
+    def check_is_built_from(self, files: list[Path]) -> None:
+        """Of a build tree, whose files may have been edited since."""
         built = (self.python.libpython or self.python.real).stat().st_mtime
-        for header in headers.rglob("*.h"):
-            if header.stat().st_mtime > built:
-                raise ArmSkipped(f"{header.name} is newer than {self.python.label}: run make")
+        for file in files:
+            if file.stat().st_mtime > built:
+                raise ArmSkipped(f"{file.name} is newer than {self.python.label}: run make")
 
     @cached_property
     def emit_identity(self) -> str:

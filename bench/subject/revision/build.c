@@ -9,7 +9,7 @@
 #include "guard.h"
 #include "recipe.h"
 #include "relocate.h"
-#include "seed.h"
+#include "stale.h"
 
 #include <unistd.h>
 
@@ -116,33 +116,15 @@ static gboolean refuse_reading_changes(const Sides *sides, const Side *side, GEr
     return TRUE;
 }
 
-static gboolean check_seeded(const Seed *seed, const Side *side, const GError *failure,
-                             GError **error)
+/* Sets what the side's build did. */
+static gboolean run_command(const Sides *sides, Side *side, GError **error)
 {
-    const char *overlooked = failure ? nullptr : seed_overlooked_file(seed, side);
-    if (!failure && !overlooked)
-        return TRUE;
-    seed_forbid(side);
-    g_set_error(error, STARTBENCH_ERROR, BUILD_NEEDS_FRESH_COPY,
-                "that build %s%s; starting from nothing",
-                failure ? "failed" : "did not redo all that reads ", failure ? "" : overlooked);
-    return FALSE;
-}
-
-static gboolean run_build(const Sides *sides, Side *side, GError **error)
-{
-    g_autoptr(Seed) seed = seed_plant(sides, side);
-    git_refresh_index(side->root);
     g_autoptr(Launch) launch = build_launch(sides, side, error);
     Confinement confinement = {.sides = sides, .side = side};
     WatchSettings settings = {.syscalls = SYSCALLS_NO_STATS, .guard = guard_for(&confinement)};
     g_autoptr(Watch) watch = launch ? watch_new(&settings, error) : nullptr;
     if (!watch)
         return FALSE;
-    g_autofree char *step =
-        g_strconcat("building ", side->label, seed ? ", from an earlier build" : "", nullptr);
-    if (sides->request->announce)
-        sides->request->announce(step);
     g_autoptr(GError) failure = nullptr;
     launcher_run(watch_launcher(watch), launch, &(LaunchReply){}, &failure);
     footprint_free(side->build);
@@ -154,15 +136,52 @@ static gboolean run_build(const Sides *sides, Side *side, GError **error)
                     "in %s, --build was stopped before it could write %s: it may change no Python "
                     "installation and nothing in your checkout. Give each side a venv:\n%s",
                     side->label, watch_forbidden(watch), recipe);
-    if (seed && !interrupt_signal() && !check_seeded(seed, side, failure, error))
-        return FALSE;
     if (failure)
         return FAIL(error,
                     "in %s, --build %s\nA build runs with no venv active, and without what git "
                     "ignores. Each side can make its own:\n%s",
                     side->label, failure->message, recipe);
-    if (seed)
-        seed_pass_on(seed, side);
+    return TRUE;
+}
+
+/* Why the side must be built from nothing after all, or nullptr. Free it. */
+static char *grow_from_seed(const Sides *sides, Side *side, const Seed *seed)
+{
+    if (!run_command(sides, side, nullptr))
+        return g_strdup("that failed");
+    g_autoptr(Footprint) idle = side->build;
+    side->build = footprint_new();
+    char *reason = stale_by_steering(seed, side, idle);
+    if (reason)
+        return reason;
+    seed_renew_edited(seed, side);
+    if (!run_command(sides, side, nullptr))
+        return g_strdup("that failed");
+    footprint_merge(side->build, idle);
+    reason = stale_after_build(seed, side, idle);
+    seed_pass_on(seed, side);
+    return reason;
+}
+
+static gboolean run_build(const Sides *sides, Side *side, GError **error)
+{
+    g_autoptr(Seed) seed = seed_plant(sides, side);
+    git_refresh_index(side->root);
+    g_autofree char *step =
+        g_strconcat("building ", side->label, seed ? ", from an earlier build" : "", nullptr);
+    if (sides->request->announce)
+        sides->request->announce(step);
+    if (!seed && !run_command(sides, side, error))
+        return FALSE;
+    g_autofree char *reason = seed ? grow_from_seed(sides, side, seed) : nullptr;
+    if (reason && interrupt_signal())
+        return FAIL(error, "in %s, --build was interrupted", side->label);
+    if (reason) {
+        seed_forbid(side);
+        g_set_error(error, STARTBENCH_ERROR, BUILD_NEEDS_FRESH_COPY, "%s; starting from nothing",
+                    reason);
+        return FALSE;
+    }
     built_record(side);
     seed_offer(sides, side);
     return TRUE;

@@ -9,18 +9,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-struct Seed {
-    Side earlier; /* one that this has claimed, if it is not the other side */
-    const Side *from;
-    GPtrArray *changed; /* sources that are not as they were for its build */
-};
-
 void seed_free(Seed *seed)
 {
     if (seed->earlier.entry)
         cache_unclaim(seed->earlier.entry);
     side_clear(&seed->earlier);
-    g_ptr_array_unref(seed->changed);
+    g_ptr_array_unref(seed->edited);
     g_free(seed);
 }
 
@@ -100,52 +94,65 @@ static void take_time(const char *model, const char *path)
                   AT_SYMLINK_NOFOLLOW);
 }
 
-/* Sorts the seed's files into products, and sources that are the same or have changed. */
-static void sort_files(Seed *seed, const Side *side, GPtrArray *products, GHashTable *same)
+/* Whether the seed's build would have seen that a file of this name has come or gone. */
+static gboolean would_notice(const Side *from, const char *file)
 {
-    g_autoptr(GHashTable) stamps = tree_stamps(seed->from->root);
-    g_autoptr(GPtrArray) files = string_set_sorted(stamps);
-    FOR_EACH (const char, file, files) {
-        g_autofree char *theirs = side_path(seed->from, file), *ours = side_path(side, file);
-        if (g_file_test(ours, G_FILE_TEST_IS_DIR))
-            continue;
-        if (files_are_equal(theirs, ours))
-            g_hash_table_add(same, g_strdup(file));
-        else if (g_hash_table_contains(seed->from->files, file) ||
-                 g_file_test(ours, G_FILE_TEST_EXISTS))
-            g_ptr_array_add(seed->changed, g_strdup(file));
-        else
-            g_ptr_array_add(products, g_strdup(file));
-    }
+    g_autofree char *path = side_path(from, file), *folder = g_path_get_dirname(path);
+    while (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        *strrchr(folder, '/') = '\0';
+    return footprint_has(from->build, path, USE_CONSULTED) ||
+           footprint_has(from->build, folder, USE_LISTED);
 }
 
-static void date_sources(const Seed *seed, const Side *side, GHashTable *same)
+/* make and ninja follow the content of regular files alone. Returns FALSE for any other difference
+ * that could matter. */
+static gboolean sort_file(Seed *seed, const Side *side, const char *file, GPtrArray *products)
 {
-    g_autoptr(GHashTable) stamps = tree_stamps(side->root);
-    g_autoptr(GPtrArray) files = string_set_sorted(stamps);
-    FOR_EACH (const char, file, files) {
-        g_autofree char *theirs = side_path(seed->from, file), *ours = side_path(side, file);
-        if (g_hash_table_contains(same, file))
-            take_time(theirs, ours);
-        else
-            utimensat(AT_FDCWD, ours, nullptr, AT_SYMLINK_NOFOLLOW);
+    g_autofree char *theirs = side_path(seed->from, file), *ours = side_path(side, file);
+    struct stat before, now;
+    gboolean was_there = lstat(theirs, &before) == 0, is_there = lstat(ours, &now) == 0;
+    if (was_there && !is_there && !g_hash_table_contains(seed->from->files, file)) {
+        g_ptr_array_add(products, (char *)file);
+        return TRUE;
     }
+    if (!was_there || !is_there)
+        return !would_notice(seed->from, file);
+    if ((before.st_mode ^ now.st_mode) & (S_IFMT | S_IXUSR))
+        return FALSE;
+    if (S_ISLNK(now.st_mode)) {
+        g_autofree char *old_target = g_file_read_link(theirs, nullptr),
+                        *target = g_file_read_link(ours, nullptr);
+        return g_strcmp0(old_target, target) == 0;
+    }
+    if (S_ISREG(now.st_mode) && !files_are_equal(theirs, ours))
+        g_ptr_array_add(seed->edited, g_strdup(file));
+    return TRUE;
 }
 
 Seed *seed_plant(const Sides *sides, const Side *side)
 {
     g_autofree char *ban = mark_of_ban(side);
     g_autoptr(Seed) seed = g_new0(Seed, 1);
-    seed->changed = g_ptr_array_new_with_free_func(g_free);
+    seed->edited = g_ptr_array_new_with_free_func(g_free);
     seed->from =
         g_file_test(ban, G_FILE_TEST_EXISTS) ? nullptr : choose(sides, side, &seed->earlier);
     if (!seed->from || !is_incremental(seed->from) ||
         strlen(seed->from->parent) != strlen(side->parent))
         return nullptr;
-    g_autoptr(GPtrArray) products = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) same = string_set_new();
-    sort_files(seed, side, products, same);
-    date_sources(seed, side, same);
+    g_autoptr(GHashTable) in_seed = tree_stamps(seed->from->root),
+                          in_side = tree_stamps(side->root);
+    g_autoptr(GPtrArray) files = string_set_sorted(in_seed), sources = string_set_sorted(in_side);
+    g_autoptr(GPtrArray) products = g_ptr_array_new();
+    FOR_EACH (char, file, sources)
+        if (!g_hash_table_contains(in_seed, file))
+            g_ptr_array_add(files, file);
+    FOR_EACH (const char, file, files)
+        if (!sort_file(seed, side, file, products))
+            return nullptr;
+    FOR_EACH (const char, file, sources) {
+        g_autofree char *theirs = side_path(seed->from, file), *ours = side_path(side, file);
+        take_time(theirs, ours);
+    }
     FOR_EACH (const char, file, products) {
         g_autofree char *copy = side_path(side, file);
         if (!copy_product(seed->from, side, file))
@@ -154,43 +161,15 @@ Seed *seed_plant(const Sides *sides, const Side *side)
     return g_steal_pointer(&seed);
 }
 
-static gboolean is_read_less(const Seed *seed, const Side *side, const char *file)
+void seed_renew_edited(const Seed *seed, const Side *side)
 {
-    g_autofree char *theirs = side_path(seed->from, file), *ours = side_path(side, file);
-    return footprint_readings(side->build, ours) < footprint_readings(seed->from->build, theirs);
-}
-
-/* Whether the build gave a product other content than that which it was planted with. */
-static gboolean has_changed(const Seed *seed, const Side *side, const char *file)
-{
-    g_autofree char *theirs = side_path(seed->from, file), *ours = side_path(side, file);
-    g_autoptr(GBytes) before = file_bytes_replacing(theirs, seed->from->parent, side->parent),
-                      now = file_bytes(ours);
-    return before && now && !g_bytes_equal(before, now);
-}
-
-/* CPython's build runs its scripts on the interpreter that it has just made, which imports from
- * Lib. */
-static gboolean only_ran_scripts(const Seed *seed, const char *file)
-{
-    g_autofree char *theirs = side_path(seed->from, file);
-    return g_str_has_prefix(file, "Lib/") &&
-           footprint_has(seed->from->build, theirs, USE_COMPILED) &&
-           footprint_find_named(seed->from->build, "pybuilddir.txt", USE_WRITTEN);
-}
-
-const char *seed_overlooked_file(const Seed *seed, const Side *side)
-{
-    FOR_EACH (const char, file, seed->changed)
-        if (is_read_less(seed, side, file) && !only_ran_scripts(seed, file))
-            return file;
-    g_autoptr(GPtrArray) written = footprint_paths(side->build, USE_WRITTEN);
-    FOR_EACH (const char, path, written) {
-        const char *file = path_under(path, side->root);
-        if (file && is_read_less(seed, side, file) && has_changed(seed, side, file))
-            return file;
+    /* A file's own time comes from a coarse clock, by which the last product could be as new. */
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    FOR_EACH (const char, file, seed->edited) {
+        g_autofree char *path = side_path(side, file);
+        utimensat(AT_FDCWD, path, (struct timespec[]){now, now}, AT_SYMLINK_NOFOLLOW);
     }
-    return nullptr;
 }
 
 void seed_pass_on(const Seed *seed, Side *side)

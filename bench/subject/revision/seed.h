@@ -1,10 +1,18 @@
 /* Starts a side's build from what the build of another revision made, so that make or ninja redoes
- * only what has changed. */
+ * only what has changed.
+ *
+ * The build runs twice. At first every source looks as old as it was for the seed, so there is
+ * nothing to do, and whatever is read all the same steers the build, as a Makefile does. Then the
+ * edited sources are made new. */
 #pragma once
 
 #include "sides.h"
 
-typedef struct Seed Seed;
+typedef struct {
+    Side earlier; /* one that this has claimed, if it is not the other side */
+    const Side *from;
+    GPtrArray *edited; /* regular files whose content alone differs from the seed's */
+} Seed;
 
 /* Copies the products of the other side, or else of the last build with the same command, into a
  * side that is about to be built. nullptr if neither will do. */
@@ -12,9 +20,7 @@ Seed *seed_plant(const Sides *sides, const Side *side);
 void seed_free(Seed *seed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Seed, seed_free)
 
-/* A changed source or product that the side's build read less often than the seed's did, or
- * nullptr. A rule then lacks a dependency, or a stamp has kept a step from running again. */
-const char *seed_overlooked_file(const Seed *seed, const Side *side);
+void seed_renew_edited(const Seed *seed, const Side *side);
 /* Adds what the seed's build did to what the side's did. */
 void seed_pass_on(const Seed *seed, Side *side);
 
