@@ -85,7 +85,9 @@ char *stale_after_build(const Seed *seed, const Side *side, const Footprint *idl
     g_autoptr(GPtrArray) written = footprint_paths(side->build, USE_WRITTEN);
     FOR_EACH (const char, path, written) {
         const char *file = path_under(path, side->root);
-        char *reason = file ? stale_by_product(seed, side, idle, file) : nullptr;
+        /* Python itself sees to it that bytecode follows its source. */
+        char *reason =
+            file && !path_is_bytecode(file) ? stale_by_product(seed, side, idle, file) : nullptr;
         if (reason)
             return reason;
     }
