@@ -13,7 +13,6 @@
 
 #if PYTHON_AT_LEAST(11)
 PyAPI_DATA(const struct _frozen *) _PyImport_FrozenBootstrap;
-PyAPI_DATA(const struct _frozen *) _PyImport_FrozenStdlib;
 #endif
 
 /* It was removed and brought back, each time between two releases. */
@@ -32,22 +31,6 @@ static inline void compat_replace_frozen(PyConfig *config, const struct _frozen 
 #if PYTHON_AT_LEAST(11)
     config->use_frozen_modules = 0;
     _PyImport_FrozenBootstrap = table;
-#endif
-}
-
-/* Has 3.12 unmarshal the byte arrays that it ships beside its deep-frozen objects. */
-static inline void compat_forget_deep_frozen()
-{
-#if PY_MINOR_VERSION == 12
-    const struct _frozen **tables[] = {&_PyImport_FrozenBootstrap, &_PyImport_FrozenStdlib};
-    static struct _frozen copies[2][64];
-    for (int t = 0; t < 2; t++) {
-        for (int i = 0; (*tables[t])[i].name; i++) {
-            copies[t][i] = (*tables[t])[i];
-            copies[t][i].get_code = nullptr;
-        }
-        *tables[t] = copies[t];
-    }
 #endif
 }
 

@@ -5,6 +5,7 @@ from .data import against, figure
 from .experiments import FAMILIES
 from .interpreters import DEBIAN, SERIES, TOOLS
 from .measure import RUNS
+from .yardstick import LINKS
 
 UNMARSHAL, EXEC, CORE = "unmarshalling modules", "exec and dynamic loading", "core initialization"
 
@@ -50,21 +51,26 @@ def builds_text() -> str:
 
 
 def real_text() -> str:
-    def share(link: str) -> float:
-        return 100 * figure("real", f"{link} emulated").value / figure("real", f"{link} real").value
+    def shares(*effects: str) -> str:
+        def total(column: str) -> float:
+            return sum(figure("real", f"{column}{effect}").value for effect in effects)
+
+        return " and ".join(f"{total(f'{k} emulated') / total(f'{k} real'):.0%}" for k in LINKS)
 
     gross, net = (figure("real", key).value for key in ("pie real imports", "pie real"))
-    claim(0 < net < gross, "deep-freeze saves less than it spares the imports")
+    claim(0 < net < gross / 2, "deep-freeze gives back most of what it spares the imports")
     return f"""In a position-independent executable, deep-freeze takes {gross:.1f}% of the start off the
-        imports, and has to give back all but {net:.1f}%: its objects must be relocated and readied, used or
-        not. The emulation saves {share("pie"):.0f}% of what the real thing does there, and
-        {share("fixed"):.0f}% in the other executable."""
+        imports, and gives back all but {net:.1f}%: its objects must be relocated and readied, used or not.
+
+        In the two executables, the emulation has {shares(" imports")} of the real gain in the imports, and
+        {shares(" exec", " core")} of the real cost before them. What is left of the two is small, and the
+        runs differ by as much, so its {shares("")} of the real net saving are rough."""
 
 
 def freezing_text() -> str:
     shipped, best = (-figure("freezing", f"deepfreeze-{key}").value for key in ("all", "core"))
     return f"""So deep-freeze as 3.12 had it would take about {shipped:.0f}% off the start of 3.13, and one
-        that readied only what is used about {best:.0f}%."""
+        that readied only what is used about {best:.0f}%. The first is as rough as the net saving above."""
 
 
 def diagnosis() -> str:

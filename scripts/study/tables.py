@@ -38,7 +38,7 @@ def tools() -> str:
         for tool in TOOLS
     ]
     return pages.table(
-        ["", "conda-forge's 3.11", "its 3.13", "pyenv's 3.13 against its 3.11"], rows
+        ["", "conda-forge's 3.11", "its 3.13 against that", "pyenv's 3.13 against its 3.11"], rows
     )
 
 

@@ -44,8 +44,8 @@ def _tools() -> str:
     headings = [name.removeprefix("tools/").replace("-", ", ") for name in names]
     result = data.stored(names[0])
     setting = f"""The change against `pyc`, with its 95% interval, for `python -m TOOL --version` on
-        conda-forge's {next(iter(result["pythons"]))}, on {pages.describe_host(result)}.
-        `make study STEPS="strategies page"` measures it."""
+        conda-forge's {next(iter(result["pythons"]))}, on {pages.describe_host(result)}, with
+        startbench {result["startbench"]}.         `make study STEPS="strategies page"` measures it."""
     return f"{pages.paragraph(setting)}\n\n{pages.table(['', *headings], rows)}"
 
 

@@ -37,7 +37,7 @@ static GHashTable *expected_arrivals(const Trace *stock, const GPtrArray *module
     if (!modules)
         return expected;
     FOR_EACH (const PlacedModule, module, modules) {
-        Place place = module->place == PLACE_NATIVE_BYTES ? PLACE_FROZEN : module->place;
+        Place place = module->place;
         if (place != PLACE_AS_STOCK)
             expect(expected, module->name, module->file, place_names[place]);
     }

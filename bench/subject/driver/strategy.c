@@ -5,13 +5,8 @@ enum {
 };
 
 const char *const place_names[PLACES] = {
-    [PLACE_PYC] = "pyc",
-    [PLACE_SOURCE] = "source",
-    [PLACE_ZIP] = "zip",
-    [PLACE_FROZEN] = "frozen",
-    [PLACE_STATIC] = "static",
-    [PLACE_AS_STOCK] = "as stock",
-    [PLACE_NATIVE_BYTES] = "native bytes",
+    [PLACE_PYC] = "pyc",       [PLACE_SOURCE] = "source", [PLACE_ZIP] = "zip",
+    [PLACE_FROZEN] = "frozen", [PLACE_STATIC] = "static", [PLACE_AS_STOCK] = "as stock",
 };
 
 /* Beside the import bootstrap, and without the few tiny modules that it froze for its own tests. */
@@ -42,13 +37,6 @@ static gboolean has_known_layout(const Interpreter *python, GError **error)
         python->minor > NEWEST_KNOWN_LAYOUT)
         return FAIL(error, "the object layout of %s is not one that startbench knows",
                     python->label);
-    return TRUE;
-}
-
-static gboolean has_both_forms(const Interpreter *python, GError **error)
-{
-    if (python->minor != 12)
-        return FAIL(error, "only 3.12 holds its frozen modules both deep-frozen and marshalled");
     return TRUE;
 }
 
@@ -142,14 +130,6 @@ const Strategy strategy_table[] = {
         .modules = PLACE_AS_STOCK,
         .bootstrap = PLACE_AS_STOCK,
         .is_core_only = TRUE,
-    },
-    {
-        .name = "native-bytes",
-        .source = "native_bytes.c",
-        .modules = PLACE_NATIVE_BYTES,
-        .bootstrap = PLACE_NATIVE_BYTES,
-        .is_core_only = TRUE,
-        .requires = has_both_forms,
     },
     {0},
 };

@@ -10,8 +10,7 @@ typedef enum {
     PLACE_ZIP,
     PLACE_FROZEN,
     PLACE_STATIC,
-    PLACE_AS_STOCK,     /* from the interpreter's own tables, or by the program's own loader */
-    PLACE_NATIVE_BYTES, /* unmarshalled from the interpreter's own tables */
+    PLACE_AS_STOCK, /* from the interpreter's own tables, or by the program's own loader */
     PLACES,
 } Place;
 
