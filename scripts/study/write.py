@@ -45,7 +45,7 @@ def _tools() -> str:
     result = data.stored(names[0])
     setting = f"""The change against `pyc`, with its 95% interval, for `python -m TOOL --version` on
         conda-forge's {next(iter(result["pythons"]))}, on {pages.describe_host(result)}, with
-        startbench {result["startbench"]}.         `make study STEPS="strategies page"` measures it."""
+        startbench {result["startbench"]}. `make study STEPS="strategies page"` measures it."""
     return f"{pages.paragraph(setting)}\n\n{pages.table(['', *headings], rows)}"
 
 
