@@ -90,8 +90,8 @@ def test_an_edit_rebuilds_what_it_touches_and_nothing_else(startbench, python, t
     file.write_text("VALUE = 'other'\n")
     os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
     result = startbench.result("run", *options)
-    # Its bytecode, its object file, and the two drivers.
-    assert result["cache_entries_made"] == 4
+    # Its bytecode, its object file, the image that holds that, and the two drivers.
+    assert result["cache_entries_made"] == 5
     for arm in result["arms"]:
         assert by_hand(arm, arm["command"]) == b"other\n"
 
