@@ -24,10 +24,11 @@ PIECES = [
 def read(tmp_path_factory):
     """Gives the arguments with which a scenario file would be started."""
     file = tmp_path_factory.mktemp("scenario") / "mine.py"
+    python = SimpleNamespace(executable=SYSTEM_PYTHON, environment={})
 
     def arguments(content):
         file.write_bytes(content)
-        start = scenarios.load(file).start(SimpleNamespace(executable=SYSTEM_PYTHON), None)
+        start = scenarios.load(file).start(python, None)
         return [word.replace(str(file), "FILE") for word in start.arguments[1:]]
 
     return arguments

@@ -47,7 +47,8 @@ static const char *reason_for(int number)
         return "this user may not use perf_event_open, which 'sudo sysctl "
                "kernel.perf_event_paranoid=1' allows";
     if (number == EPERM)
-        return "perf_event_open is forbidden here, as in a container that was started without "
+        return "this user may not use perf_event_open here, as in a container that was started "
+               "without "
                "'--cap-add PERFMON'";
     if (number == ENOENT || number == EOPNOTSUPP || number == ENODEV)
         return "this host has no such hardware counter, as is usual in a virtual machine";
