@@ -255,7 +255,7 @@ def test_the_memory_of_workers_under_a_fork_server_counts(startbench, tmp_path):
     text += "    worker = context.Process(target=exec, args=[{!r}])\n"
     text += "    worker.start()\n    worker.join()\n"
     write(tmp_path, {"a/main.py": text.format(""), "b/main.py": text.format(HUNGRY)})
-    startbench("check", *MEMORY, "--budget=5", *SIDES, status=1)
+    startbench("check", *MEMORY, "--rounds=14", *SIDES, status=1)
 
 
 def test_what_a_program_compiles_in_its_own_way_is_its_own_work(sanitized, tmp_path):
