@@ -43,6 +43,8 @@ static json_t *comparison_json(const Comparison *comparison)
     json_set_boolean(object, "paired", comparison->paired);
     if (comparison->is_unlike)
         json_set_boolean(object, "unlike", TRUE);
+    if (comparison->is_superseded)
+        json_set_boolean(object, "superseded", TRUE);
     if (comparison->is_shared)
         json_set_boolean(object, "shared", TRUE);
     if (comparison->difference.count) {

@@ -3,16 +3,6 @@
 #include "cache.h"
 #include "script.h"
 
-/* The system's own comes first, because python3 on PATH may be a slow shim. */
-static const char *own_python()
-{
-    const char *chosen = g_getenv("STARTBENCH_PYTHON");
-    if (chosen && *chosen)
-        return chosen;
-    return g_file_test("/usr/bin/python3", G_FILE_TEST_IS_EXECUTABLE) ? "/usr/bin/python3"
-                                                                      : "python3";
-}
-
 /* Adds the cache to the request. Decref the answer. */
 static json_t *call(const char *verb, json_t *request, GError **error)
 {
@@ -24,7 +14,7 @@ static json_t *call(const char *verb, json_t *request, GError **error)
         return nullptr;
     }
     json_set_text(request, "cache", cache);
-    g_autoptr(json_t) answer = script_call(own_python(), "prepare", verb, request, error);
+    g_autoptr(json_t) answer = script_call(script_python(), "prepare", verb, request, error);
     cache_count_made(json_integer_value(json_object_get(answer, "entries_made")));
     return g_steal_pointer(&answer);
 }

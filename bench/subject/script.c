@@ -7,6 +7,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* The system's own comes first, because python3 on PATH may be a slow shim. */
+const char *script_python()
+{
+    const char *chosen = g_getenv("STARTBENCH_PYTHON");
+    if (chosen && *chosen)
+        return chosen;
+    return g_file_test("/usr/bin/python3", G_FILE_TEST_IS_EXECUTABLE) ? "/usr/bin/python3"
+                                                                      : "python3";
+}
+
 static GString *run(const char *python, const char *name, const char *verb, const json_t *request,
                     GError **error)
 {

@@ -3,6 +3,9 @@
 
 #include "../json.h"
 
+/* The interpreter for the scripts that do not need the measured one. */
+const char *script_python();
+
 /* Runs scripts/NAME on that interpreter. The error that an answer holds becomes ours. Decref it. */
 json_t *script_call(const char *python, const char *name, const char *verb, const json_t *request,
                     GError **error);

@@ -27,8 +27,7 @@ function buildCard({ builds }) {
 }
 
 function scenarioSections(detail, path) {
-  const hasStock = detail.arms.some((arm) => arm.strategy === "stock");
-  const comparisons = detail.comparisons.filter((each) => !(each.unlike && hasStock)).map((each) =>
+  const comparisons = detail.comparisons.filter((each) => !each.superseded).map((each) =>
     ({ ...each, subject: detail.arms[each.arm_index], reference: detail.arms[each.base_index] }));
   const descriptions = new Map(Object.entries(detail.facts.scenarios));
   const measured = detail.arms.filter((arm) => arm.status === "ok");

@@ -172,7 +172,7 @@ static void on_access(Watch *watch, GPid id, Access access)
         access.use = USE_MISSING;
     }
     Task *task = task_of(watch, id);
-    if ((access.use & USE_READ) && !task->is_git)
+    if (watch->settings.counts_readings && (access.use & USE_READ) && !task->is_git)
         footprint_set_readings(watch->footprint, access.path,
                                footprint_readings(watch->footprint, access.path) + 1);
     if ((access.use & USE_READ) && is_about_to_compile(task, access.path))

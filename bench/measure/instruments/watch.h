@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     Streams streams;
     Syscalls syscalls;
-    Guard guard; /* optional */
+    Guard guard;              /* optional */
+    gboolean counts_readings; /* see Footprint */
 } WatchSettings;
 
 Watch *watch_new(const WatchSettings *settings, GError **error);

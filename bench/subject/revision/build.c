@@ -121,7 +121,11 @@ static gboolean run_command(const Sides *sides, Side *side, GError **error)
 {
     g_autoptr(Launch) launch = build_launch(sides, side, error);
     Confinement confinement = {.sides = sides, .side = side};
-    WatchSettings settings = {.syscalls = SYSCALLS_NO_STATS, .guard = guard_for(&confinement)};
+    WatchSettings settings = {
+        .syscalls = SYSCALLS_NO_STATS,
+        .guard = guard_for(&confinement),
+        .counts_readings = TRUE,
+    };
     g_autoptr(Watch) watch = launch ? watch_new(&settings, error) : nullptr;
     if (!watch)
         return FALSE;

@@ -30,7 +30,7 @@ void seed_forbid(const Side *side)
     tree_write(mark, "", 0, nullptr);
 }
 
-/* It holds the inputs that name the last build's entry. Free it. */
+/* It holds the key of the last build's entry. Free it. */
 static char *file_of_offer(const Sides *sides)
 {
     g_autofree char *request = built_request(sides),
