@@ -57,20 +57,26 @@ def real_text() -> str:
 
         return " and ".join(f"{total(f'{k} emulated') / total(f'{k} real'):.0%}" for k in LINKS)
 
+    def gap(link: str) -> data.Figure:
+        emulated, real = (data.runs("real")[f"{link} {kind}"] for kind in ("emulated", "real"))
+        return data.Figure.of([one - other for one, other in zip(emulated, real, strict=True)])
+
+    claim(gap("pie").high < 0 and not gap("fixed").stands_out, "only a PIE's emulation saves less")
     gross, net = (figure("real", key).value for key in ("pie real imports", "pie real"))
     claim(0 < net < gross / 2, "deep-freeze gives back most of what it spares the imports")
     return f"""In a position-independent executable, deep-freeze takes {gross:.1f}% of the start off the
         imports, and gives back all but {net:.1f}%: its objects must be relocated and readied, used or not.
 
         In the two executables, the emulation has {shares(" imports")} of the real gain in the imports, and
-        {shares(" exec", " core")} of the real cost before them. What is left of the two is small, and the
-        runs differ by as much, so its {shares("")} of the real net saving are rough."""
+        {shares(" exec", " core")} of the real cost before them. The net saving is the small difference of the
+        two. Run by run, the emulation's differs from the real one by {gap("fixed"):+.1f points} without
+        PIE, and by {gap("pie"):+.1f points} with it."""
 
 
 def freezing_text() -> str:
     shipped, best = (-figure("freezing", f"deepfreeze-{key}").value for key in ("all", "core"))
     return f"""So deep-freeze as 3.12 had it would take about {shipped:.0f}% off the start of 3.13, and one
-        that readied only what is used about {best:.0f}%. The first is as rough as the net saving above."""
+        that readied only what is used about {best:.0f}%. Both may be low by that one point."""
 
 
 def diagnosis() -> str:
