@@ -81,3 +81,11 @@ def test_two_limits_for_one_metric_are_refused(sanitized, options):
 def test_a_gate_on_time_may_replace_the_default_limit(sanitized):
     answer = sanitized.json("check", "--gate", "wall_ns=900%", "true", "true")
     assert [gate["limit"] for gate in answer["comparisons"]] == [10]
+
+
+def test_a_negative_limit_demands_a_speed_up(sanitized):
+    demand = ["check", "--max", "-50%", "-o", "r.json"]
+    assert sanitized(*demand, "sleep 0.1", "true").stdout.startswith("Pass")
+    assert sanitized(*demand, "sleep 0.1", "sleep 0.09", status=1).stdout.startswith("Too little")
+    assert sanitized.json("show", "r.json")["comparisons"][0]["limit"] == 0.5
+    assert "percentage" in sanitized("check", "--max", "-100%", "true", "true", status=2).stderr

@@ -35,6 +35,9 @@ def run_in_project(tmp_path_factory, python):
     scripts = {"bin/startbench": WRAPPER.format(executable=ROOT / "build" / "startbench")}
     scripts |= {f"{side}/bin/tool": f"#!{SYSTEM_PYTHON} -S\n" for side in ("old", "new")}
     scripts |= {"mytool.py": "", "tool.py": ""}
+    scripts["pyproject.toml"] = (
+        '[tool.startbench]\ncommands = ["python -m mytool"]\nbase = "HEAD"\n'
+    )
     for name, text in scripts.items():
         (top / name).parent.mkdir(parents=True, exist_ok=True)
         (top / name).write_text(text)

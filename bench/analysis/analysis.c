@@ -53,7 +53,7 @@ static void keep_axis(GPtrArray *comparisons, const char *name)
 static Verdict verdict_of_result(const Analysis *analysis)
 {
     const Result *result = analysis->result;
-    if (!named_list_length(result->gates))
+    if (!result_is_check(result))
         return VERDICT_INCONCLUSIVE;
     if (analysis->selection.metric)
         return check_verdict(result);
@@ -69,6 +69,8 @@ Analysis *analysis_new(const Result *result, const Selection *selection)
         .why = why_new(result),
         .stages = stages_new(result),
         .savings = result->advice ? savings_rank(result) : nullptr,
+        .groups = g_ptr_array_new_with_free_func((GDestroyNotify)analysis_free),
+        .group_results = result_groups(result),
         .series_names = result_series_names(result),
         .by_arm = g_hash_table_new(nullptr, nullptr),
     };
@@ -84,6 +86,8 @@ Analysis *analysis_new(const Result *result, const Selection *selection)
         keep_axis(analysis->comparisons, analysis->selection.by);
     FOR_EACH (Comparison, comparison, analysis->comparisons)
         comparison_add_difference(comparison);
+    FOR_EACH (const Result, group, analysis->group_results)
+        g_ptr_array_add(analysis->groups, analysis_new(group, selection));
     return analysis;
 }
 
@@ -96,6 +100,8 @@ void analysis_free(Analysis *analysis)
     g_clear_pointer(&analysis->savings, g_ptr_array_unref);
     g_clear_pointer(&analysis->stages, stages_free);
     g_clear_pointer(&analysis->blame, blame_free);
+    g_ptr_array_unref(analysis->groups);
+    g_ptr_array_unref(analysis->group_results);
     g_strfreev(analysis->series_names);
     g_free(analysis);
 }

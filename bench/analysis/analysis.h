@@ -43,7 +43,9 @@ typedef struct {
     GPtrArray *savings;     /* Saving, ranked; nullptr unless the result has advice */
     Stages *stages;         /* nullptr unless it has the causes of a difference between Pythons */
     Blame *blame;           /* nullptr unless it has a bisection */
+    GPtrArray *groups;      /* Analysis, of each command if the result is a check of several */
 
+    GPtrArray *group_results;
     GStrv series_names;
     GHashTable *by_arm;
 } Analysis;

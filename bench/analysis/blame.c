@@ -43,7 +43,7 @@ static gboolean has_culprit_for_each(const Blame *blame, const GPtrArray *lastin
     FOR_EACH (const Charge, charge, blame->charges)
         g_ptr_array_extend_and_steal(charged, places_of(charge->why));
     FOR_EACH (const Place, place, lasting)
-        if (place->line && place->share > blame->limit - 1 &&
+        if (place->line && place->share > blame->step - 1 &&
             !places_have_file(charged, place->file))
             return FALSE;
     return TRUE;
@@ -71,6 +71,7 @@ Blame *blame_new(const Result *result, const Why *of_ends)
         .total = gated_ratio(result),
         .of_ends = check_verdict(result),
         .limit = gate ? gate->limit : 1,
+        .step = gate ? 1 + fabs(gate->limit - 1) : 1,
         .charges = g_ptr_array_new_with_free_func(charge_free),
     };
     FOR_EACH (const Culprit, culprit, result->bisection->culprits) {
@@ -86,8 +87,8 @@ Blame *blame_new(const Result *result, const Why *of_ends)
         blame.total.value > 1 ? CLAMP(log(charged.value) / log(blame.total.value), 0, 1) : 0;
     /* With the culprits anywhere near the total, the gap is that between two measurements. */
     gboolean is_under =
-        rest > blame.limit && (result->bisection->has_creep || charged.value < blame.total.low);
-    gboolean is_over = rest < 1 / blame.limit && charged.low > blame.total.high;
+        rest > blame.step && (result->bisection->has_creep || charged.value < blame.total.low);
+    gboolean is_over = rest < 1 / blame.step && charged.low > blame.total.high;
     blame.rest = is_under || is_over ? rest : 1;
     return g_memdup2(&blame, sizeof blame);
 }

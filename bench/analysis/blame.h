@@ -17,6 +17,7 @@ typedef struct {
     Estimate total;     /* its count is 0 if the ends were not measured */
     Verdict of_ends;    /* by the limit */
     double limit;       /* as a ratio */
+    double step;        /* the smallest that was looked for, as a ratio */
     GPtrArray *charges; /* Charge, the largest first, but those that were undone last */
     double explained;   /* the share of the total, from 0 to 1 */
     double rest;        /* the ratio that they leave, under 1 after speed-ups; 1 within the noise */

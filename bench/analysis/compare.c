@@ -102,7 +102,8 @@ static void weigh_mean(Comparison *comparison, const Series *under, const Series
 static gboolean has_seen_slow_starts(const Comparison *comparison, const Series *under,
                                      const Series *over)
 {
-    double limit = MAX(comparison->limit, 1 + PRECISION);
+    gboolean demands_gain = comparison->limit > 0 && comparison->limit < 1;
+    double limit = demands_gain ? comparison->limit : MAX(comparison->limit, 1 + PRECISION);
     double shared =
         excess_in_starts(comparison->base->shared_ns, comparison->arm->shared_ns, limit);
     return excess_in_starts(under->values, over->values, limit) + shared > 1;
@@ -313,10 +314,10 @@ static Search search_for(const Result *result, const char *scenario, const char 
     };
 }
 
-/* Any one of them can fail the check, so they share its error rate (Bonferroni). */
-static guint count_gates(const Result *result)
+guint count_gates(const Result *result)
 {
-    guint compared_arms = MAX(result->arms->len, 2) - 1;
+    guint compared_arms =
+        result->gated_commands ? result->gated_commands : MAX(result->arms->len, 2) - 1;
     return named_list_length(result->gates) * compared_arms;
 }
 
@@ -330,7 +331,13 @@ guint least_rounds_for_verdict(const Result *result)
 static GPtrArray *compare(const Result *result, const char *scenario, const char *metric)
 {
     Search search = search_for(result, scenario, metric);
+    g_autoptr(GPtrArray) groups = result_groups(result);
+    FOR_EACH (const Result, group, groups)
+        g_ptr_array_extend_and_steal(search.found, compare(group, scenario, metric));
     const GPtrArray *gates = result->gates->items;
+    gboolean only_forbids = !gates->len && result_is_check(result);
+    if (groups->len || (only_forbids && !metric))
+        return search.found;
     if (metric || !gates->len) {
         add_all(&search);
         return search.found;
@@ -367,25 +374,23 @@ GPtrArray *compare_files(const Result *base, const Result *result, const char *m
     return search.found;
 }
 
-static Verdict gates_verdict(const GPtrArray *comparisons)
+Verdict verdict_of_gates(const Result *result, const GPtrArray *comparisons)
 {
-    Verdict verdict = comparisons->len ? VERDICT_PASS : VERDICT_INCONCLUSIVE;
+    FOR_EACH (const Arm, arm, result->arms)
+        if (forbidden_any_loaded(arm->forbidden))
+            return VERDICT_REGRESSION;
+    gboolean all_pass = TRUE;
     FOR_EACH (const Comparison, comparison, comparisons) {
         if (comparison->verdict == VERDICT_REGRESSION)
             return VERDICT_REGRESSION;
-        if (comparison->verdict != VERDICT_PASS)
-            verdict = VERDICT_INCONCLUSIVE;
+        all_pass &= comparison->verdict == VERDICT_PASS;
     }
-    return verdict;
-}
-
-Verdict verdict_of_gates(const Result *result, const GPtrArray *comparisons)
-{
-    Verdict verdict = gates_verdict(comparisons);
-    gboolean all_measured = comparisons->len >= named_list_length(result->gates);
-    if (verdict == VERDICT_PASS && !all_measured)
-        return VERDICT_INCONCLUSIVE;
-    return verdict;
+    gboolean has_judged = comparisons->len || result_forbids(result);
+    gboolean misses_commands =
+        result_has_failure(result) || (result->gated_commands && !result->complete);
+    gboolean misses_gates = comparisons->len < named_list_length(result->gates);
+    gboolean is_whole = has_judged && !misses_commands && !misses_gates;
+    return all_pass && is_whole ? VERDICT_PASS : VERDICT_INCONCLUSIVE;
 }
 
 Verdict check_verdict(const Result *result)

@@ -45,7 +45,8 @@ GPtrArray *compare_files(const Result *base, const Result *result, const char *m
 void comparison_add_difference(Comparison *comparison);
 SharedRounds comparison_shared_rounds(const Comparison *comparison);
 
-/* Regression if any gate is one, pass if all were measured and pass, else inconclusive. */
+/* Regression if any gate is one or a forbidden module was loaded, pass if all were measured and
+ * pass, else inconclusive. */
 Verdict check_verdict(const Result *result);
 /* The same, from what compare_arms returned with no metric. */
 Verdict verdict_of_gates(const Result *result, const GPtrArray *comparisons);
@@ -56,6 +57,8 @@ typedef enum {
     ROUNDS_SHARED,
 } RoundsKind;
 
+/* Any one of them can fail the check, so they share its error rate (Bonferroni). */
+guint count_gates(const Result *result);
 /* For one gate of a result with so many. */
 ErrorRates error_rates_of_gate(guint gates, RoundsKind kind);
 /* Whether shared rounds show a regression if, and only if, its causes bear them out (growth.h). */

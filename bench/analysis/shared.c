@@ -39,7 +39,7 @@ static MeanRatio mean_of(SharedRounds rounds)
 
 SharedJudgement shared_judge_gate(SharedRounds rounds, double limit, ErrorRates rates)
 {
-    double shown_limit = 1 + (limit - 1) * LEAST_SHOWN;
+    double shown_limit = 1 + (limit - 1) * (limit < 1 ? MOST_SHOWN : LEAST_SHOWN);
     SharedJudgement judgement = {
         .ratio =
             with_margin(rounds, estimate_gated_ratio(values_of(rounds.base), values_of(rounds.arm),

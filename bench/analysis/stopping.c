@@ -97,7 +97,7 @@ gboolean sharing_needs_causes(const Result *result)
     const Gate *gate = named_list_find(result->gates, METRIC_WALL);
     if (!gate)
         return FALSE;
-    ErrorRates rates = error_rates_of_gate(named_list_length(result->gates), ROUNDS_SHARED);
+    ErrorRates rates = error_rates_of_gate(count_gates(result), ROUNDS_SHARED);
     return regression_hangs_on_causes(rounds_of_stand_ins(result), gate->limit, rates);
 }
 
@@ -112,12 +112,12 @@ gboolean sharing_is_settled(const Result *result, const char *scenario)
     if (!gate)
         return shared_judge_change(rounds).verdict != VERDICT_INCONCLUSIVE &&
                shared_change_is_precise(rounds);
-    ErrorRates rates = error_rates_of_gate(named_list_length(result->gates), ROUNDS_SHARED);
+    ErrorRates rates = error_rates_of_gate(count_gates(result), ROUNDS_SHARED);
     Verdict verdict = judge_shared_gate(result, rounds, gate->limit, rates).verdict;
     if (verdict == VERDICT_PASS)
         return has_looked_for_slow_starts(result->arms->pdata[1]);
     /* Until causes have been sought, they may yet narrow the margin. */
     const Arm *base = result->arms->pdata[0];
-    rounds.is_explained = !base->profile && !sharing_needs_causes(result);
+    rounds.is_explained = gate->limit >= 1 && !base->profile && !sharing_needs_causes(result);
     return verdict == VERDICT_REGRESSION || shared_change_is_near(rounds, gate->limit);
 }

@@ -4,12 +4,11 @@
 
 static gboolean check_limit(const Options *options, Result *result, GError **error)
 {
-    gboolean is_none = options->max && g_ascii_strcasecmp(options->max, "none") == 0;
-    if (!is_none && !gates_from_options(options, result, error))
+    if (!gates_from_options(options, result, error))
         return FALSE;
     const Gate *gate = named_list_find(result->gates, METRIC_WALL);
-    return (gate && gate->limit > 1) ||
-           FAIL(error, "--max must be over 0%%: it is the smallest step that is looked for");
+    return (gate && gate->limit != 1) ||
+           FAIL(error, "--max cannot be 0%% or none: it is the smallest step that is looked for");
 }
 
 static ExitStatus bisect(const Options *options, GError **error)
@@ -34,8 +33,10 @@ static ExitStatus bisect(const Options *options, GError **error)
     if (of_ends == VERDICT_PASS)
         return EXIT_DONE;
     const Bisection *bisection = result->bisection;
-    gboolean has_answer =
-        bisection->is_finished && (bisection->culprits->len || bisection->has_creep);
+    /* A speed-up can fall short with no commit to blame. */
+    gboolean demands_gain = ((const Gate *)named_list_find(result->gates, METRIC_WALL))->limit < 1;
+    gboolean has_answer = bisection->is_finished &&
+                          (bisection->culprits->len || bisection->has_creep || demands_gain);
     return of_ends == VERDICT_REGRESSION && has_answer ? EXIT_REGRESSION : EXIT_UNDECIDED;
 }
 

@@ -32,8 +32,10 @@ enum {
 /* Values as they were typed. */
 typedef struct {
     GStrv operands;
+    gboolean
+        is_suite;  /* the operands are the commands of pyproject.toml, each a check of its own */
     GStrv program; /* for run, what follows -- */
-    GStrv pythons, strategies, events, labels, names, gates, shared, contrasts, verify;
+    GStrv pythons, strategies, events, labels, names, gates, shared, contrasts, verify, forbid;
     char *linkage, *output, *rounds, *budget, *timeout, *cpu, *seed, *by, *metric;
     char *format, *title, *max, *base, *build, *expect_exit, *input, *confidence, *patch;
     gboolean json, all, functions, no_functions, cold, phases, clear, tty, help;
@@ -76,6 +78,8 @@ typedef struct {
 /* Ends in a row without a name. */
 extern const Option option_table[];
 
+/* The verb must have that option. */
+const Option *option_find(const Verb *verb, const char *name);
 /* The option's choices, from either member; nullptr for file names. Free it. */
 char *option_choices(const Option *option);
 

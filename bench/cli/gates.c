@@ -10,8 +10,9 @@ static gboolean read_limit(const char *text, double *limit, GError **error)
     char *end;
     double percent = g_ascii_strtod(text, &end);
     g_autofree char *rest = g_strstrip(g_strdup(end));
-    if (end == text || !g_str_equal(rest, "%") || !(percent >= 0 && percent < 1e6))
-        return FAIL(error, "a limit is a percentage with its sign, such as 2%% or 0.5%%, not '%s'",
+    if (end == text || !g_str_equal(rest, "%") || !(percent > -100 && percent < 1e6))
+        return FAIL(error,
+                    "a limit is a percentage with its sign, such as 2%%, 0.5%% or -10%%, not '%s'",
                     text);
     *limit = 1 + percent / 100;
     return TRUE;
@@ -35,13 +36,16 @@ static gboolean add_gate(Result *result, const char *text, double limit, GError 
     return TRUE;
 }
 
+gboolean gates_include_time(const Options *options)
+{
+    return !options->max || g_ascii_strcasecmp(options->max, "none") != 0;
+}
+
 gboolean gates_from_options(const Options *options, Result *result, GError **error)
 {
     double limit = DEFAULT_LIMIT;
     result->one_sided = TRUE;
-    gboolean is_timed = !options->max || g_ascii_strcasecmp(options->max, "none") != 0;
-    if (!is_timed && !options->gates)
-        return FAIL(error, "--max none leaves nothing to gate on: add a --gate");
+    gboolean is_timed = gates_include_time(options);
     if (is_timed && options->max) {
         if (!read_limit(options->max, &limit, error))
             return FALSE;

@@ -69,6 +69,11 @@ static gboolean read_settings(const Options *options, Settings *settings, GError
     return read_conditions(options, &settings->conditions, error);
 }
 
+gboolean measuring_check_values(const Options *options, GError **error)
+{
+    return read_settings(options, &(Settings){}, error);
+}
+
 static gboolean add_labels(GStrv labels, Result *result, GError **error)
 {
     for (char **label = labels; label && *label; label++) {
@@ -123,7 +128,7 @@ ExitStatus measuring_finish(Measuring *measuring)
 gboolean measuring_commands(const Measuring *measuring, Commands *commands, GError **error)
 {
     const Options *options = measuring->options;
-    if (options->base && options->operands[1])
+    if (options->base && options->operands[1] && !options->is_suite)
         return FAIL(error, "with --base, give one command: it runs on both sides");
     if (!options->base && (options->build || options->shared))
         return FAIL(error, "--%s goes with --base", options->build ? "build" : "share");
@@ -133,6 +138,7 @@ gboolean measuring_commands(const Measuring *measuring, Commands *commands, GErr
         .base = options->base,
         .build = options->build,
         .shared = (const char **)options->shared,
+        .forbidden = (const char **)options->forbid,
         .invocation = (const char **)measuring->invocation,
     };
     return TRUE;

@@ -18,6 +18,8 @@ Measuring measuring_new(const Verb *verb, const Options *options);
 void measuring_clear(Measuring *measuring);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measuring, measuring_clear)
 
+/* Of the shared options, those with values that can be wrong by themselves. */
+gboolean measuring_check_values(const Options *options, GError **error);
 /* Checks every shared option, so that bad input costs no time. */
 gboolean measuring_begin(Measuring *measuring, GError **error);
 /* Saves and prints the result. EXIT_ERROR if an arm failed or nothing was measured. */

@@ -18,7 +18,8 @@ const Option option_table[] = {
      "Link drivers to libpython (shared) or load them into the real executable (preload)",
      "shared preload"},
     {RUN, "cold", 0, FLAG(cold), "Evict an arm's files from the page cache before each sample"},
-    {CHECK, "max", 0, ONE(max, "PERCENT"), "The slowdown that is allowed (default: 2%), or none",
+    {CHECK, "max", 0, ONE(max, "PERCENT"),
+     "The slowdown that is allowed (default: 2%), or none; a negative one demands a speed-up",
      "none"},
     {BISECT, "max", 0, ONE(max, "PERCENT"),
      "What the ends may differ by, and the smallest step to look for (default: 2%)", ""},
@@ -28,6 +29,8 @@ const Option option_table[] = {
     {CHECK, "gate", 0, MANY(gates, "METRIC[=MAX]"),
      "Also gate on this metric or event, by default at the limit of --max",
      "peak_rss_bytes minor_faults instructions simulated_instructions"},
+    {CHECK, "forbid", 0, MANY(forbid, "MODULE"),
+     "Fail if the new side loads this module or a submodule; may be repeated", ""},
     {COMMANDS, "base", 0, ONE(base, "REVISION"),
      "Run one COMMAND in a git revision and in the working tree", ""},
     {COMMANDS, "build", 0, ONE(build, "COMMAND"), "With --base, first run this on each side", ""},
@@ -74,6 +77,14 @@ const Option option_table[] = {
     {ALL_VERBS, "help", 'h', FLAG(help), "Print this help"},
     {0},
 };
+
+const Option *option_find(const Verb *verb, const char *name)
+{
+    const Option *row = option_table;
+    while (!(row->verbs & verb->bit) || !g_str_equal(row->name, name))
+        row++;
+    return row;
+}
 
 char *option_choices(const Option *option)
 {

@@ -74,11 +74,9 @@ static gboolean add_entries(Bench *bench, Plan *plan, Subject *subject,
     return profile_attach(entry, probed, origins_of(subject), error);
 }
 
-static void describe(const Bench *bench, Result *result, const GPtrArray *subjects)
+void bench_describe(const Bench *bench, Result *result)
 {
     const Conditions *conditions = &bench->settings.conditions;
-    FOR_EACH (const Subject, subject, subjects)
-        subject_describe(subject);
     counters_describe(bench->counters, result);
     result->seed = bench->settings.seed;
     result->complete = !interrupt_signal();
@@ -169,7 +167,9 @@ gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
     Outcome outcome = runner_run(runner, &plan);
     result_set_sampling(result, measurement->scenario, runner_is_pinned(runner), outcome.stopped);
     stamps_check(stamps, subjects);
-    describe(bench, result, subjects);
+    FOR_EACH (const Subject, subject, subjects)
+        subject_describe(subject);
+    bench_describe(bench, result);
     if (!warming.pages || interrupt_signal())
         return TRUE;
     return advantage_check(result, subjects, warming.pages, error);

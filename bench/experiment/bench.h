@@ -47,5 +47,8 @@ typedef struct {
 gboolean bench_measure(Bench *bench, Result *result, GPtrArray *subjects,
                        const Measurement *measurement, GError **error);
 
+/* Stores the conditions and the counters in the result, as bench_measure does. */
+void bench_describe(const Bench *bench, Result *result);
+
 /* For further rounds with other instruments. It pins them if bench_measure would. Free it. */
 Runner *bench_runner(Bench *bench, const GPtrArray *subjects, GError **error);

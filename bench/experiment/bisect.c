@@ -43,7 +43,7 @@ static Searched search_commits(Walk *walk, const Result *ends);
 
 static double part_of_limit(const Bisector *bisector, double share)
 {
-    return 1 + (bisector->limit - 1) * share;
+    return 1 + fabs(bisector->limit - 1) * share;
 }
 
 static gboolean must_stop(const Bisector *bisector)

@@ -6,6 +6,7 @@
 #include "../measure/instruments/simulate.h"
 #include "../subject/cache.h"
 #include "causes.h"
+#include "forbid.h"
 
 enum {
     BUDGET_S = 60,
@@ -76,14 +77,27 @@ static gboolean simulate(Bench *bench, Result *result, const GPtrArray *subjects
     return TRUE;
 }
 
-/* Causes are medians too, and would find nothing in a regression of a few slow starts. */
+/* Causes are medians too, and would find nothing in a regression of a few slow starts. Nor has a
+ * speed-up that falls short of a negative limit any. */
 static gboolean has_regressed_in_the_median(const Result *result)
 {
     g_autoptr(GPtrArray) gates = compare_arms(result, nullptr);
     FOR_EACH (const Comparison, gate, gates)
-        if (gate->verdict == VERDICT_REGRESSION && !gate->by_mean)
+        if (gate->verdict == VERDICT_REGRESSION && !gate->by_mean && gate->ratio.low > 1)
             return TRUE;
     return FALSE;
+}
+
+static Measurement plan_rounds(const Bench *bench, const Result *result, const Arm *new)
+{
+    if (!named_list_length(result->gates))
+        return (Measurement){.rule = {.most_rounds = 1}};
+    StoppingRule rule = gate_rule(result);
+    /* The check has then failed, and a few rounds only say at what cost. */
+    gboolean has_failed = forbidden_any_loaded(new->forbidden);
+    if (has_failed)
+        rule.most_rounds = rule.least_rounds;
+    return (Measurement){.rule = settings_apply(&bench->settings, rule), .may_share = !has_failed};
 }
 
 gboolean gate_run(Bench *bench, const Commands *commands, Result *result, GError **error)
@@ -93,8 +107,10 @@ gboolean gate_run(Bench *bench, const Commands *commands, Result *result, GError
     g_autoptr(GPtrArray) subjects = commands_prepare(commands, &bench->settings, result, error);
     if (!subjects)
         return FALSE;
-    Measurement measurement = {.rule = settings_apply(&bench->settings, gate_rule(result)),
-                               .may_share = TRUE};
+    Subject *new = subjects->pdata[subjects->len - 1];
+    if (commands->forbidden && !forbid_judge(new, commands->forbidden, error))
+        return FALSE;
+    Measurement measurement = plan_rounds(bench, result, new->arm);
     if (!bench_measure(bench, result, subjects, &measurement, error))
         return FALSE;
     if (result_has_failure(result) || interrupt_signal())

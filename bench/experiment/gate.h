@@ -3,9 +3,10 @@
 
 #include "commands.h"
 
-/* The result must have its gates, and the bench must count those that are events (gate_is_event).
- * check_verdict then gives the answer. After a regression between Python commands, the arms also
- * get profiles. It is an error if a gated metric cannot be measured. */
+/* The result must have its gates, unless modules are forbidden, and the bench must count those that
+ * are events (gate_is_event). check_verdict then gives the answer. After a regression between
+ * Python commands, the arms also get profiles. It is an error if a gated metric cannot be measured.
+ */
 gboolean gate_run(Bench *bench, const Commands *commands, Result *result, GError **error);
 
 gboolean gate_is_event(const char *metric);

@@ -57,7 +57,7 @@ static char *name_rest(const Analysis *analysis)
 {
     const Bisection *bisection = analysis->result->bisection;
     g_autofree char *rest = text_of_ratio(analysis->blame->rest);
-    g_autofree char *limit = text_of_ratio(analysis->blame->limit);
+    g_autofree char *limit = text_of_ratio(analysis->blame->step);
     const char *subject = analysis->blame->charges->len ? "The other" : "All of the";
     if (!bisection->is_finished)
         return g_strdup("The search is not finished. Run the same command again to go on.");
@@ -81,6 +81,9 @@ static char *name_total(const Analysis *analysis)
         return g_strdup_printf(
             "Undecided: the start changed by %s, which does not settle the limit of %s.", ends,
             limit);
+    if (blame->limit < 1)
+        return g_strdup_printf("The start changed by %s, short of the %s that is demanded.", ends,
+                               limit);
     guint steps = 0;
     FOR_EACH (const Charge, charge, blame->charges)
         steps += !charge->is_undone;

@@ -3,6 +3,7 @@
 #include "../analysis/modules.h"
 #include "advice.h"
 #include "blame.h"
+#include "check.h"
 #include "stages.h"
 #include "text.h"
 #include "why/why.h"
@@ -109,12 +110,6 @@ static void conclude_strategies(const GPtrArray *comparisons, GPtrArray *sentenc
         conclude_strategy(best, sentences);
 }
 
-static char *quoted_name(const Arm *arm)
-{
-    g_autofree char *name = text_shortened(arm->name, LONGEST_NAME);
-    return g_strdup_printf("'%s'", name);
-}
-
 /* A mean can have one bound before it has the other. */
 static char *bounds_of_mean(Estimate ratio)
 {
@@ -178,6 +173,9 @@ static char *conclude_gate(const Comparison *gate)
         opening = gate->verdict == VERDICT_PASS ? "Pass" : "Regression";
         relation = gate->verdict == VERDICT_PASS ? "within" : "over";
     }
+    if (gate->limit < 1 && gate->verdict == VERDICT_REGRESSION && gate->ratio.low <= 1)
+        return g_strdup_printf("Too little gain: %s changed by %s (%s), short of the limit of %s.",
+                               text_of_metric(gate->metric), change, interval, limit);
     const char *hint = gate->verdict == VERDICT_INCONCLUSIVE ? " A longer --budget may." : "";
     return g_strdup_printf("%s: %s changed by %s (%s), %s the limit of %s.%s", opening,
                            text_of_metric(gate->metric), change, interval, relation, limit, hint);
@@ -195,7 +193,8 @@ static const char *relation_by_mean(const Comparison *comparison)
 
 static char *conclude_command(const Comparison *comparison)
 {
-    g_autofree char *name = quoted_name(comparison->arm), *base = quoted_name(comparison->base);
+    g_autofree char *name = text_of_command(comparison->arm),
+                    *base = text_of_command(comparison->base);
     if (comparison->by_mean) {
         g_autofree char *figures = mean_beside_median(comparison);
         return g_strdup_printf("%s %s %s: %s%s.", name, relation_by_mean(comparison), base,
@@ -233,17 +232,19 @@ static void list_modules(const char *opening, const Arm *with, const Arm *withou
     g_ptr_array_add(sentences, g_string_free(g_string_append_c(text, '.'), FALSE));
 }
 
-static void conclude_modules(const Result *result, const GPtrArray *comparisons,
-                             GPtrArray *sentences)
+static void conclude_modules(const Analysis *analysis, GPtrArray *sentences)
 {
+    /* The imports that brought them say more. */
+    if (analysis->why && analysis->why->by[PART_IMPORT].ranked->len)
+        return;
+    gboolean has_several = analysis->result->arms->len > 2 || analysis->result->gated_commands;
     const Arm *last = nullptr;
-    FOR_EACH (const Comparison, each, comparisons) {
+    FOR_EACH (const Comparison, each, analysis->comparisons) {
         if (each->axis != AXIS_COMMAND || each->arm == last)
             continue;
         last = each->arm;
-        g_autofree char *name = quoted_name(each->arm);
-        g_autofree char *where =
-            result->arms->len > 2 ? g_strconcat(" in ", name, nullptr) : g_strdup("");
+        g_autofree char *name = text_of_command(each->arm);
+        g_autofree char *where = has_several ? g_strconcat(" in ", name, nullptr) : g_strdup("");
         g_autofree char *added = g_strconcat("Modules added", where, nullptr);
         g_autofree char *removed = g_strconcat("Modules removed", where, nullptr);
         list_modules(added, each->arm, each->base, sentences);
@@ -251,40 +252,45 @@ static void conclude_modules(const Result *result, const GPtrArray *comparisons,
     }
 }
 
-static char *name_shared_rounds(const Comparison *comparison)
+static void name_shared_rounds(const Analysis *analysis, GPtrArray *sentences)
 {
-    guint alone = arm_rounds(comparison->arm);
-    return g_strdup_printf(
-        "The change is from %zu rounds in which the commands shared a CPU. %s is rougher: it is "
-        "from %u %s alone.",
-        comparison->ratio.count, comparison->times_mislead ? "The base's time" : "Each time", alone,
-        alone == 1 ? "start" : "starts");
+    FOR_EACH (const Comparison, each, analysis->comparisons) {
+        if (!each->is_shared)
+            continue;
+        if (analysis->groups->len) {
+            g_ptr_array_add(
+                sentences, g_strdup("Some changes are from rounds in which the sides shared a CPU. "
+                                    "Their times are rougher: each is from a few starts alone."));
+            return;
+        }
+        guint alone = arm_rounds(each->arm);
+        char *sentence = g_strdup_printf("The change is from %zu rounds in which the commands "
+                                         "shared a CPU. %s is rougher: it is "
+                                         "from %u %s alone.",
+                                         each->ratio.count,
+                                         each->times_mislead ? "The base's time" : "Each time",
+                                         alone, alone == 1 ? "start" : "starts");
+        g_ptr_array_add(sentences, sentence);
+    }
 }
 
 static void conclude_alone(const Analysis *analysis, GPtrArray *sentences)
 {
     const GPtrArray *arms = analysis->result->arms;
-    if (arms->len != 1 || analysis->selection.metric)
+    if (arms->len != 1 || analysis->selection.metric || result_is_check(analysis->result))
         return;
     Estimate level = analysis_median(analysis, arms->pdata[0], METRIC_WALL);
-    g_autofree char *name = quoted_name(arms->pdata[0]);
+    g_autofree char *name = text_of_command(arms->pdata[0]);
     g_autofree char *time = text_of_value(METRIC_WALL, level.value);
     if (level.count)
         g_ptr_array_add(sentences, g_strdup_printf("%s takes %s.", name, time));
 }
 
-void sentences_of_answer(const Analysis *analysis, GPtrArray *sentences)
+static void conclude_comparisons(const Analysis *analysis, GPtrArray *sentences)
 {
-    if (analysis->savings && !analysis->selection.metric) {
-        advice_conclude(analysis, sentences);
-        return;
-    }
-    if (analysis->blame && !analysis->selection.metric) {
-        blame_conclude(analysis, sentences);
-        return;
-    }
     const GPtrArray *comparisons = analysis->comparisons;
     const Why *why = analysis->selection.metric ? nullptr : analysis->why;
+    check_conclude_loaded(analysis, sentences);
     gboolean causes_lead = why && why->answer.ranked->len && !why->seeks_growth;
     if (causes_lead)
         why_conclude(why, sentences);
@@ -304,6 +310,39 @@ void sentences_of_answer(const Analysis *analysis, GPtrArray *sentences)
         why_conclude(why, sentences);
     if (!why && !comparisons->len)
         conclude_alone(analysis, sentences);
+    check_conclude_unloaded(analysis, sentences);
+}
+
+/* The table has the figures of those that pass. */
+static void conclude_groups(const Analysis *analysis, GPtrArray *sentences)
+{
+    g_ptr_array_add(sentences, check_headline(analysis));
+    FOR_EACH (const Analysis, group, analysis->groups) {
+        guint first = sentences->len;
+        if (group->verdict != VERDICT_PASS)
+            conclude_comparisons(group, sentences);
+        if (sentences->len == first || forbidden_any_loaded(check_command(group)->forbidden))
+            continue;
+        g_autofree char *name = text_of_command(check_command(group)),
+                        *said = sentences->pdata[first];
+        sentences->pdata[first] = g_strdup_printf("%s: %s", name, said);
+    }
+}
+
+void sentences_of_answer(const Analysis *analysis, GPtrArray *sentences)
+{
+    if (analysis->savings && !analysis->selection.metric) {
+        advice_conclude(analysis, sentences);
+        return;
+    }
+    if (analysis->blame && !analysis->selection.metric) {
+        blame_conclude(analysis, sentences);
+        return;
+    }
+    if (analysis->groups->len && !analysis->selection.metric)
+        conclude_groups(analysis, sentences);
+    else
+        conclude_comparisons(analysis, sentences);
     if (!analysis->result->complete)
         g_ptr_array_add(sentences, g_strdup("This result is incomplete: it was interrupted."));
 }
@@ -318,13 +357,11 @@ void sentences_of_details(const Analysis *analysis, GPtrArray *sentences)
     }
     if (compares_pythons(analysis))
         conclude_strategies(comparisons, sentences);
-    /* The imports that brought them, or the advice, say more. */
-    gboolean has_imports = analysis->why && analysis->why->by[PART_IMPORT].ranked->len;
-    if (!has_imports && !analysis->savings)
-        conclude_modules(result, comparisons, sentences);
-    FOR_EACH (const Comparison, each, comparisons)
-        if (each->is_shared)
-            g_ptr_array_add(sentences, name_shared_rounds(each));
+    FOR_EACH (const Analysis, group, analysis->groups)
+        conclude_modules(group, sentences);
+    if (!analysis->groups->len && !analysis->savings)
+        conclude_modules(analysis, sentences);
+    name_shared_rounds(analysis, sentences);
     if (!result->paired && comparisons->len)
         g_ptr_array_add(sentences, g_strdup("These samples are unpaired, so the intervals leave "
                                             "out the drift between one command and the next."));

@@ -1,8 +1,10 @@
 #include "summary.h"
 
 #include "../analysis/modules.h"
+#include "../result/write.h"
 #include "advice.h"
 #include "blame.h"
+#include "check.h"
 #include "estimate_json.h"
 #include "sentences.h"
 #include "stages.h"
@@ -149,6 +151,27 @@ static void add_why(json_t *summary, const Why *why, const char *path)
     json_object_set_new(summary, "why", why_to_json(why));
 }
 
+static void add_causes_of_group(json_t *summary, const Analysis *group, const char *path)
+{
+    g_autoptr(json_t) causes = group->why ? why_causes_to_json(group->why) : nullptr;
+    size_t i;
+    json_t *cause;
+    json_array_foreach (causes, i, cause) {
+        json_set_text(cause, "command", check_command(group)->name);
+        append(summary, "causes", json_incref(cause), path);
+    }
+}
+
+static void add_forbidden(json_t *summary, const Arm *arm, const char *path)
+{
+    FOR_EACH (const Forbidden, forbidden, arm->forbidden) {
+        json_t *object = forbidden_to_json(forbidden);
+        json_set_text(object, "command", arm->name);
+        json_set_boolean(object, "loaded", forbidden->chain->len > 0);
+        append(summary, "forbidden", object, path);
+    }
+}
+
 static void list_file(json_t *summary, const Analysis *analysis, const char *path)
 {
     g_autofree char *host = host_name(&analysis->result->host);
@@ -167,6 +190,13 @@ void summary_add_file(json_t *summary, const Analysis *analysis, const char *pat
         append(summary, "arms", arm_json(figures, analysis->result->counters), path);
     if (analysis->why)
         add_why(summary, analysis->why, path);
+    FOR_EACH (const Analysis, group, analysis->groups)
+        add_causes_of_group(summary, group, path);
+    FOR_EACH (const Arm, arm, analysis->result->arms)
+        if (arm->forbidden)
+            add_forbidden(summary, arm, path);
+    if (!path && result_is_check(analysis->result) && !analysis->blame)
+        json_set_text(summary, "verdict", check_outcome(analysis));
     if (analysis->stages)
         json_object_set_new(summary, "stages", stages_to_json(analysis->stages));
     if (analysis->savings && !analysis->selection.metric)

@@ -197,12 +197,20 @@ static void render_commands(Page *page)
     table_render(table, "", page->view->colour, page->out);
 }
 
+static char *name_pair(const Analysis *analysis, const Comparison *pair)
+{
+    const char *metric = text_of_metric(pair->metric);
+    if (pair->limit > 0 && analysis->groups->len)
+        return g_strdup_printf("%s: %s", pair->arm->name, metric);
+    return g_strdup(pair->limit > 0 ? metric : pair->arm->name);
+}
+
 static void render_pairs(const Across *pairs, const char *title, const View *view, GString *out)
 {
     g_autoptr(Table) table = table_new();
     table_add_columns(table, "|>base|>new|>rounds|>change|95% interval|verdict");
     FOR_EACH (const Comparison, each, pairs->comparisons) {
-        const char *label = each->limit > 0 ? text_of_metric(each->metric) : each->arm->name;
+        g_autofree char *label = name_pair(pairs->analysis, each);
         table_start_row(table);
         table_take(table, text_shortened(label, LONGEST_NAME));
         add_level(table, pairs->base, each->base, each->metric);
@@ -218,7 +226,8 @@ static void render_gates(const Page *page)
     const Comparison *first = page->analysis->comparisons->pdata[0];
     g_autofree char *base = text_shortened(first->base->name, LONGEST_NAME);
     g_autofree char *arm = text_shortened(first->arm->name, LONGEST_NAME);
-    g_string_append_printf(page->out, "base: %s\nnew:  %s\n\n", base, arm);
+    if (!page->analysis->groups->len)
+        g_string_append_printf(page->out, "base: %s\nnew:  %s\n\n", base, arm);
     Across sides = {
         .base = page->analysis,
         .analysis = page->analysis,
@@ -312,7 +321,7 @@ static void render_main_tables(Page *page)
         advice_render(analysis, page->out);
     else if (analysis->why && !analysis->selection.metric)
         why_render(analysis->why, page->view->all, page->view->colour, page->out);
-    else
+    else if (first || !result_forbids(analysis->result))
         render_commands(page);
 }
 

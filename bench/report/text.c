@@ -100,3 +100,9 @@ void text_append_wrapped(GString *out, int indent, const char *text)
     for (char **line = lines; *line; line++)
         append_line(out, line == lines ? indent : indent + 2, *line);
 }
+
+char *text_of_command(const Arm *arm)
+{
+    g_autofree char *name = text_shortened(arm->name, LONGEST_NAME);
+    return g_strdup_printf("'%s'", name);
+}

@@ -25,3 +25,5 @@ char *text_shortened(const char *text, glong width);
 
 /* Appends `text` and a newline, broken at spaces to fit LINE_WIDTH, each line indented. */
 void text_append_wrapped(GString *out, int indent, const char *text);
+/* The arm's name in quotes. */
+char *text_of_command(const Arm *arm);

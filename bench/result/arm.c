@@ -52,6 +52,7 @@ void arm_free(Arm *arm)
     g_strfreev(arm->environment);
     g_free(arm->directory);
     named_list_free(arm->modules);
+    g_clear_pointer(&arm->forbidden, g_ptr_array_unref);
     g_ptr_array_unref(arm->series);
     g_array_unref(arm->shared_ns);
     profile_free(arm->profile);

@@ -1,6 +1,7 @@
 /* One thing that is measured, with its samples. An Arm owns all that it points to. */
 #pragma once
 
+#include "forbidden.h"
 #include "names.h"
 #include "profile.h"
 
@@ -73,9 +74,11 @@ typedef struct {
     Linkage linkage;
     gboolean emulation;
     gboolean is_patched; /* it is the arm before it, with the patch of `advise` */
+    guint group;         /* in a check of several commands, the position of its own */
     Eviction cold;
 
-    NamedList *modules; /* Module, in the order of import; nullptr if they were not recorded */
+    NamedList *modules;   /* Module, in the order of import; nullptr if they were not recorded */
+    GPtrArray *forbidden; /* Forbidden; nullptr unless --forbid applied to it */
     GPtrArray *series;
     /* gint64: its own time in each round in which it shared a CPU with its rival. That is longer
      * than a start alone, and good only for ratios. */

@@ -43,6 +43,7 @@ static const struct {
     [FINDING_UNEVEN_PTH_FILES] = {"uneven-pth-files",
                                   "Not every side runs these .pth files, which cost 0.4 to 2 ms "
                                   "each: {1}. Install the same packages on all sides."},
+    [FINDING_OF_COMMAND] = {"of-command", "For '{1}': {2}"},
     [FINDING_NOT_COUNTED] = {"not-counted", "Not counted: {1}: {2}."},
 
     [FINDING_NONE] = {"none", "none"},

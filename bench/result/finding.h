@@ -21,6 +21,7 @@ typedef enum {
     FINDING_NO_PGO,               /* the interpreter; its version, such as 3.13 */
     FINDING_DIFFERENT_BUILDS,     /* the differences */
     FINDING_UNEVEN_PTH_FILES,     /* the files, each with who runs it */
+    FINDING_OF_COMMAND,           /* one command of several; the sentence of its finding */
     FINDING_NOT_COUNTED,          /* the event; the cause */
 
     /* Those of doctor alone, which follow the name of their topic. */

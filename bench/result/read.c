@@ -137,6 +137,20 @@ static void read_modules(const json_t *object, Arm *arm)
         arm_add_module(arm, name, nullptr, json_string_value(value));
 }
 
+static GPtrArray *read_forbidden(const json_t *list)
+{
+    GPtrArray *all = forbidden_list_new();
+    size_t i, k;
+    json_t *object, *link;
+    json_array_foreach (list, i, object) {
+        Forbidden *forbidden = forbidden_add(all, json_text_at(object, "name"));
+        json_array_foreach (json_object_get(object, "chain"), k, link)
+            forbidden_add_link(forbidden, json_text_at(link, "module"),
+                               json_text_at(link, "where"));
+    }
+    return all;
+}
+
 static Eviction read_eviction(const json_t *cold)
 {
     return (Eviction){
@@ -161,6 +175,9 @@ static void read_details(const json_t *object, Arm *arm)
     arm->linkage = read_linkage(object);
     arm->emulation = json_is_true(json_object_get(object, "emulation"));
     arm->is_patched = json_is_true(json_object_get(object, "patched"));
+    arm->group = json_integer_value(json_object_get(object, "group"));
+    const json_t *forbidden = json_object_get(object, "forbidden");
+    arm->forbidden = forbidden ? read_forbidden(forbidden) : nullptr;
     arm->cold = read_eviction(json_object_get(object, "cold"));
     read_modules(object, arm);
     if (arm->status == ARM_OK)

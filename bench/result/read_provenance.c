@@ -100,6 +100,7 @@ void read_provenance(json_t *root, Result *result)
     result->paired = read_flag(root, "paired") != FLAG_FALSE;
     result->cold = read_flag(root, "cold") == FLAG_TRUE;
     result->one_sided = read_flag(root, "one_sided") == FLAG_TRUE;
+    result->gated_commands = read_integer(root, "gated_commands", 0);
     result->input = read_flag(root, "input") == FLAG_TRUE;
     result->tty = read_flag(root, "tty") == FLAG_TRUE;
     result->expected_exit = (int)read_integer(root, "expected_exit", 0);

@@ -142,6 +142,7 @@ void result_copy_gates(Result *result, const Result *from)
     FOR_EACH (const Gate, gate, from->gates->items)
         result_set_gate(result, gate->metric, gate->limit);
     result->one_sided = from->one_sided;
+    result->gated_commands = from->gated_commands;
 }
 
 void result_set_sampling(Result *result, const char *scenario, gboolean pinned, StopReason stopped)
@@ -177,6 +178,47 @@ gboolean result_is_matrix(const Result *result)
         return FALSE;
     const Arm *first = result->arms->pdata[0];
     return first->python != nullptr;
+}
+
+gboolean result_forbids(const Result *result)
+{
+    FOR_EACH (const Arm, arm, result->arms)
+        if (arm->forbidden)
+            return TRUE;
+    return FALSE;
+}
+
+gboolean result_is_check(const Result *result)
+{
+    return named_list_length(result->gates) || result->gated_commands || result_forbids(result);
+}
+
+static void group_free(gpointer group)
+{
+    g_ptr_array_unref(((Result *)group)->arms);
+    g_free(group);
+}
+
+GPtrArray *result_groups(const Result *result)
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    if (!result->gated_commands || result_is_matrix(result) || result->advice || result->bisection)
+        return groups;
+    Result *group = nullptr;
+    const Arm *previous = nullptr;
+    FOR_EACH (Arm, arm, result->arms) {
+        if (!previous || previous->group != arm->group) {
+            group = g_memdup2(result, sizeof *result);
+            group->arms = g_ptr_array_new();
+            group->complete = TRUE;
+            g_ptr_array_add(groups, group);
+        }
+        g_ptr_array_add(group->arms, arm);
+        previous = arm;
+    }
+    if (groups->len == 1)
+        g_ptr_array_set_size(groups, 0);
+    return groups;
 }
 
 const Arm *result_first_failure(const Result *result)

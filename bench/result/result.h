@@ -84,6 +84,7 @@ typedef struct Result {
     /* Its gates are judged by one-sided bounds. Those of older results are judged by the interval
      * that ended their sampling. */
     gboolean one_sided;
+    guint gated_commands; /* that share a check's error rate, if there are several; otherwise 0 */
     int expected_exit;
     gboolean input;         /* the programs read a file as stdin */
     gboolean tty;           /* their output went to a terminal */
@@ -133,6 +134,13 @@ const Finding *result_find_finding(const Result *result, FindingCode code);
 
 /* Whether the arms are pythons, scenarios and strategies, rather than commands. */
 gboolean result_is_matrix(const Result *result);
+/* Whether any arm has forbidden modules, loaded or not. */
+gboolean result_forbids(const Result *result);
+/* Whether it has a verdict: by gates, or by forbidden modules. */
+gboolean result_is_check(const Result *result);
+/* Of a check of several commands, a Result for each group of arms; otherwise none. They share all
+ * but their list of arms with `result`, and only the array frees them. Unref it. */
+GPtrArray *result_groups(const Result *result);
 gboolean result_has_failure(const Result *result);
 /* nullptr if no arm has failed. */
 const Arm *result_first_failure(const Result *result);

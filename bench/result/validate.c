@@ -38,6 +38,12 @@ static gboolean is_exit_status(json_t *value)
     return json_is_integer(value) && status >= 0 && status <= 255;
 }
 
+static gboolean is_count_of_arms(json_t *value)
+{
+    json_int_t count = json_integer_value(value);
+    return json_is_integer(value) && count >= 0 && count <= MAX_ARMS;
+}
+
 static gboolean is_text(json_t *value)
 {
     return json_is_string(value);
@@ -50,7 +56,7 @@ static gboolean is_texts(json_t *value)
 
 static gboolean is_limit(json_t *value)
 {
-    return json_number_value(value) >= 1;
+    return json_number_value(value) > 0;
 }
 
 static gboolean is_limits(json_t *value)
@@ -141,6 +147,21 @@ static gboolean is_advice(json_t *value)
     return json_is_array(value) && json_array_size(value) <= MAX_ARMS;
 }
 
+static gboolean is_forbidden(json_t *value)
+{
+    size_t i, k;
+    json_t *each, *link;
+    json_array_foreach (value, i, each) {
+        json_t *chain = json_object_get(each, "chain");
+        if (!json_text_at(each, "name") || !json_is_array(chain))
+            return FALSE;
+        json_array_foreach (chain, k, link)
+            if (!json_text_at(link, "module"))
+                return FALSE;
+    }
+    return json_is_array(value);
+}
+
 static gboolean check(const json_t *object, const Rule *rules, GError **error)
 {
     for (const Rule *rule = rules; rule->key; rule++)
@@ -159,8 +180,9 @@ gboolean validate_result(const json_t *root, GError **error)
         {"input", is_flag, "true or false"},
         {"tty", is_flag, "true or false"},
         {"expected_exit", is_exit_status, "a whole number from 0 to 255"},
+        {"gated_commands", is_count_of_arms, "a count of commands"},
         {"base_strategy", is_text, "text"},
-        {"gates", is_limits, "an object of ratios of at least 1, such as 1.02"},
+        {"gates", is_limits, "an object of positive ratios, such as 1.02"},
         {"advice", is_advice, "a list of advice, each with its texts and any samples"},
         {"unavailable", is_texts, "an object of texts"},
         {nullptr},
@@ -178,6 +200,8 @@ gboolean validate_arm(const json_t *arm, GError **error)
 {
     static const Rule rules[] = {
         {"patched", is_flag, "true or false"},
+        {"group", is_count_of_arms, "the position of a command"},
+        {"forbidden", is_forbidden, "a list of names, each with its chain of modules"},
         {"emulation", is_flag, "true or false"},
         {"modules", is_texts, "an object of texts"},
         {"shared_ns", is_positive_times, "a list of whole nanoseconds, each at least 1"},

@@ -41,6 +41,26 @@ static json_t *eviction_to_json(const Eviction *eviction)
     return object;
 }
 
+json_t *forbidden_to_json(const Forbidden *forbidden)
+{
+    json_t *chain = json_array();
+    FOR_EACH (const ChainLink, link, forbidden->chain) {
+        json_t *object = json_object();
+        json_set_text(object, "module", link->module);
+        json_set_text(object, "where", link->where);
+        json_array_append_new(chain, object);
+    }
+    return json_pack("{ss so}", "name", forbidden->name, "chain", chain);
+}
+
+static void set_forbidden(json_t *object, const GPtrArray *all)
+{
+    json_t *list = json_array();
+    FOR_EACH (const Forbidden, forbidden, all)
+        json_array_append_new(list, forbidden_to_json(forbidden));
+    json_object_set_new(object, "forbidden", list);
+}
+
 static json_t *arm_to_json(const Arm *arm)
 {
     json_t *object = json_object();
@@ -63,6 +83,10 @@ static json_t *arm_to_json(const Arm *arm)
         json_set_boolean(object, "emulation", arm->emulation);
     if (arm->is_patched)
         json_set_boolean(object, "patched", TRUE);
+    if (arm->group)
+        json_set_integer(object, "group", arm->group);
+    if (arm->forbidden)
+        set_forbidden(object, arm->forbidden);
     if (arm->modules)
         set_modules(object, arm->modules);
     if (arm->cold.files)

@@ -32,3 +32,5 @@ json_t *culprit_texts_to_json(const Culprit *culprit);
 
 /* write.c */
 json_t *result_to_json(const Result *result);
+/* write.c */
+json_t *forbidden_to_json(const Forbidden *forbidden);

@@ -107,6 +107,8 @@ static void set_conditions(json_t *root, const Result *result)
         json_set_boolean(root, "cold", result->cold);
     if (result->one_sided)
         json_set_boolean(root, "one_sided", TRUE);
+    if (result->gated_commands)
+        json_set_integer(root, "gated_commands", result->gated_commands);
     if (result->expected_exit)
         json_set_integer(root, "expected_exit", result->expected_exit);
     if (result->input)

@@ -239,9 +239,8 @@ static const char *arrival_without_code(PyObject *module)
 [[gnu::noinline]] static void log_import(const char *name, const char *importer)
 {
     Stack stack;
-    bool wants_place = log_is_timed() || log_wants_edges();
-    log_record(RECORD_BEGIN, "import", name, importer,
-               wants_place ? stack_capture(&stack, STACK_OF_IMPORT) : "", nullptr);
+    log_record(RECORD_BEGIN, "import", name, importer, stack_capture(&stack, STACK_OF_IMPORT),
+               nullptr);
 }
 
 static PyObject *find_and_load(PyObject *original, PyObject *args, PyObject *keywords)

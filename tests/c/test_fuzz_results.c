@@ -8,7 +8,7 @@
 
 static const char *const samples[] = {
     "tests/stored/v1-run.json",    "tests/stored/v1-check.json",  "tests/stored/v1-why.json",
-    "tests/stored/advice-v1.json", "tests/stored/bisect-v1.json",
+    "tests/stored/advice-v1.json", "tests/stored/bisect-v1.json", "tests/stored/suite-v1.json",
 };
 
 static const char hyperfine[] =

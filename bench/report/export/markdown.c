@@ -1,6 +1,7 @@
 /* For a pull request or a job summary: the verdict, then the figures behind it. */
 #include "format.h"
 
+#include "../check.h"
 #include "../sentences.h"
 #include "../text.h"
 #include "markdown_text.h"
@@ -12,15 +13,6 @@ static char *spell(const Arm *arm)
     g_autofree char *name = strategy ? g_strjoin("/", arm->python, arm->scenario, strategy, nullptr)
                                      : g_strdup(arm->name);
     return text_shortened(name, LONGEST_NAME);
-}
-
-static const char *outcome(const Analysis *analysis)
-{
-    if (result_has_failure(analysis->result))
-        return "failed to measure";
-    if (analysis->verdict == VERDICT_INCONCLUSIVE)
-        return "undecided";
-    return verdict_name(analysis->verdict);
 }
 
 static void append_list(GString *out, const char *title, const GPtrArray *sentences)
@@ -35,9 +27,11 @@ static void append_list(GString *out, const char *title, const GPtrArray *senten
 
 static void append_verdict(const Export *export, GString *out)
 {
-    gsize gates = named_list_length(export->analysis->result->gates);
-    if (gates)
-        g_string_append_printf(out, "### Start-up check: %s\n\n", outcome(export->analysis));
+    if (result_is_check(export->analysis->result))
+        g_string_append_printf(out, "### Start-up check: %s\n\n",
+                               result_has_failure(export->analysis->result)
+                                   ? "failed to measure"
+                                   : check_outcome(export->analysis));
     g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
     sentences_conclude(export->analysis, sentences);
     sentences_of_missing_arms(export->analysis->result, sentences);

@@ -1,0 +1,1 @@
+"""Reads [tool.startbench] for `check`."""
