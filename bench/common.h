@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#define STARTBENCH_VERSION "0.5.0"
+#define STARTBENCH_VERSION "0.6.0"
 
 /* How much of a commit's hash is shown. */
 constexpr int SHORT_HASH = 10;

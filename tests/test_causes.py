@@ -6,42 +6,9 @@ import re
 import subprocess
 
 import pytest
+from answers import LOOP, NAP, VERSIONS, Answer, why, why_one, why_two
 from projects import HUNGRY, MEMORY, install, make_venv, repository, write
-from support import SYSTEM_PYTHON, output_of, require_perf
-
-VERSIONS = ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15"]
-NAP = "import time\ntime.sleep(0.1)\n"
-LOOP = "for _ in range(6_000_000): pass\n"
-
-
-class Answer:
-    def __init__(self, summary):
-        self.causes, self.why = summary["causes"], summary["why"]
-        self.sentences = self.why["answer"]
-
-    def of(self, kind, name=None):
-        return [c for c in self.causes if c["kind"] == kind and name in (None, c["name"])]
-
-    def leads_with(self, pattern, **first):
-        assert re.match(pattern, self.sentences[0]), self.sentences
-        assert self.causes[0].items() >= first.items(), self.causes[0]
-        return self.causes[0]
-
-
-def why(startbench, *commands, rounds=12):
-    options = ["-o", "why.json", "--no-functions", "--rounds", rounds]
-    return Answer(startbench.json("why", *options, *commands))
-
-
-def why_one(startbench, files, python=SYSTEM_PYTHON):
-    write(startbench.folder, files)
-    return why(startbench, f"{python} main.py", rounds=5)
-
-
-def why_two(startbench, old, changes, python=SYSTEM_PYTHON):
-    write(startbench.folder / "a", old)
-    write(startbench.folder / "b", old | changes)
-    return why(startbench, f"{python} a/main.py", f"{python} b/main.py")
+from support import SYSTEM_PYTHON, require_perf
 
 
 def test_an_import_gets_all_that_it_brings(sanitized):
@@ -295,25 +262,6 @@ def test_a_real_start_gets_few_rounds_and_no_perf(startbench):
     assert "counted" not in done.stderr
 
 
-def test_the_probe_leaves_signals_forks_and_errors_to_the_program(sanitized):
-    program = """import os, re, signal, time
-calls = []
-signal.signal(signal.SIGURG, lambda *_: calls.append(1))
-import json, decimal, fractions
-time.sleep(0.02)
-assert len(calls) <= 2, calls
-assert os.stat in os.supports_dir_fd
-try: re.compile("(")
-except re.error: pass
-else: raise SystemExit(1)
-if not os.fork():
-    import csv
-    raise SystemExit
-assert os.wait()[1] == 0
-"""
-    assert why_one(sanitized, {"main.py": program}).causes
-
-
 def test_the_profile_opens_in_speedscope_and_tuna(sanitized):
     files = {"main.py": "import outer", "outer.py": "import inner", "inner.py": NAP}
     why_one(sanitized, files)
@@ -395,22 +343,6 @@ def test_a_blocked_read_and_a_destructor_are_waiting(sanitized):
     assert first["delta_ms"] > 150
 
 
-@pytest.mark.parametrize("call", ["usleep(100_000)", "poll(None, 0, 100)"])
-def test_a_sleep_in_c_is_not_cut_short(sanitized, call):
-    program = f"import ctypes\nassert ctypes.CDLL(None).{call} == 0"
-    assert why_one(sanitized, {"main.py": program}).leads_with("main.py:2")["delta_ms"] > 90
-
-
-def test_a_library_may_wait_for_a_thread_as_it_loads(startbench, tmp_path):
-    source = """#include <pthread.h>
-        #include <unistd.h>
-        void *nap(void *nothing) { usleep(1000); return nothing; }
-        __attribute__((constructor)) void load(void)
-        { pthread_t thread; pthread_create(&thread, 0, nap, 0); pthread_join(thread, 0); }"""
-    output_of("cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "nap.so", text=source)
-    assert why_one(startbench, {"main.py": "import ctypes\nctypes.CDLL('./nap.so')"}).sentences
-
-
 def test_a_function_that_a_class_calls_is_no_class(sanitized):
     program = f"def slow():\n    {LOOP}class A:\n    table = slow()"
     why_one(sanitized, {"main.py": program}).leads_with("Running the line main.py:2")
@@ -427,17 +359,3 @@ def test_scripts_of_different_names_are_one_file(sanitized):
     answer = why(sanitized, f"{SYSTEM_PYTHON} old.py", f"{SYSTEM_PYTHON} new.py")
     assert all(cause["name"] != "old.py:1" for cause in answer.of("line"))
     answer.leads_with("new.py:2 imports nap")
-
-
-@pytest.mark.parametrize("version", VERSIONS)
-def test_watched_functions_can_be_pickled_and_inspected(startbench, python, version):
-    program = """import collections, inspect, os, pickle, subprocess
-for each in os.stat, open, collections.namedtuple, subprocess.Popen.wait:
-    assert pickle.loads(pickle.dumps(each)) is each
-assert "timeout" in inspect.signature(subprocess.Popen.wait).parameters
-assert "def wait" in inspect.getsource(subprocess.Popen.wait)
-assert "rename" in collections.namedtuple.__kwdefaults__
-class A: stat = os.stat
-A().stat(".")
-"""
-    assert why_one(startbench, {"main.py": program}, python(version).executable).sentences

@@ -29,7 +29,7 @@ static void add_arm(Analysis *analysis, const Arm *arm)
         .index = index,
         .series_name = analysis->series_names[index],
         .metrics = named_list_new(g_free),
-        .phases = arm_phases(arm),
+        .phases = arm_phases(arm, analysis->result->counters),
     };
     FOR_EACH (const Series, series, arm->series)
         if (series->values->len)

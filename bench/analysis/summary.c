@@ -37,9 +37,28 @@ static double mean_over(Middle middle, const Series *series)
     return count > 0 ? sum / count : 0;
 }
 
-GArray *arm_phases(const Arm *arm)
+static GArray *counts_in(const Arm *arm, const char *phase, const NamedList *counters,
+                         Middle middle)
+{
+    GArray *counts = g_array_new(FALSE, FALSE, sizeof(double));
+    FOR_EACH (const NamedText, counter, counters->items) {
+        g_autofree char *metric = metric_of_phase_count(phase, counter->name);
+        const Series *series = arm_series(arm, metric);
+        double count = series ? mean_over(middle, series) : NAN;
+        g_array_append_val(counts, count);
+    }
+    return counts;
+}
+
+static void phase_clear(gpointer phase)
+{
+    g_array_unref(((PhaseShare *)phase)->counts);
+}
+
+GArray *arm_phases(const Arm *arm, const NamedList *counters)
 {
     GArray *phases = g_array_new(FALSE, FALSE, sizeof(PhaseShare));
+    g_array_set_clear_func(phases, phase_clear);
     Middle middle = {};
     FOR_EACH (const Series, series, arm->series) {
         const char *name = series->metric + strlen(METRIC_PHASE_PREFIX);
@@ -53,14 +72,8 @@ GArray *arm_phases(const Arm *arm)
         g_strcanon(phase.name, G_CSET_a_2_z G_CSET_DIGITS "_", '_');
         g_autofree char *faults = g_strdup_printf(METRIC_PHASE_PREFIX "%s_faults", phase.name);
         phase.faults = mean_over(middle, arm_series(arm, faults));
+        phase.counts = counts_in(arm, phase.name, counters, middle);
         g_array_append_val(phases, phase);
     }
     return phases;
-}
-
-double arm_phase_count(const Arm *arm, const char *phase, const char *event)
-{
-    g_autofree char *metric = metric_of_phase_count(phase, event);
-    const Series *series = arm_series(arm, metric);
-    return series ? mean_over(middle_half(arm_series(arm, METRIC_WALL)), series) : NAN;
 }

@@ -89,9 +89,10 @@ static json_t *phases_json(const ArmFigures *figures, const NamedList *counters)
         json_set_real(object, "ns", phase->ns);
         json_set_real(object, "faults", phase->faults);
         json_t *counts = json_object();
-        FOR_EACH (const NamedText, counter, counters->items)
-            json_set_real(counts, counter->name,
-                          arm_phase_count(figures->arm, phase->name, counter->name));
+        for (guint k = 0; k < phase->counts->len; k++) {
+            const NamedText *counter = counters->items->pdata[k];
+            json_set_real(counts, counter->name, g_array_index(phase->counts, double, k));
+        }
         json_object_set_new(object, "counts", counts);
         json_array_append_new(list, object);
     }

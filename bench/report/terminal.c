@@ -260,12 +260,13 @@ static void render_counters(const Page *page)
     }
 }
 
-/* Its count of `event`, or with nullptr its time. */
-static void add_phase(Table *table, const ArmFigures *figures, const char *name, const char *event)
+/* Its count of `event`, which is at `position` among the counters; or with nullptr its time. */
+static void add_phase(Table *table, const ArmFigures *figures, const char *name, const char *event,
+                      guint position)
 {
     for (guint i = 0; i < figures->phases->len; i++) {
         const PhaseShare *phase = &g_array_index(figures->phases, PhaseShare, i);
-        double value = event ? arm_phase_count(figures->arm, name, event) : phase->ns / 1e6;
+        double value = event ? g_array_index(phase->counts, double, position) : phase->ns / 1e6;
         if (g_str_equal(phase->name, name) && !isnan(value)) {
             table_take(table, event ? text_of_value(event, value) : g_strdup_printf("%.2f", value));
             return;
@@ -274,7 +275,7 @@ static void add_phase(Table *table, const ArmFigures *figures, const char *name,
     table_add(table, "-");
 }
 
-static void render_phases(const Page *page, const char *event)
+static void render_phases(const Page *page, const char *event, guint position)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
@@ -290,7 +291,7 @@ static void render_phases(const Page *page, const char *event)
         table_start_row(table);
         table_take(table, text_shortened(figures->arm->name, LONGEST_NAME));
         FOR_EACH (const char, name, names)
-            add_phase(table, figures, name, event);
+            add_phase(table, figures, name, event, position);
     }
     g_autofree char *unit = text_printable(event ? event : "ms");
     g_autofree char *title =
@@ -358,9 +359,10 @@ void terminal_render(const Analysis *analysis, const View *view, GString *out)
     render_main_tables(&page);
     render_counters(&page);
     if (view->phases) {
-        render_phases(&page, nullptr);
+        render_phases(&page, nullptr, 0);
+        guint position = 0;
         FOR_EACH (const NamedText, counter, analysis->result->counters->items)
-            render_phases(&page, counter->name);
+            render_phases(&page, counter->name, position++);
     }
     add_paragraph(details, out);
     if (g_str_has_suffix(out->str, "\n\n"))

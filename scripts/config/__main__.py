@@ -11,9 +11,9 @@ if sys.version_info < (3, 11):
     sys.exit()
 
 import re
-import tomllib
 from collections.abc import Iterable
-from typing import Any
+
+import tomllib
 
 TABLE = ["tool", "startbench"]
 
@@ -26,8 +26,12 @@ class Mistake(Exception):
         self.path = path
 
 
-def value_at(text: str, path: list[str]) -> Any:
-    value: Any = tomllib.loads(text.removeprefix("\N{BYTE ORDER MARK}"))
+def parsed(text: str) -> dict[str, object]:
+    return tomllib.loads(text.removeprefix("\N{BYTE ORDER MARK}"))
+
+
+def value_at(text: str, path: list[str]) -> object:
+    value: object = parsed(text)
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value
@@ -52,9 +56,9 @@ def nearest(word: str, choices: Iterable[str], cutoff: float) -> str | None:
     return found[0] if found else None
 
 
-def refuse_misnamed_table(document: dict[str, Any]) -> None:
+def refuse_misnamed_table(text: str) -> None:
     """It would otherwise be ignored, and with it the guards that it sets."""
-    for outer, value in document.items():
+    for outer, value in parsed(text).items():
         paths = [[outer]]
         if isinstance(value, dict) and nearest(outer, ["tool"], 0.8):
             paths += [[outer, inner] for inner in value]
@@ -89,7 +93,7 @@ def read(name: str, text: str, keys: dict[str, str]) -> object:
     try:
         table = value_at(text, TABLE)
         if not isinstance(table, dict):
-            refuse_misnamed_table(value_at(text, []))
+            refuse_misnamed_table(text)
             return {}
         return {"table": {key: checked(key, value, keys) for key, value in table.items()}}
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -22,21 +22,30 @@ PARTS = [
     "advise",
     "bisect",
     "scale",
+    "verbs",
 ]
 
 
+HEADLINE = {
+    "unchanged: geometric mean": "an unchanged tool passes",
+    "unchanged: verdicts, quiet and loaded": "its verdicts, on a quiet and a loaded machine",
+    "unchanged: hyperfine's verdicts": "hyperfine's verdicts",
+    "4% slower, with its cause: geometric mean": "a tool that is 4% slower fails, with its cause",
+    "4% slower: verdicts, quiet and loaded": "its verdicts, on a quiet and a loaded machine",
+    "4% slower: hyperfine's verdicts": "hyperfine's verdicts",
+}
+
+
 def table(rows: list[dict[str, str]]) -> str:
-    marks = {"None": "", "True": " (met)", "False": " (**missed**)"}
-    cells = [[r["what"], r["measured"], r["target"] + marks[str(r["met"])]] for r in rows]
-    return pages.table(["", "measured", "target"], cells)
+    return pages.table(["", "measured"], [[row["what"], row["measured"]] for row in rows])
 
 
 def _headline() -> str:
     files = [CITED / "selfbench" / f"{part}.json" for part in ("tools", "planted")]
     rows = [row for file in files for row in json.loads(file.read_text())["rows"]]
-    cells = [[row["what"], row["measured"]] for row in rows]
-    heading = "`check --max 2%` between two installations"
-    return pages.table([heading, "[against hyperfine](docs/performance.md)"], cells)
+    measured = {row["what"]: row["measured"] for row in rows}
+    cells = [[label, measured[what]] for what, label in HEADLINE.items()]
+    return pages.table(["", "[measured](docs/performance.md)"], cells)
 
 
 def _hosts(parts_by_host: dict[str, list[str]]) -> str:

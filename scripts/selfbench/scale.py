@@ -1,4 +1,4 @@
-"""Each verb on an input of the usual size and on one ten times larger."""
+"""Reading, sampling and `why`, on an input of the usual size and on one ten times larger."""
 
 import json
 import random
@@ -78,9 +78,10 @@ def save(path: Path, result: Json) -> Path:
 
 
 def export_formats() -> list[str]:
-    """Those that hold samples or their figures; `trace` holds one run, whatever the rounds."""
+    """Those that hold samples or their figures; the others hold a profile, whatever the rounds."""
     listed = execute(STARTBENCH, "export", "-", statuses=[2]).stderr.split("one of ")[1]
-    return [name for name in listed.strip().split(", ") if name != "trace"]
+    of_profiles = {"trace", "speedscope", "importtime"}
+    return [name for name in listed.strip().split(", ") if name not in of_profiles]
 
 
 def reading(files: list[Path]) -> Iterator[Row]:
@@ -135,14 +136,19 @@ def dashboard(scratch: Path, count: int) -> Cost:
     return cost(STARTBENCH, "dashboard", "-o", scratch / "site", folder)
 
 
-def why(scratch: Path, count: int) -> Cost:
-    folder = scratch / f"modules{count}"
+def program_of_modules(folder: Path, count: int) -> Path:
+    """Its script, which imports so many modules of one line."""
     folder.mkdir()
     for number in range(count):
         (folder / f"m{number}.py").write_text(f"value = {number}\n")
     (folder / "main.py").write_text("".join(f"import m{number}\n" for number in range(count)))
     execute(sys.executable, "-m", "compileall", "-q", folder)
-    command = shlex.join([sys.executable, "-S", str(folder / "main.py")])
+    return folder / "main.py"
+
+
+def why(scratch: Path, count: int) -> Cost:
+    script = program_of_modules(scratch / f"modules{count}", count)
+    command = shlex.join([sys.executable, "-S", str(script)])
     return cost(STARTBENCH, "why", "-o", scratch / "why.json", "--rounds", 40, command)
 
 

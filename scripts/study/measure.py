@@ -1,6 +1,7 @@
 """Takes the study's measurements, and stores them under results/cited."""
 
 import itertools
+import os
 import sys
 import tempfile
 from collections import defaultdict
@@ -13,7 +14,8 @@ from .experiments import each
 # The least and the greatest of six hold the median of all runs with a chance of 97%.
 RUNS = 6
 STRATEGIES = "stock source pyc pyc-unchecked zip frozen deepfreeze".split()
-STEPS = [*experiments.ALL, "strategies", "bench"]
+EXAMPLE = "http --version"
+STEPS = [*experiments.ALL, "strategies", "example"]
 
 
 def _repeat(names: list[str], scratch: Path) -> None:
@@ -38,12 +40,17 @@ def _strategies() -> None:
         pages.cite(f"tools/{tool}-{'cold' if cold else 'warm'}", result, {})
 
 
+def _example() -> None:
+    path = {"PATH": f"{client.applications()}:{os.environ['PATH']}"}
+    for verb in ("why", "advise"):
+        pages.cite(f"example/{verb}", client.measure(verb, EXAMPLE, env=path), {})
+
+
 def run(steps: list[str]) -> None:
     if repeated := [step for step in steps if step in experiments.ALL]:
         with tempfile.TemporaryDirectory() as scratch:
             _repeat(repeated, Path(scratch))
     if "strategies" in steps:
         _strategies()
-    if "bench" in steps:
-        result = client.measure("run", "-p", "conda:3.11", "-p", "conda:3.13")
-        pages.cite("bench/default", result, {})
+    if "example" in steps:
+        _example()

@@ -1,12 +1,13 @@
 """The text of each page that cites the study's results."""
 
+import re
 from pathlib import Path
 from string import Template
 
 from .. import client, pages
 from ..client import CITED, ROOT
 from . import data, prose, tables
-from .measure import STRATEGIES
+from .measure import EXAMPLE, STRATEGIES
 
 PARAGRAPHS = "answer setting builds_text real_text freezing_text diagnosis".split()
 TABLES = "versions tools builds real freezing steps functions lazy others".split()
@@ -49,20 +50,39 @@ def _tools() -> str:
     return f"{pages.paragraph(setting)}\n\n{pages.table(['', *headings], rows)}"
 
 
-def _bench() -> str:
-    shown = client.execute(
-        client.STARTBENCH, "show", "--by", "python", CITED / "bench/default.json"
-    )
-    return f"```text\n{shown.stdout}```"
+def _paragraphs(verb: str) -> list[str]:
+    shown = client.execute(client.STARTBENCH, "show", CITED / f"example/{verb}.json")
+    return shown.stdout.split("\n\n")
+
+
+def _first_change(listing: str) -> str:
+    """A list has a heading, and then each change with its details indented under it."""
+    heading, first, *_ = re.split(r"\n(?=  \S)", listing)
+    return f"{heading}\n{first}\n  ..."
+
+
+def _examples() -> dict[str, str]:
+    causes = _paragraphs("why")[0]
+    answer, listing, *rest = _paragraphs("advise")
+    together = next(each for each in rest if each.startswith("Together"))
+    both = f"$ startbench why '{EXAMPLE}'\n{causes}\n\n"
+    both += f"$ startbench advise --patch fast.diff '{EXAMPLE}'\n{answer}"
+    return {
+        "README.md": both,
+        "docs/why.md": causes,
+        "docs/advise.md": f"{answer}\n\n{_first_change(listing)}\n\n{together.strip()}",
+    }
 
 
 def texts() -> dict[Path, str]:
+    found = {
+        ROOT / name: pages.with_block((ROOT / name).read_text(), "example", f"```text\n{text}\n```")
+        for name, text in _examples().items()
+    }
     readme, strategies = ROOT / "README.md", ROOT / "docs" / "strategies.md"
     answer = _filled(prose.answer() + " [The study](docs/study.md) has the evidence.")
-    return {
+    return found | {
         ROOT / "docs" / "study.md": _study(),
         strategies: pages.with_block(strategies.read_text(), "tools", _tools()),
-        readme: pages.with_block(
-            pages.with_block(readme.read_text(), "bench", _bench()), "answer", answer
-        ),
+        readme: pages.with_block(found[readme], "answer", answer),
     }
