@@ -102,3 +102,65 @@ def test_a_link_that_leads_elsewhere_is_followed(sanitized, gate):
     commit(sanitized.folder, {})
     link.unlink(), link.symlink_to("fat")
     gate(1)
+
+
+RUN_ALL = (
+    "where.py:\n\techo \"import glob; [exec(open(f).read()) for f in glob.glob('*.out')]\" > $@\n"
+)
+# For each: its rules, its other files, and a change that a whole build finds to be a regression.
+LEFTOVERS = {
+    "a new reader hides one that was missed": (
+        "all: a.out b.txt\na.out: a.in\n\tcat conf > $@\nb.txt: b.in\n\tcat $< $$(cat $<) > $@\n",
+        {"conf": "\n"},
+        {"conf": HUNGRY, "b.in": "conf"},
+    ),
+    "an output is no longer made": (
+        "all: a.out\na.out: a.in\n\tfor f in $$(cat $<); do echo > $$f; done\n"
+        f"\techo \"import os\\nif not os.path.exists('fast'): {HUNGRY}\" > $@\n",
+        {"a.in": "fast"},
+        {"a.in": "\n"},
+    ),
+    "an archive keeps a member": (
+        "all: a.out\na.out: lib.a\n\t(ar p $< slow; ar p $< fast) | tail -1 > $@\n"
+        "lib.a: a.in\n\tar rc $@ $$(cat $<)\n",
+        {"a.in": "fast", "fast": "pass\n", "slow": f"{HUNGRY}\n"},
+        {"a.in": "slow"},
+    ),
+    "a new file is only tested for": (
+        "all: a.out\na.out:\n\techo > $@; if test -f more/x; then cat more/x > $@; fi\n",
+        {"more/README": ""},
+        {"more/x": HUNGRY},
+    ),
+    "a product is a hard link": (
+        "all: stamp\nstamp:\n\tln a.in a.out; touch $@\n",
+        {},
+        {"a.in": HUNGRY},
+    ),
+    "a folder is named in an encoded form": (
+        "all: a.out\na.out:\n\tprintf %s $(CURDIR)/a.in | base64 -w0 > at\n"
+        "\techo \"import binascii; exec(open(binascii.a2b_base64(open('at').read())).read())\" > $@\n",
+        {},
+        {"a.in": HUNGRY},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", LEFTOVERS)
+def test_nothing_is_left_over_from_the_earlier_build(sanitized, gate, case):
+    rules, files, change = LEFTOVERS[case]
+    commit(sanitized.folder, {"Makefile": f"{rules}all: where.py\n{RUN_ALL}"} | files)
+    write(sanitized.folder, change)
+    gate(1)
+
+
+def test_a_step_after_make_is_not_applied_again(sanitized, gate):
+    commit(sanitized.folder, {"a.in": "kept = []\n", "more": "kept += [b'x' * 30_000_000]\n"})
+    write(sanitized.folder, {"b.in": "# More.\n"})
+    gate(0, "sh -c 'make && cat more >> a.py'")
+
+
+def test_a_tracked_file_that_the_build_overwrites_is_not_taken_for_an_edit(sanitized, gate):
+    rules = "where.py:\n\techo > conf; echo \"exec(open('conf').read())\" > $@\n"
+    commit(sanitized.folder, {"Makefile": rules, "conf": HUNGRY})
+    write(sanitized.folder, {"b.in": "# More.\n"})
+    gate(0)

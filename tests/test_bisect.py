@@ -265,3 +265,11 @@ def test_a_search_has_a_page(history, browse):
     shown = browse(html, address=f"#culprit/{culprit}")
     assert "1 step explains" in shown.first and "first.py:2" in shown.first
     assert "first" in [name for name, _, _ in shown.frames]
+
+
+def test_a_negative_limit_demands_a_speed_up_of_the_ends(history):
+    history.pad(2)
+    assert history.bisect("--max", "-30%")["culprits"] == []
+    assert "short of the -30.0% that is demanded" in history.text()
+    history.add({"tool.py": ""})
+    history.bisect("--max", "-30%", status=0)

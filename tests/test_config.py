@@ -4,8 +4,8 @@ import json
 
 import jsonschema
 import pytest
-from projects import HUNGRY, repository, write
-from support import ROOT, SYSTEM_PYTHON
+from projects import HUNGRY, commit, repository, write
+from support import ROOT, SYSTEM_PYTHON, times, write_result
 
 HELP, LIST = (f"{SYSTEM_PYTHON} -S tool.py {word}" for word in ("help", "list"))
 TOOL = "import sys\nif 'list' in sys.argv:\n    import table\n"
@@ -49,19 +49,12 @@ def test_the_commands_share_one_error_rate(startbench, tmp_path):
 
     def verdicts(commands):
         arms = [
-            {
-                "name": f"{side} {group}",
-                "status": "ok",
-                "group": group,
-                "samples": {"wall_ns": [ns + i for i in range(13)]},
-            }
+            {"name": f"{ms} {group}", "group": group, "samples": {"wall_ns": times(ms, 13)}}
             for group in range(commands)
-            for side, ns in (("old", 1000000), ("new", 1040000))
+            for ms in (100, 104)
         ]
-        head = {"format": "startbench", "version": 1, "one_sided": True, "gates": {"wall_ns": 1.02}}
-        (tmp_path / "r.json").write_text(
-            json.dumps(head | {"gated_commands": commands, "arms": arms})
-        )
+        facts = {"one_sided": True, "gates": {"wall_ns": 1.02}, "gated_commands": commands}
+        write_result(tmp_path / "r.json", arms, **facts)
         return {each["verdict"] for each in startbench.json("show", "r.json")["comparisons"]}
 
     assert verdicts(1) == {"regression"}
@@ -127,6 +120,7 @@ def test_a_mistake_is_named_with_its_line(sanitized, line, message):
         (b"[project]\n", "list some under [tool.startbench]"),
         (b"[tool.startbench]\n", "has no commands"),
         (b"\n[tool.StartBench]\n", "pyproject.toml:2: [tool.StartBench] must be"),
+        (b"[tool.start-bench]\n", "must be the table [tool.startbench]"),
         (b"[tools.startbench]\n", "must be the table [tool.startbench]"),
         (b"[tool.startbench]\nmax = 2%\n", "not valid TOML"),
         (FORBIDDING.encode("utf-16"), "not UTF-8"),
@@ -140,3 +134,27 @@ def test_a_file_that_cannot_serve_says_why(sanitized, content, message):
 def test_the_way_a_file_is_saved_changes_nothing(sanitized):
     project(sanitized, "\N{BYTE ORDER MARK}" + FORBIDDING.replace("\n", "\r\n"))
     sanitized("check", status=1)
+
+
+def test_one_build_serves_all_commands(startbench):
+    project(startbench, GATED + 'build = "touch made"\n')
+    assert startbench("check").stderr.count("building ") == 2
+
+
+def test_only_a_command_that_the_change_brings_may_fail_in_the_base(sanitized):
+    top = project(sanitized, GATED)
+    settings = GATED.replace(f'"{LIST}"', f'"{SYSTEM_PYTHON} -S new.py"')
+    write(top, {"pyproject.toml": settings, "new.py": ""})
+    assert "new.py' is new and fails in the base" in sanitized("check").stdout
+    write(top, {"new.py": "import colorsys"})
+    sanitized("check", status=1)
+    write(top, {"new.py": ""})
+    commit(top, {"pyproject.toml": settings})
+    sanitized("check", status=2)
+
+
+def test_an_interrupted_check_does_not_pass(sanitized, tmp_path):
+    arms = [{"name": "a", "forbidden": [], "samples": {"wall_ns": [1]}}]
+    write_result(tmp_path / "r.json", arms, gated_commands=3, complete=False)
+    said = sanitized("show", "r.json").stdout
+    assert said.startswith("Undecided: of 3 commands, 1 passes, 2 did not run.")

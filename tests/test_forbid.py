@@ -1,7 +1,7 @@
 """--forbid, which has no noise."""
 
 import pytest
-from projects import repository, write
+from projects import install, make_venv, repository, write
 from support import SYSTEM_PYTHON
 
 TOOL = f"{SYSTEM_PYTHON} -S tool.py"
@@ -47,6 +47,7 @@ def test_every_way_of_loading_counts(startbench, source):
         "import bigger",
         "import os; os.system('cat big.py')",
         "import os\nif os.fork(): os.wait()\nelse: import pack.big",
+        "import space.big",
         "def later(): import big",
         "import importlib.util; importlib.util.find_spec('big')",
         "try: import absent\nexcept ImportError: pass",
@@ -54,7 +55,7 @@ def test_every_way_of_loading_counts(startbench, source):
 )
 def test_what_is_not_loaded_passes(startbench, source):
     write(startbench.folder, {"tool.py": source, "big.py": "", "bigger.py": ""})
-    write(startbench.folder, {"pack/__init__.py": "", "pack/big.py": ""})
+    write(startbench.folder, {"pack/__init__.py": "", "pack/big.py": "", "space/big.py": ""})
     done = startbench("check", "--forbid", "big", "--forbid", "absent", TOOL)
     assert done.stdout == f"Pass: '{TOOL}' loads no forbidden module (big, absent).\n"
 
@@ -84,3 +85,17 @@ def test_a_command_whose_imports_cannot_be_seen_is_refused(sanitized):
     assert "cannot see" in sanitized("check", "--forbid", "json", "true", status=2).stderr
     failing = f"{SYSTEM_PYTHON} -c 1/0"
     assert sanitized.json("check", "--forbid", "json", failing, status=2)["verdict"] == "error"
+
+
+def test_a_fork_may_load_a_module_of_a_namespace(startbench):
+    source = "import os\nif os.fork(): os.wait()\nelse: import space.big"
+    write(startbench.folder, {"tool.py": source, "space/big.py": ""})
+    assert chain_of(startbench, "space.big")
+
+
+def test_with_a_base_the_working_tree_is_judged_and_not_its_installed_copy(startbench):
+    top = repository(startbench, {"src/app.py": "", ".gitignore": ".venv"})
+    install(make_venv(top / ".venv"), "app", {"app.py": ""})
+    write(top, {"src/app.py": "import colorsys"})
+    options = ["--max", "none", "--base", "HEAD", "--forbid", "colorsys"]
+    startbench("check", *options, ".venv/bin/python -m app", status=1)

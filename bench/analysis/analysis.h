@@ -6,7 +6,7 @@
 #include "../stats/distribution.h"
 #include "../stats/moments.h"
 #include "blame.h"
-#include "compare.h"
+#include "check.h"
 #include "savings.h"
 #include "stages.h"
 #include "summary.h"

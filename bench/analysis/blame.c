@@ -1,5 +1,6 @@
 #include "blame.h"
 
+#include "check.h"
 #include "places.h"
 
 #include <math.h>

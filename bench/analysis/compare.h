@@ -43,29 +43,9 @@ GPtrArray *compare_scenario(const Result *result, const char *scenario);
 GPtrArray *compare_files(const Result *base, const Result *result, const char *metric);
 /* Sets `difference` if the comparison is of paired, ordinary rounds. No verdict needs it. */
 void comparison_add_difference(Comparison *comparison);
-SharedRounds comparison_shared_rounds(const Comparison *comparison);
-
-/* Regression if any gate is one or a forbidden module was loaded, pass if all were measured and
- * pass, else inconclusive. */
-Verdict check_verdict(const Result *result);
-/* The same, from what compare_arms returned with no metric. */
-Verdict verdict_of_gates(const Result *result, const GPtrArray *comparisons);
-
-typedef enum {
-    ROUNDS_ORDINARY_ALONE,
-    ROUNDS_ORDINARY, /* of a gate that has shared ones too */
-    ROUNDS_SHARED,
-} RoundsKind;
 
 /* Any one of them can fail the check, so they share its error rate (Bonferroni). */
 guint count_gates(const Result *result);
-/* For one gate of a result with so many. */
-ErrorRates error_rates_of_gate(guint gates, RoundsKind kind);
-/* Whether shared rounds show a regression if, and only if, its causes bear them out (growth.h). */
-gboolean regression_hangs_on_causes(SharedRounds rounds, double limit, ErrorRates rates);
-/* With the margin that the profiles of `result` allow. */
-SharedJudgement judge_shared_gate(const Result *result, SharedRounds rounds, double limit,
-                                  ErrorRates rates);
 /* The ordinary rounds that every verdict needs. It depends on the gates and the count of arms, so
  * set those first. */
 guint least_rounds_for_verdict(const Result *result);

@@ -1,5 +1,6 @@
 #include "stopping.h"
 
+#include "judge.h"
 #include "summary.h"
 
 /* Beyond these, ordinary rounds are soon decided, and give the size without a margin. */

@@ -2,7 +2,7 @@
  * scenario, or with nullptr for commands. */
 #pragma once
 
-#include "compare.h"
+#include "check.h"
 
 enum {
     /* The ordinary rounds that a comparison takes for its times, where shared ones give its ratio.

@@ -40,9 +40,6 @@ static ExitStatus check(const Options *typed, GError **error)
         !measuring_commands(&measuring, &commands, error) ||
         !forbid_check_names(commands.forbidden, error))
         return EXIT_ERROR;
-    /* With nothing to compare or to build, the working tree serves as it is. */
-    if (!named_list_length(measuring.result->gates) && !commands.build)
-        commands.base = nullptr;
     auto run = options->is_suite && options->operands[1] ? suite_run : gate_run;
     gates_add_events(measuring.result, measuring.events);
     if (!measuring_begin(&measuring, error) ||

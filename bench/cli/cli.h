@@ -34,6 +34,7 @@ typedef struct {
     GStrv operands;
     gboolean
         is_suite;  /* the operands are the commands of pyproject.toml, each a check of its own */
+    GStrv added;   /* those of them that the file of the base does not list */
     GStrv program; /* for run, what follows -- */
     GStrv pythons, strategies, events, labels, names, gates, shared, contrasts, verify, forbid;
     char *linkage, *output, *rounds, *budget, *timeout, *cpu, *seed, *by, *metric;

@@ -142,6 +142,22 @@ static gboolean apply_key(Config *config, const Pyproject *project, const char *
     return TRUE;
 }
 
+static void find_added_commands(Config *config, const Pyproject *project)
+{
+    Options *options = &config->options;
+    g_autoptr(json_t) keys = known_keys();
+    g_autoptr(json_t) table =
+        options->base ? pyproject_table_in(project, options->base, keys) : nullptr;
+    if (!table)
+        return;
+    g_auto(GStrv) old = json_words(json_object_get(table, commands_key.name));
+    g_autoptr(GStrvBuilder) added = g_strv_builder_new();
+    for (char **command = options->operands; *command; command++)
+        if (!g_strv_contains((const char **)old, *command))
+            g_strv_builder_add(added, *command);
+    options->added = keep_list(config, g_strv_builder_end(added));
+}
+
 static gboolean enter_project(Config *config, const Pyproject *project, GError **error)
 {
     Options *options = &config->options;
@@ -153,6 +169,7 @@ static gboolean enter_project(Config *config, const Pyproject *project, GError *
     if (options->names && options->operands[1])
         return FAIL(error, "--name goes with one command, and %s has several", project->name);
     options->is_suite = TRUE;
+    find_added_commands(config, project);
     g_setenv("PWD", project->folder, TRUE);
     return chdir(project->folder) == 0 ||
            FAIL(error, "cannot enter %s: %s", project->folder, g_strerror(errno));

@@ -138,6 +138,7 @@ gboolean measuring_commands(const Measuring *measuring, Commands *commands, GErr
         .base = options->base,
         .build = options->build,
         .shared = (const char **)options->shared,
+        .added = (const char **)options->added,
         .forbidden = (const char **)options->forbid,
         .invocation = (const char **)measuring->invocation,
     };

@@ -1,6 +1,7 @@
 #include "pyproject.h"
 
 #include "../paths.h"
+#include "../subject/revision/git.h"
 #include "../subject/script.h"
 
 #include <sys/stat.h>
@@ -18,6 +19,20 @@ void pyproject_clear(Pyproject *project)
     *project = (Pyproject){};
 }
 
+static gboolean parse(Pyproject *project, gsize size, json_t *keys, GError **error)
+{
+    /* Most files have no such table, even misspelt, and need no start of Python. */
+    if (strlen(project->text) == size && !strcasestr(project->text, "bench"))
+        return TRUE;
+    if (!g_utf8_validate_len(project->text, size, nullptr))
+        return FAIL(error, "%s is not UTF-8, as TOML must be: save it as that", project->name);
+    g_autoptr(json_t) request =
+        json_pack("{ss ss sO}", "name", project->name, "text", project->text, "keys", keys);
+    g_autoptr(json_t) answer = script_call(script_python(), "config", "read", request, error);
+    project->table = json_incref(json_object_get(answer, "table"));
+    return answer != nullptr;
+}
+
 static gboolean read_table(Pyproject *project, json_t *keys, GError **error)
 {
     struct stat status;
@@ -27,18 +42,8 @@ static gboolean read_table(Pyproject *project, json_t *keys, GError **error)
     if (status.st_size > MAX_FILE_BYTES)
         return FAIL(error, "%s is larger than the limit of %d MB", project->name,
                     MAX_FILE_BYTES >> 20);
-    if (!g_file_get_contents(project->name, &project->text, &size, error))
-        return FALSE;
-    /* Most files have no such table, and need no start of Python. UTF-16 could hide it. */
-    if (strlen(project->text) == size && !strcasestr(project->text, "startbench"))
-        return TRUE;
-    if (!g_utf8_validate_len(project->text, size, nullptr))
-        return FAIL(error, "%s is not UTF-8, as TOML must be: save it as that", project->name);
-    g_autoptr(json_t) request =
-        json_pack("{ss ss sO}", "name", project->name, "text", project->text, "keys", keys);
-    g_autoptr(json_t) answer = script_call(script_python(), "config", "read", request, error);
-    project->table = json_incref(json_object_get(answer, "table"));
-    return answer != nullptr;
+    return g_file_get_contents(project->name, &project->text, &size, error) &&
+           parse(project, size, keys, error);
 }
 
 gboolean pyproject_find(Pyproject *project, json_t *keys, GError **error)
@@ -56,6 +61,21 @@ gboolean pyproject_find(Pyproject *project, json_t *keys, GError **error)
             g_str_equal(project->folder, "/"))
             return TRUE;
     }
+}
+
+json_t *pyproject_table_in(const Pyproject *project, const char *revision, json_t *keys)
+{
+    g_autofree char *commit = git_find_commit(project->folder, revision, nullptr);
+    if (!commit)
+        return nullptr;
+    g_autofree char *file = g_strconcat(commit, ":./pyproject.toml", nullptr);
+    g_auto(Pyproject) old = {
+        .name = g_strdup(project->name),
+        .text = git_ask(project->folder, (const char *[]){"show", file, nullptr}, nullptr),
+    };
+    if (old.text && !parse(&old, strlen(old.text), keys, nullptr))
+        return nullptr;
+    return old.table ? g_steal_pointer(&old.table) : json_object();
 }
 
 int pyproject_line(const Pyproject *project, const char *key)

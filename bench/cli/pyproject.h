@@ -16,5 +16,8 @@ gboolean pyproject_find(Pyproject *project, json_t *keys, GError **error);
 void pyproject_clear(Pyproject *project);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pyproject, pyproject_clear)
 
+/* The table of the same file in a git revision: empty if it had none, and nullptr if that cannot be
+ * told. Decref it. */
+json_t *pyproject_table_in(const Pyproject *project, const char *revision, json_t *keys);
 /* On which a key of its table stands. */
 int pyproject_line(const Pyproject *project, const char *key);

@@ -1,5 +1,6 @@
 #include "bisect.h"
 
+#include "../analysis/check.h"
 #include "../launcher/interrupt.h"
 #include "../subject/revision/ancestry.h"
 #include "../subject/revision/git.h"

@@ -38,6 +38,7 @@ static gboolean add_revisions(const Commands *commands, const Settings *settings
         .build = commands->build,
         .shared = commands->shared,
         .command = launch,
+        .may_be_new = commands->added && g_strv_contains(commands->added, commands->texts[0]),
         .invocation = commands->invocation,
         .announce = settings->announce,
     };

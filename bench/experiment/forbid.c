@@ -46,44 +46,46 @@ static void add_chain(Forbidden *forbidden, Subject *subject, const TraceModule 
     }
 }
 
-static gboolean is_package(const char *path, gsize length)
+/* The files of modules that the probe did not see arrive: it is not in a fork, nor in a program
+ * that is given another environment. Unref it. */
+static GPtrArray *unreported_files(const Observation *seen)
 {
-    g_autofree char *marker = g_strdup_printf("%.*s/__init__.py", (int)length, path);
-    return g_file_test(marker, G_FILE_TEST_EXISTS);
-}
-
-/* The name that a source file or an extension module is imported by. Free it. */
-static char *module_in(const char *file)
-{
-    const char *start = path_name(file), *end = strchrnul(start, '.');
-    gsize site_length = path_site_length(file);
-    if (site_length)
-        start = file + site_length + 1;
-    while (!site_length && start - 1 > file && is_package(file, start - 1 - file))
-        start = (const char *)memrchr(file, '/', start - 1 - file) + 1;
-    return g_strdelimit(g_strndup(start, end - start), "/", '.');
-}
-
-/* The probe is not in a fork, nor in a program that is given another environment. The watch still
- * sees their files. */
-static void look_in_files(Forbidden *forbidden, const Footprint *footprint)
-{
-    g_autoptr(GPtrArray) read = footprint_paths(footprint, USE_READ);
-    FOR_EACH (const char, path, read) {
-        if (!path_is_bytecode(path) && !g_str_has_suffix(path, ".so") &&
-            !footprint_has(footprint, path, USE_COMPILED))
-            continue;
-        g_autofree char *file = path_of_source(path), *module = module_in(file);
-        if (is_within(module, forbidden->name)) {
-            g_autofree char *name =
-                g_strconcat(forbidden->name, IN_PROCESS "another process", nullptr);
-            forbidden_add_link(forbidden, name, nullptr);
-            return;
-        }
+    g_autoptr(GHashTable) reported = string_set_new();
+    FOR_EACH (const Arrival, arrival, seen->trace->arrivals) {
+        g_autofree char *real = *arrival->file ? path_resolved(arrival->file) : nullptr;
+        if (real)
+            g_hash_table_add(reported, path_of_source(real));
     }
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) read = footprint_paths(seen->footprint, USE_READ);
+    FOR_EACH (const char, path, read) {
+        gboolean is_code = path_is_bytecode(path) || g_str_has_suffix(path, ".so") ||
+                           footprint_has(seen->footprint, path, USE_COMPILED);
+        g_autofree char *file = is_code ? path_of_source(path) : nullptr;
+        if (file && !g_hash_table_contains(reported, file))
+            g_ptr_array_add(files, g_steal_pointer(&file));
+    }
+    return files;
 }
 
-static void look_for(Forbidden *forbidden, Subject *subject)
+/* Python lists each folder that it imports from, and a package is never on its path. */
+static gboolean is_file_within(const char *file, const char *package, const Footprint *footprint)
+{
+    const char *end = strchrnul(path_name(file), '.');
+    g_autofree char *folder = g_strdup(file);
+    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
+        *slash = '\0';
+        const char *start = file + strlen(folder) + 1;
+        g_autofree char *module = g_strdelimit(g_strndup(start, end - start), "/", '.');
+        g_autofree char *marker = g_build_filename(folder, "__init__.py", nullptr);
+        if (is_within(module, package) && footprint_has(footprint, folder, USE_LISTED) &&
+            !g_file_test(marker, G_FILE_TEST_EXISTS))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void look_for(Forbidden *forbidden, Subject *subject, const GPtrArray *unreported)
 {
     const Trace *trace = subject->seen->trace;
     FOR_EACH (const TraceModule, module, trace->modules) {
@@ -102,7 +104,14 @@ static void look_for(Forbidden *forbidden, Subject *subject)
             return;
         }
     }
-    look_in_files(forbidden, subject->seen->footprint);
+    FOR_EACH (const char, file, unreported) {
+        if (is_file_within(file, forbidden->name, subject->seen->footprint)) {
+            g_autofree char *name =
+                g_strconcat(forbidden->name, IN_PROCESS "another process", nullptr);
+            forbidden_add_link(forbidden, name, nullptr);
+            return;
+        }
+    }
 }
 
 gboolean forbid_judge(Subject *subject, const char *const *names, GError **error)
@@ -115,9 +124,10 @@ gboolean forbid_judge(Subject *subject, const char *const *names, GError **error
                     "--forbid cannot see what '%s' imports: it must run "
                     "CPython 3.10 or later, and pass its environment on to it",
                     subject->arm->name);
+    g_autoptr(GPtrArray) unreported = unreported_files(subject->seen);
     for (; *names; names++) {
         g_autofree char *name = g_strstrip(g_strdup(*names));
-        look_for(forbidden_add(subject->arm->forbidden, name), subject);
+        look_for(forbidden_add(subject->arm->forbidden, name), subject, unreported);
     }
     return TRUE;
 }

@@ -88,18 +88,6 @@ static gboolean has_regressed_in_the_median(const Result *result)
     return FALSE;
 }
 
-static Measurement plan_rounds(const Bench *bench, const Result *result, const Arm *new)
-{
-    if (!named_list_length(result->gates))
-        return (Measurement){.rule = {.most_rounds = 1}};
-    StoppingRule rule = gate_rule(result);
-    /* The check has then failed, and a few rounds only say at what cost. */
-    gboolean has_failed = forbidden_any_loaded(new->forbidden);
-    if (has_failed)
-        rule.most_rounds = rule.least_rounds;
-    return (Measurement){.rule = settings_apply(&bench->settings, rule), .may_share = !has_failed};
-}
-
 gboolean gate_run(Bench *bench, const Commands *commands, Result *result, GError **error)
 {
     if (!check_measurable(bench, result, error))
@@ -110,10 +98,14 @@ gboolean gate_run(Bench *bench, const Commands *commands, Result *result, GError
     Subject *new = subjects->pdata[subjects->len - 1];
     if (commands->forbidden && !forbid_judge(new, commands->forbidden, error))
         return FALSE;
-    Measurement measurement = plan_rounds(bench, result, new->arm);
+    gboolean needs_times = check_needs_times(result);
+    Measurement measurement = {.rule = {.most_rounds = 1}}; /* since an arm must have a sample */
+    if (needs_times)
+        measurement = (Measurement){.rule = settings_apply(&bench->settings, gate_rule(result)),
+                                    .may_share = TRUE};
     if (!bench_measure(bench, result, subjects, &measurement, error))
         return FALSE;
-    if (result_has_failure(result) || interrupt_signal())
+    if (!needs_times || result_has_failure(result) || interrupt_signal())
         return TRUE;
     if (named_list_find(result->gates, METRIC_SIMULATED) &&
         !simulate(bench, result, subjects, error))

@@ -1,6 +1,7 @@
 #include "suite.h"
 
 #include "../launcher/interrupt.h"
+#include "../subject/cache.h"
 #include "gate.h"
 
 static void announce(const Bench *bench, const char *command, guint index, guint count)
@@ -66,10 +67,10 @@ gboolean suite_run(Bench *bench, const Commands *commands, Result *result, GErro
         g_autoptr(GError) problem = nullptr;
         if (gate_run(bench, &one, part, &problem))
             g_ptr_array_add(parts, g_steal_pointer(&part));
-        else if (!parts->len) /* such as a base that does not build, which would stop them all */
-            return FAIL(error, "'%s': %s", texts[0], problem->message);
         else if (!interrupt_signal())
             g_ptr_array_add(parts, refused(texts[0], problem));
+        /* The next command then runs in the same copies, and builds nothing. */
+        cache_unclaim_all_but(nullptr);
     }
     take_parts(result, parts, commands);
     bench_describe(bench, result);

@@ -4,5 +4,5 @@
 #include "commands.h"
 
 /* As gate_run, for each of the commands' texts in turn. The arms of each become a group of the
- * result. If one but the first is refused, its group is one failed arm, and the others go on. */
+ * result. If one is refused, its group is one failed arm, and the others go on. */
 gboolean suite_run(Bench *bench, const Commands *commands, Result *result, GError **error);

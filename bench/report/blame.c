@@ -62,7 +62,9 @@ static char *name_rest(const Analysis *analysis)
     if (!bisection->is_finished)
         return g_strdup("The search is not finished. Run the same command again to go on.");
     if (analysis->blame->rest < 1)
-        return g_strdup_printf("Other commits made it faster: %s in all.", rest);
+        return g_strdup_printf("%s made it faster: %s in all.",
+                               analysis->blame->charges->len ? "Other commits" : "The commits",
+                               rest);
     if (!bisection->has_creep)
         return g_strdup_printf("%s %s could not be laid to any commit.", subject, rest);
     return g_strdup_printf("%s %s is slow creep: it is spread over commits that each add less than "

@@ -41,8 +41,12 @@ char *check_headline(const Analysis *analysis)
         {"pass", "passes", "pass"},
     };
     guint all = analysis->result->gated_commands;
-    if (analysis->verdict == VERDICT_PASS)
+    gboolean has_gates = named_list_length(analysis->result->gates);
+    if (analysis->verdict == VERDICT_PASS && has_gates)
         return g_strdup_printf("Pass: each of the %u commands passes.", all);
+    if (analysis->verdict == VERDICT_PASS)
+        return g_strdup_printf(
+            "Pass: none of the %u commands loads a forbidden module. Time was not checked.", all);
     GString *text = g_string_new(check_outcome(analysis));
     text->str[0] = g_ascii_toupper(text->str[0]);
     g_string_append_printf(text, ": of %u commands", all);
@@ -52,6 +56,8 @@ char *check_headline(const Analysis *analysis)
             g_string_append_printf(text, ", %u %s", count,
                                    count == 1 ? kinds[i].one : kinds[i].several);
     }
+    if (analysis->groups->len < all)
+        g_string_append_printf(text, ", %u did not run", all - analysis->groups->len);
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
@@ -74,18 +80,32 @@ static char *name_chain(const Arm *arm, const Forbidden *forbidden)
 
 void check_conclude_loaded(const Analysis *analysis, GPtrArray *sentences)
 {
-    const Arm *arm = check_command(analysis);
-    if (!arm->forbidden)
-        return;
-    FOR_EACH (const Forbidden, forbidden, arm->forbidden)
-        if (forbidden->chain->len)
-            g_ptr_array_add(sentences, name_chain(arm, forbidden));
+    FOR_EACH (const Arm, arm, analysis->result->arms) {
+        if (!arm->forbidden)
+            continue;
+        FOR_EACH (const Forbidden, forbidden, arm->forbidden)
+            if (forbidden->chain->len)
+                g_ptr_array_add(sentences, name_chain(arm, forbidden));
+    }
+}
+
+void check_conclude_new(const Analysis *analysis, GPtrArray *sentences)
+{
+    FOR_EACH (const Arm, arm, analysis->result->arms) {
+        g_autofree char *command = arm->is_new ? text_of_command(arm) : nullptr;
+        if (command)
+            g_ptr_array_add(
+                sentences,
+                g_strdup_printf("%s is new and fails in the base, so its time is not compared.",
+                                command));
+    }
 }
 
 void check_conclude_unloaded(const Analysis *analysis, GPtrArray *sentences)
 {
     const Arm *arm = check_command(analysis);
-    if (!arm->forbidden || arm->status != ARM_OK || forbidden_any_loaded(arm->forbidden))
+    if (analysis->groups->len || !arm->forbidden || arm->status != ARM_OK ||
+        forbidden_any_loaded(arm->forbidden))
         return;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     FOR_EACH (const Forbidden, forbidden, arm->forbidden)

@@ -10,7 +10,8 @@ const Arm *check_command(const Analysis *analysis);
 /* Of a check with groups. Free it. */
 char *check_headline(const Analysis *analysis);
 
-/* These append sentences, as sentences.h does: for each forbidden module that was loaded, and for
- * a command that loaded none. */
+/* These append sentences, as sentences.h does: for each forbidden module that was loaded, for a
+ * command that loaded none, and for each that has no base. */
 void check_conclude_loaded(const Analysis *analysis, GPtrArray *sentences);
 void check_conclude_unloaded(const Analysis *analysis, GPtrArray *sentences);
+void check_conclude_new(const Analysis *analysis, GPtrArray *sentences);

@@ -343,6 +343,7 @@ void sentences_of_answer(const Analysis *analysis, GPtrArray *sentences)
         conclude_groups(analysis, sentences);
     else
         conclude_comparisons(analysis, sentences);
+    check_conclude_new(analysis, sentences);
     if (!analysis->result->complete)
         g_ptr_array_add(sentences, g_strdup("This result is incomplete: it was interrupted."));
 }

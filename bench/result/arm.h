@@ -74,6 +74,7 @@ typedef struct {
     Linkage linkage;
     gboolean emulation;
     gboolean is_patched; /* it is the arm before it, with the patch of `advise` */
+    gboolean is_new;     /* a command that the change has brought, and that fails in the base */
     guint group;         /* in a check of several commands, the position of its own */
     Eviction cold;
 

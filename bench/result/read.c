@@ -175,6 +175,7 @@ static void read_details(const json_t *object, Arm *arm)
     arm->linkage = read_linkage(object);
     arm->emulation = json_is_true(json_object_get(object, "emulation"));
     arm->is_patched = json_is_true(json_object_get(object, "patched"));
+    arm->is_new = json_is_true(json_object_get(object, "new"));
     arm->group = json_integer_value(json_object_get(object, "group"));
     const json_t *forbidden = json_object_get(object, "forbidden");
     arm->forbidden = forbidden ? read_forbidden(forbidden) : nullptr;

@@ -216,7 +216,8 @@ GPtrArray *result_groups(const Result *result)
         g_ptr_array_add(group->arms, arm);
         previous = arm;
     }
-    if (groups->len == 1)
+    /* A group is complete, and so has no groups of its own. */
+    if (groups->len == 1 && result->complete)
         g_ptr_array_set_size(groups, 0);
     return groups;
 }

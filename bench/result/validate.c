@@ -200,6 +200,7 @@ gboolean validate_arm(const json_t *arm, GError **error)
 {
     static const Rule rules[] = {
         {"patched", is_flag, "true or false"},
+        {"new", is_flag, "true or false"},
         {"group", is_count_of_arms, "the position of a command"},
         {"forbidden", is_forbidden, "a list of names, each with its chain of modules"},
         {"emulation", is_flag, "true or false"},

@@ -83,6 +83,8 @@ static json_t *arm_to_json(const Arm *arm)
         json_set_boolean(object, "emulation", arm->emulation);
     if (arm->is_patched)
         json_set_boolean(object, "patched", TRUE);
+    if (arm->is_new)
+        json_set_boolean(object, "new", TRUE);
     if (arm->group)
         json_set_integer(object, "group", arm->group);
     if (arm->forbidden)

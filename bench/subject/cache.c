@@ -255,7 +255,7 @@ void cache_unclaim(const char *entry)
 
 static gboolean is_other(gpointer claimed, gpointer descriptor, gpointer entry)
 {
-    return !g_str_equal(claimed, entry);
+    return g_strcmp0(claimed, entry) != 0;
 }
 
 void cache_unclaim_all_but(const char *entry)

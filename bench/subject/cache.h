@@ -28,6 +28,7 @@ void cache_mark_damaged(const char *entry);
  * Free it. */
 char *cache_claim(const char *inputs, GError **error);
 void cache_unclaim(const char *entry);
+/* `entry` may be nullptr. */
 void cache_unclaim_all_but(const char *entry);
 /* Says that a claimed entry's size has changed much. */
 void cache_mark_resized(const char *entry);

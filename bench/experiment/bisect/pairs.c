@@ -1,5 +1,6 @@
 #include "pairs.h"
 
+#include "../../analysis/check.h"
 #include "../../launcher/interrupt.h"
 #include "../../subject/cache.h"
 #include "../../subject/tree.h"

@@ -20,6 +20,7 @@ typedef enum {
     USE_REPLACED = 1 << 9,  /* it was truncated, renamed or removed, and so is also written */
     USE_REMOTE = 1 << 10,   /* it connected to another host: REMOTE_PREFIX and the address */
     USE_CLAIMED = 1 << 11,  /* a lock, an address to listen at, a pipe or a device */
+    USE_UPDATED = 1 << 12,  /* a build wrote it on top of what it held before, as by appending */
     USE_CONSULTED = USE_READ | USE_EXAMINED | USE_MISSING,
 } Use;
 

@@ -69,13 +69,11 @@ static const Call calls[] = {
     {"utimensat", ALTERS, 0, 1},
 };
 
-static void add_rules(scmp_filter_ctx filter, guint row, Syscalls which)
+static void add_rules(scmp_filter_ctx filter, guint row)
 {
     const Call *call = &calls[row];
     int number = seccomp_syscall_resolve_name(call->name);
     guint32 stop = SCMP_ACT_TRACE(row);
-    if (which == SYSCALLS_NO_STATS && call->effect == EXAMINES)
-        return;
     if (g_str_equal(call->name, "newfstatat")) {
         /* This is also how glibc does fstat, which names no file. */
         seccomp_rule_add(filter, stop, number, 1, SCMP_A3(SCMP_CMP_MASKED_EQ, AT_EMPTY_PATH, 0));
@@ -88,12 +86,12 @@ static void add_rules(scmp_filter_ctx filter, guint row, Syscalls which)
     }
 }
 
-GBytes *syscalls_filter(Syscalls which, GError **error)
+GBytes *syscalls_filter(GError **error)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW);
     for (guint row = 0; row < G_N_ELEMENTS(calls); row++)
-        add_rules(filter, row, which);
+        add_rules(filter, row);
     int fd = memfd_create("startbench-filter", MFD_CLOEXEC);
     int status = seccomp_export_bpf(filter, fd);
     seccomp_release(filter);

@@ -4,13 +4,8 @@
 
 #include "footprint.h"
 
-typedef enum {
-    SYSCALLS_ALL,
-    SYSCALLS_NO_STATS, /* fewer stops, for a build */
-} Syscalls;
-
 /* A seccomp filter for launcher_set_filter. Unref it. */
-GBytes *syscalls_filter(Syscalls which, GError **error);
+GBytes *syscalls_filter(GError **error);
 
 typedef struct {
     char *path; /* real; nullptr in an unused slot */

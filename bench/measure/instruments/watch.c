@@ -3,6 +3,7 @@
 #include "watch.h"
 
 #include "../../paths.h"
+#include "build_steps.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +16,8 @@ typedef struct {
     guint run; /* that started it */
     gboolean has_ended;
     char *last_read; /* the last file that it opened, or tried to */
-    gboolean is_git; /* which reads whatever file has a new time, and makes nothing of it */
+    gboolean
+        is_git; /* which looks at every file, reads any with a new time, and makes nothing of it */
 } Task;
 
 struct Watch {
@@ -31,6 +33,7 @@ struct Watch {
     GPid program; /* the first process of the run */
     Footprint *footprint;
     char *forbidden;
+    StepLog *steps; /* nullptr unless it watches a build */
 };
 
 static void task_free(gpointer task)
@@ -69,6 +72,8 @@ static void count_what_is_left(Watch *watch)
 static void on_end(Watch *watch, GPid id)
 {
     task_of(watch, id)->has_ended = TRUE;
+    if (watch->steps)
+        step_log_end(watch->steps, id);
     if (id == watch->program)
         count_what_is_left(watch);
 }
@@ -84,6 +89,8 @@ static void on_new_task(Watch *watch, GPid parent, int event)
 {
     GPid id = event_subject(parent);
     Task *task = task_of(watch, id);
+    if (watch->steps && !task->has_ended)
+        step_log_start(watch->steps, parent, id, event == PTRACE_EVENT_CLONE);
     if (parent == watch->launcher_pid) {
         watch->program = id;
         if (task->has_ended)
@@ -113,6 +120,8 @@ static void on_exec(Watch *watch, GPid id)
     task_of(watch, id)->is_git = executable && g_str_equal(path_name(executable), "git");
     if (executable && task_of(watch, id)->run == watch->run)
         footprint_add(watch->footprint, executable, USE_READ | USE_EXECUTED);
+    if (executable && watch->steps)
+        step_log_exec(watch->steps, id, executable);
 }
 
 /* Such a .pyc is valid, and its source is read only to be hashed. */
@@ -158,6 +167,14 @@ static gboolean is_allowed(const Watch *watch, Access access)
     return TRUE;
 }
 
+static Use note_in_build(Watch *watch, GPid id, Access access)
+{
+    if (access.use & USE_READ)
+        footprint_set_readings(watch->footprint, access.path,
+                               footprint_readings(watch->footprint, access.path) + 1);
+    return step_log_access(watch->steps, id, access) ? USE_UPDATED : 0;
+}
+
 static void on_access(Watch *watch, GPid id, Access access)
 {
     if (!is_allowed(watch, access)) {
@@ -172,9 +189,10 @@ static void on_access(Watch *watch, GPid id, Access access)
         access.use = USE_MISSING;
     }
     Task *task = task_of(watch, id);
-    if (watch->settings.counts_readings && (access.use & USE_READ) && !task->is_git)
-        footprint_set_readings(watch->footprint, access.path,
-                               footprint_readings(watch->footprint, access.path) + 1);
+    if (watch->steps && task->is_git && !(access.use & (USE_READ | USE_WRITTEN)))
+        return;
+    if (watch->steps && !task->is_git)
+        access.use |= note_in_build(watch, id, access);
     if ((access.use & USE_READ) && is_about_to_compile(task, access.path))
         access.use |= USE_COMPILED;
     if (access.use & (USE_READ | USE_MISSING)) {
@@ -238,7 +256,7 @@ static gpointer trace(gpointer data)
 
 Watch *watch_new(const WatchSettings *settings, GError **error)
 {
-    g_autoptr(GBytes) filter = syscalls_filter(settings->syscalls, error);
+    g_autoptr(GBytes) filter = syscalls_filter(error);
     Launcher *launcher = filter ? launcher_new(settings->streams, error) : nullptr;
     if (!launcher)
         return nullptr;
@@ -246,6 +264,7 @@ Watch *watch_new(const WatchSettings *settings, GError **error)
     g_autoptr(Watch) watch = g_new(Watch, 1);
     *watch = (Watch){
         .settings = *settings,
+        .steps = settings->build_folder ? step_log_new(settings->build_folder) : nullptr,
         .launcher = launcher,
         .launcher_pid = launcher_pid(launcher),
         .attached = g_async_queue_new(),
@@ -278,6 +297,7 @@ void watch_free(Watch *watch)
     g_hash_table_unref(watch->tasks);
     footprint_free(watch->footprint);
     g_free(watch->forbidden);
+    g_clear_pointer(&watch->steps, step_log_free);
     g_free(watch);
 }
 
@@ -311,4 +331,12 @@ Footprint *watch_take(Watch *watch)
 const char *watch_forbidden(const Watch *watch)
 {
     return watch->forbidden;
+}
+
+void watch_add_steps(Watch *watch, GPtrArray *steps)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&watch->lock);
+    FOR_EACH (BuildStep, step, step_log_steps(watch->steps))
+        if (g_hash_table_size(step->inputs) && g_hash_table_size(step->outputs))
+            build_steps_share(steps, step);
 }

@@ -19,9 +19,9 @@ typedef struct {
 
 typedef struct {
     Streams streams;
-    Syscalls syscalls;
-    Guard guard;              /* optional */
-    gboolean counts_readings; /* see Footprint */
+    Guard guard; /* optional */
+    /* For a build: where it runs. It then notes readings, updates and steps. */
+    const char *build_folder;
 } WatchSettings;
 
 Watch *watch_new(const WatchSettings *settings, GError **error);
@@ -34,5 +34,7 @@ Launcher *watch_launcher(const Watch *watch);
 gboolean watch_is_busy(Watch *watch);
 /* What the last run did. Free it. */
 Footprint *watch_take(Watch *watch);
+/* Adds the BuildSteps of a build that has ended. */
+void watch_add_steps(Watch *watch, GPtrArray *steps);
 /* The path or address that a program was kept from, or nullptr. */
 const char *watch_forbidden(const Watch *watch);

@@ -121,11 +121,7 @@ static gboolean run_command(const Sides *sides, Side *side, GError **error)
 {
     g_autoptr(Launch) launch = build_launch(sides, side, error);
     Confinement confinement = {.sides = sides, .side = side};
-    WatchSettings settings = {
-        .syscalls = SYSCALLS_NO_STATS,
-        .guard = guard_for(&confinement),
-        .counts_readings = TRUE,
-    };
+    WatchSettings settings = {.guard = guard_for(&confinement), .build_folder = side->root};
     g_autoptr(Watch) watch = launch ? watch_new(&settings, error) : nullptr;
     if (!watch)
         return FALSE;
@@ -133,6 +129,7 @@ static gboolean run_command(const Sides *sides, Side *side, GError **error)
     launcher_run(watch_launcher(watch), launch, &(LaunchReply){}, &failure);
     footprint_free(side->build);
     side->build = watch_take(watch);
+    watch_add_steps(watch, side->steps);
 
     g_autofree char *recipe = recipe_for_own_venvs(sides);
     if (watch_forbidden(watch))

@@ -1,5 +1,6 @@
 #include "built.h"
 
+#include "../../measure/instruments/build_steps.h"
 #include "../../paths.h"
 #include "../cache.h"
 #include "../tree.h"
@@ -7,9 +8,9 @@
 #include "manifests.h"
 
 /* When it was built; the stamps of the files inside, and of those outside that it read; what it did
- * to each path, and how often it read it; the side's files; and its absent submodules. Paths need
- * not be UTF-8. */
-#define RECORD_TYPE "(xa(ayay)a(ayay)a(ayuu)aayaay)"
+ * to each path, and how often it read it; the side's files; its absent submodules; and the inputs
+ * and outputs of each step. Paths need not be UTF-8. */
+#define RECORD_TYPE "(xa(ayay)a(ayay)a(ayuu)aayaaya(aayaay))"
 
 enum {
     /* An index is unlikely to get a new release between two builds that are so close. */
@@ -168,6 +169,18 @@ static GVariant *paths_to_variant(const GPtrArray *paths)
     return g_variant_new_bytestring_array((const char *const *)paths->pdata, paths->len);
 }
 
+static GVariant *steps_to_variant(const GPtrArray *steps)
+{
+    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(aayaay)"));
+    FOR_EACH (const BuildStep, step, steps) {
+        g_autoptr(GPtrArray) inputs = string_set_sorted(step->inputs),
+                             outputs = string_set_sorted(step->outputs);
+        g_variant_builder_add(&list, "(@aay@aay)", paths_to_variant(inputs),
+                              paths_to_variant(outputs));
+    }
+    return g_variant_builder_end(&list);
+}
+
 void built_record(Side *side)
 {
     side->built_s = g_get_real_time() / G_USEC_PER_SEC;
@@ -181,6 +194,7 @@ void built_record(Side *side)
         footprint_to_variant(side->build),
         paths_to_variant(files),
         paths_to_variant(side->absent),
+        steps_to_variant(side->steps),
     };
     g_autoptr(GVariant) record =
         g_variant_ref_sink(g_variant_new_tuple(parts, G_N_ELEMENTS(parts)));
@@ -201,12 +215,18 @@ static gboolean stamps_hold(GVariantIter *stamps, const char *folder, GHashTable
     return TRUE;
 }
 
+static void add_paths(GVariantIter *paths, GHashTable *set)
+{
+    for (const char *path; g_variant_iter_next(paths, "^&ay", &path);)
+        g_hash_table_add(set, g_strdup(path));
+}
+
 static gboolean restore_from(GVariant *record, Side *side)
 {
     gint64 built_s = 0;
     g_autoptr(GVariantIter) inside = nullptr, outside = nullptr, uses = nullptr, files = nullptr,
-                            absent = nullptr;
-    g_variant_get(record, RECORD_TYPE, &built_s, &inside, &outside, &uses, &files, &absent);
+                            absent = nullptr, steps = nullptr;
+    g_variant_get(record, RECORD_TYPE, &built_s, &inside, &outside, &uses, &files, &absent, &steps);
     g_autoptr(GHashTable) products = string_set_new(), tools = string_set_new();
     if (!built_s || !stamps_hold(inside, side->parent, products) ||
         !stamps_hold(outside, "/", tools) || !tree_prune(side->parent, products, nullptr))
@@ -218,8 +238,13 @@ static gboolean restore_from(GVariant *record, Side *side)
         footprint_set_readings(side->build, path, readings);
     }
     side->files = string_set_new();
-    while (g_variant_iter_next(files, "^&ay", &path))
-        g_hash_table_add(side->files, g_strdup(path));
+    add_paths(files, side->files);
+    for (GVariantIter *inputs, *outputs;
+         g_variant_iter_loop(steps, "(aayaay)", &inputs, &outputs);) {
+        BuildStep *step = build_steps_add(side->steps);
+        add_paths(inputs, step->inputs);
+        add_paths(outputs, step->outputs);
+    }
     while (g_variant_iter_next(absent, "^&ay", &path))
         g_ptr_array_add(side->absent, g_strdup(path));
     return TRUE;

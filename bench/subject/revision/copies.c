@@ -1,5 +1,6 @@
 #include "copies.h"
 
+#include "../../measure/instruments/build_steps.h"
 #include "../../parallel.h"
 #include "../../paths.h"
 #include "../cache.h"
@@ -49,6 +50,7 @@ static gboolean claim_entry(Side *side, char *key, GError **error)
     side->entry = key ? cache_claim(key, error) : nullptr;
     side->absent = g_ptr_array_new_with_free_func(g_free);
     side->build = footprint_new();
+    side->steps = build_steps_new();
     return side->entry != nullptr;
 }
 

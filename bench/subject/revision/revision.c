@@ -18,6 +18,7 @@
 #include "products.h"
 #include "recipe.h"
 #include "relocate.h"
+#include "seed.h"
 #include "servers.h"
 #include "surroundings.h"
 #include "times.h"
@@ -141,6 +142,11 @@ static gboolean refuse_pointers(const Sides *sides, GError **error)
     return TRUE;
 }
 
+static gboolean is_new_command(const Sides *sides)
+{
+    return sides->request->may_be_new && sides->old.last_run->failure;
+}
+
 static gboolean prove(const Sides *sides, GError **error)
 {
     FOR_EACH_SIDE (side, sides) {
@@ -152,9 +158,12 @@ static gboolean prove(const Sides *sides, GError **error)
     if (!dependencies_check(sides, error) || !compiled_check(sides, error) ||
         !refuse_absent_submodules(sides, error) || !refuse_pointers(sides, error))
         return FALSE;
-    FOR_EACH_SIDE (side, sides)
+    FOR_EACH_SIDE (side, sides) {
+        if (side == &sides->old && is_new_command(sides))
+            continue;
         if (!refuse_failure(sides, side, error) || !refuse_unused(sides, side, error))
             return FALSE;
+    }
     /* The working tree itself may never have been built, or may be neither side. */
     return sides->request->build || sides->request->head || original_check(sides, error);
 }
@@ -243,6 +252,23 @@ static void refresh_indexes(const Side *side)
     }
 }
 
+/* Returns whether there were any. */
+static gboolean forget_misled_builds(const Sides *sides)
+{
+    gboolean has_any = FALSE;
+    FOR_EACH_SIDE (side, sides) {
+        if (!seed_has_misled(side))
+            continue;
+        if (sides->request->announce)
+            sides->request->announce(
+                "a product names another copy's folder; starting from nothing");
+        seed_forbid(side);
+        built_forget(side);
+        has_any = TRUE;
+    }
+    return has_any;
+}
+
 /* Sets `commit`. Free it. */
 static gboolean prepare(Sides *sides, char **commit, GError **error)
 {
@@ -257,6 +283,11 @@ static gboolean prepare(Sides *sides, char **commit, GError **error)
     }
     if (!try_out_both(sides, error))
         return FALSE;
+    for (int sides_left = 2; sides_left && forget_misled_builds(sides); sides_left--) {
+        start_over(sides);
+        if (!copy_and_build(sides, commit, error) || !try_out_both(sides, error))
+            return FALSE;
+    }
     if (!sides->request->build)
         times_level_consulted(sides);
     FOR_EACH_SIDE (side, sides)
@@ -293,7 +324,10 @@ gboolean revision_add_subjects(const RevisionRequest *request, const char *name,
     texts_set(result->labels, "base_commit", commit);
     report_unread_change(&sides, result);
     g_autofree char *base_name = g_strconcat(name, " (base)", nullptr);
-    add_subject(&sides.old, result_add_arm(result, base_name), subjects);
-    add_subject(&sides.new, result_add_arm(result, name), subjects);
+    if (!is_new_command(&sides))
+        add_subject(&sides.old, result_add_arm(result, base_name), subjects);
+    Arm *arm = result_add_arm(result, name);
+    arm->is_new = is_new_command(&sides);
+    add_subject(&sides.new, arm, subjects);
     return TRUE;
 }

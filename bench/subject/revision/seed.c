@@ -42,15 +42,34 @@ static char *file_of_offer(const Sides *sides)
     return g_build_filename(entry, "last", nullptr);
 }
 
-/* An installer leaves stale files where it has run before; a venv shows that one has. */
+/* An installer leaves stale files where it has run before; a venv shows that one has. CMake starts
+ * over in any other folder. */
 static gboolean is_incremental(const Side *side)
 {
-    static const char *const tools[] = {"make", "gmake", "ninja"};
-    if (footprint_find_named(side->build, "pyvenv.cfg", USE_WRITTEN))
+    if (footprint_find_named(side->build, "pyvenv.cfg", USE_WRITTEN) ||
+        footprint_find_named(side->build, "CMakeCache.txt", USE_WRITTEN))
         return FALSE;
-    for (gsize i = 0; i < G_N_ELEMENTS(tools); i++)
-        if (footprint_find_named(side->build, tools[i], USE_EXECUTED))
+    g_autoptr(GPtrArray) programs = footprint_paths(side->build, USE_EXECUTED);
+    FOR_EACH (const char, program, programs)
+        if (is_build_tool(path_name(program)))
             return TRUE;
+    return FALSE;
+}
+
+gboolean seed_has_misled(const Side *side)
+{
+    g_autofree char *mark = mark_of_ban(side), *entries = g_path_get_dirname(side->entry);
+    if (!side->last_run || g_file_test(mark, G_FILE_TEST_EXISTS) || !is_incremental(side))
+        return FALSE;
+    const Footprint *runs[] = {side->build, side->first_run->footprint, side->last_run->footprint};
+    for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
+        g_autoptr(GPtrArray) paths = footprint_paths(runs[i], USE_CONSULTED);
+        FOR_EACH (const char, path, paths) {
+            const char *inside = path_under(path, entries);
+            if (inside && strchr(inside, '/') && !path_under(path, side->entry))
+                return TRUE;
+        }
+    }
     return FALSE;
 }
 
@@ -115,6 +134,9 @@ static gboolean sort_file(Seed *seed, const Side *side, const char *file, GPtrAr
         g_ptr_array_add(products, (char *)file);
         return TRUE;
     }
+    /* A list of sources may come from git, which the build need not be seen to ask. */
+    if (!was_there && is_there)
+        g_ptr_array_add(seed->edited, g_strdup(file));
     if (!was_there || !is_there)
         return !would_notice(seed->from, file);
     if ((before.st_mode ^ now.st_mode) & (S_IFMT | S_IXUSR))
@@ -124,9 +146,11 @@ static gboolean sort_file(Seed *seed, const Side *side, const char *file, GPtrAr
                         *target = g_file_read_link(ours, nullptr);
         return g_strcmp0(old_target, target) == 0;
     }
-    if (S_ISREG(now.st_mode) && !files_are_equal(theirs, ours))
-        g_ptr_array_add(seed->edited, g_strdup(file));
-    return TRUE;
+    if (!S_ISREG(now.st_mode) || files_are_equal(theirs, ours))
+        return TRUE;
+    g_ptr_array_add(seed->edited, g_strdup(file));
+    /* A product that is a hard link to it would keep the old content. */
+    return before.st_nlink == 1 && !footprint_has(seed->from->build, theirs, USE_WRITTEN);
 }
 
 Seed *seed_plant(const Sides *sides, const Side *side)
@@ -172,8 +196,25 @@ void seed_renew_edited(const Seed *seed, const Side *side)
     }
 }
 
+const char *seed_output_left(const Side *side, const BuildStep *step)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, step->outputs);
+    for (gpointer file; g_hash_table_iter_next(&each, &file, nullptr);) {
+        g_autofree char *path = side_path(side, file);
+        /* Python itself sees to it that bytecode follows its source. */
+        if (!footprint_has(side->build, path, USE_WRITTEN) && !path_is_bytecode(file) &&
+            g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return file;
+    }
+    return nullptr;
+}
+
 void seed_pass_on(const Seed *seed, Side *side)
 {
+    FOR_EACH (BuildStep, step, seed->from->steps)
+        if (seed_output_left(side, step))
+            build_steps_share(side->steps, step);
     const Footprint *earlier = seed->from->build;
     GHashTableIter each;
     g_hash_table_iter_init(&each, earlier->uses);

@@ -44,6 +44,7 @@ void side_clear(Side *side)
     g_clear_pointer(&side->absent, g_ptr_array_unref);
     g_clear_pointer(&side->launch, launch_free);
     g_clear_pointer(&side->build, footprint_free);
+    g_clear_pointer(&side->steps, g_ptr_array_unref);
     if (side->first_run != side->last_run)
         observation_free(side->first_run);
     g_clear_pointer(&side->last_run, observation_free);

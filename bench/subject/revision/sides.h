@@ -17,6 +17,7 @@ typedef struct {
     GPtrArray *absent;                 /* the base's submodules that could not be filled */
     Launch *launch;                    /* the command, as it runs in this side */
     Footprint *build;                  /* what --build did; empty without one */
+    GPtrArray *steps;                  /* BuildStep: those that made its products */
     gint64 built_s;                    /* when that was done, by this run or an earlier one; or 0 */
     gboolean is_reused;                /* it is as an earlier run's build left it */
     char *venv;                        /* the one that --build made inside, or nullptr */
@@ -29,6 +30,7 @@ typedef struct {
     const char *build;         /* or nullptr */
     const char *const *shared; /* --share; or nullptr */
     const Launch *command;     /* as it runs in the user's own tree */
+    gboolean may_be_new;       /* if it then fails in the base, only the new side is measured */
     const char *const *invocation; /* of startbench, without --build and the command */
     void (*announce)(const char *step);
 } RevisionRequest;
