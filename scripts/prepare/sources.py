@@ -23,6 +23,13 @@ def _home_folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or os.path.expanduser(default))
 
 
+def _uv_folder() -> Path:
+    data = os.environ.get("XDG_DATA_HOME", "")
+    if not os.path.isabs(data):  # uv ignores a relative one, as the XDG specification asks
+        data = "~/.local/share"
+    return _home_folder("UV_PYTHON_INSTALL_DIR", f"{data}/uv/python")
+
+
 def _executables(prefixes: Iterable[Path]) -> list[Path]:
     return [prefix / "bin" for prefix in sorted(prefixes, key=_newest_first)]
 
@@ -42,7 +49,7 @@ def installed_sources(cache: Cache) -> list[tuple[str, list[Path]]]:
     """Each source's name and its bin folders, in order of preference."""
     path = [Path(p) for p in os.get_exec_path() if not os.path.exists(f"{p}/../pyvenv.cfg")]
     pyenv = _children(_home_folder("PYENV_ROOT", "~/.pyenv") / "versions")
-    uv = _children(_home_folder("UV_PYTHON_INSTALL_DIR", "~/.local/share/uv/python"))
+    uv = _children(_uv_folder())
     fetched = cache.root / "startbench-pythons"
     return [
         *(("system", [folder]) for folder in path),
@@ -69,6 +76,8 @@ class Wanted:
             try:
                 found = inspect(str(path), cache)
             except BadInput:
+                continue
+            if found.implementation != "cpython":  # PyPy and GraalPy also install a python3.N
                 continue
             right_patch = not self.patch or found.version == self.series + self.patch
             if right_patch and found.free_threaded == bool(self.threading):
