@@ -119,3 +119,32 @@ def test_doctor_reports_that_programs_cannot_be_watched(startbench, tmp_path):
     assert "shows in" in by_topic["resolution"]["text"]
     assert {".pth file", "bytecode", "strategies"} <= by_topic.keys()
     assert "SYS_PTRACE" in startbench(*RUN, env=env, status=2).stderr
+
+
+OTHER_CPUINFO = """#include <fcntl.h>
+    #include <stdarg.h>
+    #include <string.h>
+    int open64(const char *path, int flags, ...) {
+        va_list rest;
+        va_start(rest, flags);
+        int mode = va_arg(rest, int);
+        va_end(rest);
+        return openat(AT_FDCWD, strcmp(path, "/proc/cpuinfo") ? path : "cpuinfo", flags, mode);
+    }
+    int open(const char *, int, ...) __attribute__((alias("open64")));"""
+AARCH64 = "processor\t: 0\nFeatures\t: fp asimd\nCPU implementer\t: 0x41\nCPU part\t: {}\n"
+
+
+@pytest.mark.parametrize(
+    ("cpuinfo", "cpu", "virtual"),
+    [
+        (AARCH64.format("0xd49"), "Arm Neoverse N2", None),
+        (AARCH64.format("0xfff"), "Arm implementer 0x41, part 0xfff", None),
+        ("model\t\t: 1\nmodel name\t: AMD EPYC  \nflags\t\t: fpu hypervisor\n", "AMD EPYC", True),
+        ("model name\t: AMD EPYC\nflags\t\t: fpu\n", "AMD EPYC", False),
+    ],
+)
+def test_the_processor_is_named(startbench, tmp_path, cpuinfo, cpu, virtual):
+    (tmp_path / "cpuinfo").write_text(cpuinfo)
+    host = startbench.result("compare", "true", env=preloaded(tmp_path, OTHER_CPUINFO))["host"]
+    assert (host["cpu"], host.get("virtual")) == (cpu, virtual)
