@@ -170,3 +170,18 @@ def test_what_a_program_printed_reaches_only_stderr(sanitized, tmp_path, stored)
         assert "hunter2" not in text and "stderr ends" not in text
     sanitized("dashboard", "-o", "site", path)
     assert "hunter2" not in (tmp_path / "site" / "index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        *(
+            (text, "it is not JSON")
+            for text in ['{"a": 1,}', '{"a": [1,]', '{"a": 1},', '{"a": 1}x']
+        ),
+        *((text, "it is truncated") for text in ['{"a": 1,', '{"a": "}', '{"a": tr', '{"a": 1.']),
+    ],
+)
+def test_only_a_file_that_breaks_off_is_called_truncated(sanitized, tmp_path, text, message):
+    (tmp_path / "r.json").write_text(text)
+    assert message in sanitized("show", "r.json", status=2).stderr

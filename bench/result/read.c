@@ -268,6 +268,18 @@ static gboolean read_file(const char *path, GString *text, GError **error)
     return TRUE;
 }
 
+/* Jansson reports a number, word or escape that was cut short as a wrong token. A mistake in the
+ * last token, such as a brace after a comma, lies at the end too, but ends in punctuation. */
+static gboolean breaks_off(const char *json, gsize length, const json_error_t *problem)
+{
+    enum json_error_code code = json_error_code(problem);
+    if (json[strspn(json, " \t\r\n")] != '{' || code == json_error_end_of_input_expected)
+        return FALSE;
+    if (code == json_error_premature_end_of_input)
+        return TRUE;
+    return (gsize)problem->position >= length && !strchr("{}[],:\"", json[length - 1]);
+}
+
 static gboolean parse(const char *text, gsize length, json_t **root, GError **error)
 {
     if (g_str_has_prefix(text, "\xFF\xFE") || g_str_has_prefix(text, "\xFE\xFF"))
@@ -279,8 +291,7 @@ static gboolean parse(const char *text, gsize length, json_t **root, GError **er
         return TRUE;
     if (!length)
         return FAIL(error, "it is empty");
-    if ((gsize)problem.position >= length - mark &&
-        text[mark + strspn(text + mark, " \t\r\n")] == '{')
+    if (breaks_off(text + mark, length - mark, &problem))
         return FAIL(error, "it is truncated: the JSON breaks off at line %d", problem.line);
     return FAIL(error, "it is not JSON: line %d: %s", problem.line, problem.text);
 }
