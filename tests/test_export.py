@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from support import ROOT, measure_with, output_of, times, write_result
 
 FOR_MACHINES = "bencher benchstat csv github-benchmark hyperfine openmetrics pyperf".split()
-FORMATS = sorted([*FOR_MACHINES, "importtime", "markdown", "speedscope", "trace"])
+FORMATS = sorted([*FOR_MACHINES, "bencher-v1", "importtime", "markdown", "speedscope", "trace"])
 FACTS = {"created": "2026-05-04T03:02:01Z", "labels": {"commit": "c0ffee", "branch": "main"}}
 AWKWARD = [
     "python -c \"print('a, b')\"",
@@ -179,7 +179,7 @@ def test_completion_offers_every_format(startbench, matrix):
     listed = startbench("export", matrix, status=2).stderr.split("one of ")[1].strip().split(", ")
     assert " ".join(listed) in startbench("--bash-completion").stdout
     documented = re.findall(
-        r"^\| `([a-z][a-z-]+)` \|", (ROOT / "docs/exports.md").read_text(), re.M
+        r"^\| `([a-z][a-z0-9-]+)` \|", (ROOT / "docs/exports.md").read_text(), re.M
     )
     assert listed == FORMATS == sorted(set(documented))
 
@@ -217,6 +217,13 @@ def test_bencher(export, startbench, matrix, awkward):
     jsonschema.validate(benchmarks, {"type": "object", "additionalProperties": benchmark})
     assert all(0 < len(name.encode()) <= 1024 for name in benchmarks)
     assert set(AWKWARD[:12]) <= set(benchmarks)
+
+
+def test_bencher_v1_has_the_same_measures_in_one_variant(export, matrix, awkward):
+    for path in matrix, awkward:
+        benchmarks = json.loads(export("bencher", path))
+        expected = {name: [{"measures": measures}] for name, measures in benchmarks.items()}
+        assert json.loads(export("bencher-v1", path)) == expected
 
 
 def test_github_benchmark(export, matrix, awkward):
@@ -297,6 +304,22 @@ def test_csv(export, matrix):
     assert float(wall["low"]) < float(wall["value"]) == 8e6 < float(wall["high"])
     assert (ratio["base"], ratio["value"]) == ("3.13/cli/pyc", "0.8")
     assert all(float(row["value"]) > 0 for row in rows.values())
+
+
+def test_the_manual_gives_otava_one_branch_in_time_order(tmp_path):
+    (tmp_path / "results").mkdir()
+    for name, day, branch in ("a", 3, "main"), ("b", 2, "topic"), ("c", 1, "main"), ("d", 4, None):
+        path = write_matrix(tmp_path / f"results/{name}.json", frozen_ms=day)
+        facts = {
+            "created": f"2026-05-0{day}T00:00:00Z",
+            "labels": {"branch": branch} if branch else {},
+        }
+        path.write_text(json.dumps(json.loads(path.read_text()) | facts))
+    page = (ROOT / "docs/exports.md").read_text()
+    recipe = re.search(r"Otava takes.*?```sh\n(.*?)```", page, re.DOTALL)[1]
+    output_of("sh", "-ec", f'cd "$1"; PATH="$2:$PATH"\n{recipe}', "sh", tmp_path, ROOT / "build")
+    rows = rows_of((tmp_path / "frozen.csv").read_text())
+    assert [(row["branch"], row["value"]) for row in rows] == [("main", "0.1"), ("main", "0.3")]
 
 
 def test_csv_text_is_never_a_formula(export, awkward):

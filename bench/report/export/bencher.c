@@ -1,4 +1,5 @@
-/* Bencher Metric Format: benchmarks, each with measures. */
+/* Bencher Metric Format: benchmarks, each with measures. A project on Bencher takes either version
+ * 0 or version 1, and refuses the other. */
 #include "format.h"
 
 #include <math.h>
@@ -36,7 +37,8 @@ static void add_measure(Benchmarks *benchmarks, const char *subject, const char 
     json_object_set_new(benchmark, name, measure);
 }
 
-static gboolean write_bencher(const Export *export, GString *out, GError **error)
+/* The measures of each benchmark, by its name. Decref them. */
+static json_t *measures_by_benchmark(const Export *export)
 {
     g_autoptr(GHashTable) measure_names =
         g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)unique_names_free);
@@ -51,7 +53,26 @@ static gboolean write_bencher(const Export *export, GString *out, GError **error
         if (isfinite(each->ratio.value))
             add_measure(&benchmarks, name, each->metric, "-ratio", each->ratio);
     }
-    return export_json(benchmarks.root, out, error);
+    return benchmarks.root;
 }
 
-const Format format_bencher = {.name = "bencher", .write = write_bencher};
+static gboolean write_version_0(const Export *export, GString *out, GError **error)
+{
+    return export_json(measures_by_benchmark(export), out, error);
+}
+
+/* A benchmark is a list of variants. Ours have one, with no parameters, so that a series has the
+ * same name in both versions. */
+static gboolean write_version_1(const Export *export, GString *out, GError **error)
+{
+    g_autoptr(json_t) benchmarks = measures_by_benchmark(export);
+    json_t *root = json_object();
+    const char *name;
+    json_t *measures;
+    json_object_foreach (benchmarks, name, measures)
+        json_object_set_new(root, name, json_pack("[{sO}]", "measures", measures));
+    return export_json(root, out, error);
+}
+
+const Format format_bencher = {.name = "bencher", .write = write_version_0};
+const Format format_bencher_v1 = {.name = "bencher-v1", .write = write_version_1};

@@ -1,13 +1,13 @@
 #include "format.h"
 
-extern const Format format_bencher, format_benchstat, format_csv, format_github_benchmark,
-    format_hyperfine, format_importtime, format_markdown, format_openmetrics, format_pyperf,
-    format_speedscope, format_trace;
+extern const Format format_bencher, format_bencher_v1, format_benchstat, format_csv,
+    format_github_benchmark, format_hyperfine, format_importtime, format_markdown,
+    format_openmetrics, format_pyperf, format_speedscope, format_trace;
 
 static const Format *const formats[] = {
-    &format_bencher,   &format_benchstat,  &format_csv,      &format_github_benchmark,
-    &format_hyperfine, &format_importtime, &format_markdown, &format_openmetrics,
-    &format_pyperf,    &format_speedscope, &format_trace,
+    &format_bencher,          &format_bencher_v1, &format_benchstat,  &format_csv,
+    &format_github_benchmark, &format_hyperfine,  &format_importtime, &format_markdown,
+    &format_openmetrics,      &format_pyperf,     &format_speedscope, &format_trace,
 };
 
 enum {
