@@ -1,4 +1,4 @@
-"""Called by bench/cli/pyproject.c alone: config VERB REQUEST, a file of JSON.
+"""Called by bench/cli/pyproject.c and the Action: config VERB REQUEST, a file of JSON.
 
 Prints the answer as JSON, or {"error": message}.
 """
@@ -11,9 +11,10 @@ if sys.version_info < (3, 11):
     sys.exit()
 
 import re
-import tomllib
 from collections.abc import Iterable
 from typing import Any
+
+import tomllib
 
 TABLE = ["tool", "startbench"]
 
@@ -85,12 +86,14 @@ def checked(key: str, value: object, keys: dict[str, str]) -> object:
     return value
 
 
-def read(name: str, text: str, keys: dict[str, str]) -> object:
+def read(name: str, text: str, keys: dict[str, str], skip_other_keys: bool = False) -> object:
     try:
         table = value_at(text, TABLE)
         if not isinstance(table, dict):
             refuse_misnamed_table(value_at(text, []))
             return {}
+        if skip_other_keys:
+            table = {key: value for key, value in table.items() if key in keys}
         return {"table": {key: checked(key, value, keys) for key, value in table.items()}}
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         return {"error": f"{name} is not valid TOML: {error}"}
