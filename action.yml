@@ -6,14 +6,13 @@ inputs:
     description: check (gate against a base), record (add to the history) or publish (the site).
     default: check
   command:
-    description: The command whose start is measured. It runs without a shell.
+    description: The command whose start is measured. It runs without a shell. By default, the commands of [tool.startbench] in pyproject.toml.
   options:
     description: More options for startbench, split at white space, such as --budget 120.
   max:
-    description: For check, the largest slowdown that passes.
-    default: 2%
+    description: For check, the largest slowdown that passes. By default, the max of [tool.startbench], or 2%.
   base:
-    description: For check, the git revision to measure against. By default, the event's own.
+    description: For check, the git revision to measure against. By default, the event's own, or else the base of [tool.startbench].
   build:
     description: For check, a command that builds a checkout, passed as --build.
   undecided:
@@ -33,6 +32,12 @@ inputs:
   deploy:
     description: For publish, whether to deploy the site to GitHub Pages (true or false).
     default: "true"
+  token:
+    description: For fetching from origin and pushing the history, if the checkout kept no credentials.
+    default: ${{ github.token }}
+  cache:
+    description: Whether to keep the built startbench in the repository's cache (true or false).
+    default: "true"
 
 outputs:
   verdict:
@@ -51,8 +56,40 @@ outputs:
 runs:
   using: composite
   steps:
-    - shell: bash
+    - id: locate
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action/locate.sh"'
+      env:
+        INPUT_MODE: ${{ inputs.mode }}
+    - if: inputs.cache == 'true' && steps.locate.outputs.present != 'true'
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        key: ${{ steps.locate.outputs.key }}
+        path: ${{ steps.locate.outputs.folder }}
+    - id: install
+      shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action/install.sh"'
+      env:
+        INPUT_MODE: ${{ inputs.mode }}
+        STARTBENCH_INSTALLATION: ${{ steps.locate.outputs.folder }}
+    # Saved here, since a job that the gate fails would save nothing at its end.
+    - if: inputs.cache == 'true' && steps.install.outputs.save == 'true'
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        key: ${{ steps.locate.outputs.key }}
+        path: ${{ steps.locate.outputs.folder }}
+    - id: fetch
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action/fetch.sh"'
+      env:
+        INPUT_MODE: ${{ inputs.mode }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_OPTIONS: ${{ inputs.options }}
+        INPUT_MAX: ${{ inputs.max }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
+        INPUT_TOKEN: ${{ inputs.token }}
     - id: startbench
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action/main.sh"'
@@ -61,17 +98,29 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_OPTIONS: ${{ inputs.options }}
         INPUT_MAX: ${{ inputs.max }}
-        INPUT_BASE: ${{ inputs.base }}
         INPUT_BUILD: ${{ inputs.build }}
         INPUT_UNDECIDED: ${{ inputs.undecided }}
         INPUT_REFERENCE: ${{ inputs.reference }}
         INPUT_SCENARIOS: ${{ inputs.scenarios }}
         INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         INPUT_TITLE: ${{ inputs.title }}
+        STARTBENCH_INSTALLATION: ${{ steps.locate.outputs.folder }}
+        STARTBENCH_FETCHED: ${{ steps.fetch.outputs.commit }}
+    - id: store
+      if: ${{ !cancelled() && steps.startbench.outputs.store == 'true' }}
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action/store.sh" "$RESULT"'
+      env:
+        INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        RESULT: ${{ steps.startbench.outputs.result }}
     - if: inputs.mode == 'publish' && inputs.deploy == 'true'
-      uses: actions/upload-pages-artifact@v4
+      uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
       with:
+        name: ${{ steps.startbench.outputs.artifact }}
         path: ${{ steps.startbench.outputs.site }}
     - id: deploy
       if: inputs.mode == 'publish' && inputs.deploy == 'true'
-      uses: actions/deploy-pages@v4
+      uses: actions/deploy-pages@368f82528645a54fb793d4d04e342629a3f51346 # v5.0.1
+      with:
+        artifact_name: ${{ steps.startbench.outputs.artifact }}

@@ -4,30 +4,32 @@ set -euo pipefail
 # shellcheck source=scripts/action/common.sh
 . "$(dirname "$0")/common.sh"
 
-[ -n "$INPUT_COMMAND" ] || fail "check needs a command"
 [[ $INPUT_UNDECIDED =~ ^(pass|fail)$ ]] ||
     fail "undecided takes pass or fail, not '$INPUT_UNDECIDED'"
-base=$("$here/base.sh")
-options=()
+# What is left out here, startbench takes from pyproject.toml.
+arguments=() options=()
 split_into options "$INPUT_OPTIONS"
-[ -z "$INPUT_BUILD" ] || options+=(--build "$INPUT_BUILD")
+[ -z "$INPUT_MAX" ] || arguments+=(--max "$INPUT_MAX")
+[ -z "$STARTBENCH_FETCHED" ] || arguments+=(--base "$STARTBENCH_FETCHED")
+arguments+=("${options[@]}")
+[ -z "$INPUT_BUILD" ] || arguments+=(--build "$INPUT_BUILD")
+[ -z "$INPUT_COMMAND" ] || arguments+=(-- "$INPUT_COMMAND")
 
 result=$(new_folder)/result.json
 status=0
-startbench check --max "$INPUT_MAX" --base "$base" -o "$result" "${options[@]}" \
-    -- "$INPUT_COMMAND" || status=$?
+startbench check -o "$result" "${arguments[@]}" || status=$?
 report "$result"
 
 case $status in
 0) set_output verdict pass ;;
 1)
     set_output verdict regression
-    annotate error "start-up regressed: see the job summary"
+    annotate error "start-up regressed, or loads a forbidden module: see the job summary"
     ;;
 3)
     set_output verdict undecided
     advice="raise --budget in options"
-    doubts=$(startbench show --json "$result" | python3 -I "$here/doubts.py" "$result")
+    doubts=$(startbench show --json "$result" | run_python doubts.py "$result")
     if [ -n "$doubts" ]; then
         annotate error "the gate was undecided, and $doubts: see the job summary, or $advice"
     else

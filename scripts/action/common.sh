@@ -3,7 +3,15 @@
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
-startbench() { "$here/../../build/startbench" "$@"; }
+startbench() { "$STARTBENCH_INSTALLATION/bin/startbench" "$@"; }
+
+# SCRIPT ARGUMENT...: on the Python that startbench's own scripts get. The one on PATH is the
+# project's, and may be too old to read TOML.
+run_python() {
+    local python=/usr/bin/python3
+    [ -x $python ] || python=python3
+    "${STARTBENCH_PYTHON:-$python}" -I -B "$here/$1" "${@:2}"
+}
 
 # KIND TEXT. Escaped, since a newline in TEXT would start another workflow command.
 annotate() {
@@ -25,25 +33,16 @@ new_folder() { mktemp -d "${RUNNER_TEMP:-${TMPDIR:-/tmp}}/startbench-XXXXXX"; }
 # ARRAY TEXT: splits at white space, and expands nothing.
 split_into() { read -r -d '' -a "$1" <<<"$2" || true; }
 
+# Sets the arrays file_commands, file_base and so on, which settings.py lists.
+read_settings() {
+    local answer
+    answer=$(run_python settings.py) || fail "${answer:-cannot read pyproject.toml: see the log}"
+    eval "$answer"
+}
+
 # Hands a result to later steps and to the job summary. A measurement may have failed to leave one.
 report() {
     [ -s "$1" ] || return 0
     set_output result "$1"
     startbench export --format markdown "$1" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
-}
-
-# Prints the commit of a branch, tag or hash on origin. A full clone must not become shallow.
-fetch() {
-    local depth=()
-    [ "$(git rev-parse --is-shallow-repository)" = false ] || depth=(--depth=1)
-    git fetch --quiet --no-tags "${depth[@]}" -- origin "$1" && git rev-parse 'FETCH_HEAD^{commit}'
-}
-
-# Prints the last commit of the history, or nothing before the first result.
-history_tip() {
-    local ref=refs/heads/$INPUT_HISTORY_BRANCH status=0
-    git check-ref-format "$ref" || fail "history-branch: '$INPUT_HISTORY_BRANCH' is no branch name"
-    git ls-remote --exit-code origin "$ref" >/dev/null || status=$?
-    [ $status != 2 ] || return 0
-    fetch "$ref" || fail "cannot fetch $ref from origin: run actions/checkout first"
 }

@@ -20,10 +20,17 @@ def doubt_about(metric: str, comparison: dict[str, float]) -> str | None:
 
 
 def main() -> None:
-    gates = json.loads(Path(sys.argv[1]).read_bytes())["gates"]
-    comparisons = {each["metric"]: each for each in json.load(sys.stdin)["comparisons"]}
-    doubts = [doubt_about(metric, comparisons.get(metric, {})) for metric in gates]
-    print("; ".join(doubt for doubt in doubts if doubt))
+    result = json.loads(Path(sys.argv[1]).read_bytes())
+    summary = json.load(sys.stdin)
+    comparisons = {(each["arm"], each["metric"]): each for each in summary["comparisons"]}
+    # Each command is a group of arms, whose last is the new side.
+    commands = {arm.get("group", 0): arm["name"] for arm in result["arms"]}.values()
+    doubts = []
+    for command in commands:
+        for metric in result.get("gates", {}):
+            if doubt := doubt_about(metric, comparisons.get((command, metric), {})):
+                doubts.append(f"for '{command}' {doubt}" if len(commands) > 1 else doubt)
+    print("; ".join(doubts))
 
 
 main()

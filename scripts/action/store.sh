@@ -6,7 +6,12 @@ set -euo pipefail
 shopt -s inherit_errexit
 # shellcheck source=scripts/action/common.sh
 . "$(dirname "$0")/common.sh"
+# shellcheck source=scripts/action/git.sh
+. "$here/git.sh"
 
+trust_workspace
+require_checkout
+offer_token
 blob=$(git hash-object -w -- "$1")
 path=results/$(date -u +%Y%m%dT%H%M%SZ)-${blob:0:12}.json
 folder=$(new_folder)
