@@ -1,5 +1,9 @@
 # Copy to .github/workflows/startup.yml. Replace OWNER/startbench@main with the repository and
-# commit of startbench that you use, and the commands with your own.
+# commit of startbench that you use, and list your commands in pyproject.toml:
+#
+#   [tool.startbench]
+#   commands = ["python -c 'import mytool'", "python -m mytool --version"]
+#   gate = ["peak_rss_bytes=5%"]
 name: Start-up
 
 on:
@@ -14,47 +18,37 @@ permissions:
 jobs:
   check:
     if: github.event_name != 'push'
-    runs-on: ubuntu-24.04
-    strategy:
-      fail-fast: false
-      matrix:
-        command:
-          - python -c "import mytool"
-          - python -m mytool --version
+    runs-on: ubuntu-26.04
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - uses: OWNER/startbench@main
-        with:
-          command: ${{ matrix.command }}
-          max: 2%
-          options: --gate peak_rss_bytes=5%
 
   record:
     if: github.event_name == 'push'
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-26.04
     permissions:
       contents: write
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - command: python -c "import mytool"
-          - command: python -m mytool --version
-          - scenarios: bare cli
-          - scenarios: asyncio
+        # The job with no scenarios records the commands of pyproject.toml.
+        scenarios: ["", bare cli, asyncio]
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
       - id: python
-        uses: actions/setup-python@v6
+        uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - uses: OWNER/startbench@main
         with:
           mode: record
-          command: ${{ matrix.command }}
           reference: python -c pass
           scenarios: ${{ matrix.scenarios }}
           options: ${{ matrix.scenarios && format('-p {0}', steps.python.outputs.python-path) || '' }}
@@ -63,7 +57,7 @@ jobs:
     needs: record
     # One failed job of the matrix should not hold back the others' results.
     if: github.event_name == 'push' && !cancelled()
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-26.04
     concurrency: pages
     permissions:
       contents: read
@@ -73,7 +67,9 @@ jobs:
       name: github-pages
       url: ${{ steps.site.outputs.url }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
       - id: site
         uses: OWNER/startbench@main
         with:
