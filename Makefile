@@ -23,8 +23,9 @@ SOURCES = $(filter-out bench/launcher/main.c,$(shell find bench -name '*.c'))
 LIBRARY_SOURCES = $(filter-out bench/cli/%,$(SOURCES))
 PROBE_SOURCES = $(wildcard drivers/probe/*.c) drivers/hooks.c
 C_TESTS = $(patsubst tests/c/%.c,build/sanitized/%,$(wildcard tests/c/*.c))
+FROM_NPM = startbench-chart.js startbench-flame.js startbench-js-licenses.txt
 # startbench finds these beside its executable.
-COMPANIONS = startbench-launcher startbench-probe.so startbench-overlay.so startbench-flame.js scripts
+COMPANIONS = startbench-launcher startbench-probe.so startbench-overlay.so $(FROM_NPM) scripts
 
 .PHONY: all bench test lint crosscheck selfbench study clean setup-build setup-bench setup-test setup-lint setup-study
 all: build/startbench $(COMPANIONS:%=build/%)
@@ -59,9 +60,11 @@ build/startbench-overlay.so: $(wildcard drivers/overlay/*) | setup-build
 	@mkdir -p $(@D)
 	@$(COMPILE) $(LDFLAGS) -shared -fPIC -fvisibility=hidden $(filter %.c,$^) -o $@
 
-# Only a page with a profile needs it, so a host without npm can do everything else.
-build/startbench-flame.js: $(wildcard scripts/dashboard/flame/*)
-	@scripts/dashboard/flame/bundle.sh $@ || echo "without npm, the dashboard cannot draw profiles" >&2
+# Only the dashboard needs these, so a host without npm can do everything else.
+$(FROM_NPM:%=build/%) &: $(wildcard scripts/dashboard/libraries/*) | setup-build
+	@mkdir -p build
+	@scripts/dashboard/libraries/bundle.sh build || \
+		echo "npm is missing or cannot fetch Chart.js: every verb will work but dashboard" >&2
 
 build/scripts:
 	@mkdir -p $(@D) && ln -sfn ../scripts $@

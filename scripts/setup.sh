@@ -43,7 +43,6 @@ for group in "$@"; do
         library libglib2.0-dev glib-2.0
         library libjansson-dev jansson
         library libseccomp-dev libseccomp
-        file libjs-chart.js /usr/share/javascript/chart.js/chart.min.js
         ;;
     bench)
         # With no way to fetch an interpreter, the system's own is measured, and needs its headers.

@@ -117,7 +117,7 @@ def test_the_output_must_be_a_folder(sanitized, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (None, "install libjs-chart.js"),
+        (None, "install npm and run make again"),
         ("/*!\n * Chart.js v2.9.4\n */", "is Chart.js 2.9, which is too old"),
         ("let x;", "is not Chart.js"),
     ],

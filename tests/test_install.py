@@ -68,12 +68,13 @@ def test_the_package_declares_what_it_needs(shipped):
     def packages(field):
         return output("dpkg-deb", "-f", shipped / "package.deb", field).strip().split(", ")
 
-    assert {"python3 (>= 3.10)", "libjs-chart.js"} < set(packages("Depends"))
+    assert "python3 (>= 3.10)" in packages("Depends")
     for library in ["libc6 ", "libglib2.0-0", "libjansson4", "libpfm4"]:
         assert any(package.startswith(library) for package in packages("Depends"))
     for_drivers = ["gcc (>= 4:16)", "libc6-dev", "python3-dev"]
     assert packages("Recommends") == [*for_drivers, "linux-perf", "valgrind", "git"]
-    assert "MIT" in (shipped / "unpacked/usr/share/doc/startbench/copyright").read_text()
+    licences = (shipped / "unpacked/usr/share/doc/startbench/copyright").read_text()
+    assert licences.startswith("MIT") and "Chart.js Contributors" in licences
 
 
 def test_uninstall_removes_only_what_was_installed(shipped, tmp_path):

@@ -75,10 +75,11 @@ static gboolean make_folder(const char *folder, GError **error)
 
 static Page *load_page(GError **error)
 {
-    g_autofree char *folder = own_file("scripts/dashboard"),
-                    *flame_js = own_file("startbench-flame.js");
-    const char *chart_js = g_getenv(CHART_JS_VARIABLE);
-    return page_load(folder, chart_js && *chart_js ? chart_js : nullptr, flame_js, error);
+    g_autofree char *folder = own_file("scripts/dashboard");
+    g_autofree char *chart_js = own_file("startbench-chart.js");
+    g_autofree char *flame_js = own_file("startbench-flame.js");
+    const char *chosen = g_getenv(CHART_JS_VARIABLE);
+    return page_load(folder, chosen && *chosen ? chosen : chart_js, flame_js, error);
 }
 
 static gboolean write_site(const Page *page, History *history, const Options *options,

@@ -9,7 +9,7 @@ static const char EXIT_STATUSES[] = "Exit status: 0 done or passed, 1 regression
 static const char *const VARIABLES[][2] = {
     {"STARTBENCH_CACHE", "The folder for drivers and fetched interpreters."},
     {"STARTBENCH_CACHE_MB", "The bound on cached drivers, in megabytes (default: 1000)."},
-    {"STARTBENCH_CHART_JS", "The copy of Chart.js that a dashboard is given."},
+    {"STARTBENCH_CHART_JS", "A copy of Chart.js for dashboards, in place of startbench's own."},
     {"STARTBENCH_PYTHON", "The Python, 3.10 or later, that runs startbench's own scripts."},
     {"CC", "The compiler for drivers."},
     {"NO_COLOR", "Turns colour off."},

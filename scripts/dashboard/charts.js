@@ -108,7 +108,8 @@ function valueAxis(callback) {
   const color = ({ tick }) => colour(tick?.value === 0 ? "muted" : "line");
   return {
     type: "linear",
-    grid: { drawBorder: false, drawTicks: false, color },
+    border: { display: false },
+    grid: { drawTicks: false, color },
     ticks: { callback, maxTicksLimit: isPhone() ? 4 : 6, maxRotation: 0, padding: 6 },
   };
 }

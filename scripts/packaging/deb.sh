@@ -11,7 +11,8 @@ home=$root/usr/lib/startbench
 scripts/packaging/install.sh install "$root/usr"
 strip --strip-unneeded "$home/startbench" "$home/startbench-launcher" "$home"/startbench-*.so
 gzip -9n "$root/usr/share/man/man1/startbench.1"
-install -D -m 644 LICENSE "$root/usr/share/doc/startbench/copyright"
+mkdir -p "$root/usr/share/doc/startbench"
+cat LICENSE build/startbench-js-licenses.txt >"$root/usr/share/doc/startbench/copyright"
 
 mkdir "$root/DEBIAN"
 cp scripts/packaging/control "$work/debian/control"

@@ -15,9 +15,11 @@ rm -rf -- "$home" "$link" "$manual" "$completion"
 
 install -D -t "$home" build/startbench build/startbench-launcher
 install -m 644 -t "$home" build/startbench-probe.so build/startbench-overlay.so LICENSE
-[ ! -e build/startbench-flame.js ] || install -m 644 -t "$home" build/startbench-flame.js
+if [ -e build/startbench-js-licenses.txt ]; then
+    install -m 644 -t "$home" build/startbench-*.js build/startbench-js-licenses.txt
+fi
 find scripts/__init__.py scripts/prepare scripts/advise scripts/config scripts/dashboard drivers scenarios \
-    -name __pycache__ -prune -o -type f -print |
+    \( -name __pycache__ -o -path scripts/dashboard/libraries \) -prune -o -type f -print |
     while read -r file; do install -D -m 644 "$file" "$home/$file"; done
 mkdir -p -- "${link%/*}" "${manual%/*}" "${completion%/*}"
 ln -s ../lib/startbench/startbench "$link"

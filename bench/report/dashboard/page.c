@@ -2,10 +2,8 @@
 
 #include "../text.h"
 
-#define SYSTEM_CHART_JS "/usr/share/javascript/chart.js/chart.min.js"
-/* Its name up to version 2. */
-#define OLD_SYSTEM_CHART_JS "/usr/share/javascript/chart.js/Chart.min.js"
-#define NAME_ANOTHER "set " CHART_JS_VARIABLE " to a chart.min.js of version 3.9"
+#define FETCH_IT "install npm and run make again, or install startbench's wheel"
+#define NAME_ANOTHER "set " CHART_JS_VARIABLE " to a chart.umd.min.js of version 3.9 or later"
 
 struct Page {
     /* Text and names in turn. Split once, so that nothing put in is ever taken for a name. */
@@ -23,17 +21,8 @@ static gboolean check_version(const char *path, const char *text, GError **error
     guint64 major = g_ascii_strtoull(banner + strlen("Chart.js v"), &end, 10);
     guint64 minor = *end == '.' ? g_ascii_strtoull(end + 1, nullptr, 10) : 0;
     return major > 3 || (major == 3 && minor >= 9) ||
-           FAIL(error,
-                "%s is Chart.js %d.%d, which is too old: install libjs-chart.js from Debian 12, "
-                "Ubuntu 24.04 or later, or " NAME_ANOTHER,
-                path, (int)major, (int)minor);
-}
-
-static const char *system_chart_js()
-{
-    gboolean only_old = !g_file_test(SYSTEM_CHART_JS, G_FILE_TEST_EXISTS) &&
-                        g_file_test(OLD_SYSTEM_CHART_JS, G_FILE_TEST_EXISTS);
-    return only_old ? OLD_SYSTEM_CHART_JS : SYSTEM_CHART_JS;
+           FAIL(error, "%s is Chart.js %d.%d, which is too old: " NAME_ANOTHER, path, (int)major,
+                (int)minor);
 }
 
 static gboolean load_chart_js(Page *page, const char *path, GError **error)
@@ -41,8 +30,7 @@ static gboolean load_chart_js(Page *page, const char *path, GError **error)
     char *text;
     g_autoptr(GError) problem = nullptr;
     if (!g_file_get_contents(path, &text, nullptr, &problem))
-        return FAIL(error,
-                    "the dashboard needs Chart.js: %s; install libjs-chart.js, or " NAME_ANOTHER,
+        return FAIL(error, "the dashboard needs Chart.js: %s; " FETCH_IT ", or " NAME_ANOTHER,
                     problem->message);
     g_hash_table_insert(page->files, "chart.js", text);
     return check_version(path, text, error);
@@ -80,8 +68,7 @@ Page *page_load(const char *folder, const char *chart_js, const char *flame_js, 
     g_autoptr(Page) page = g_new0(Page, 1);
     page->flame_js = g_strdup(flame_js);
     page->files = g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, g_free);
-    gboolean loaded = load_chart_js(page, chart_js ? chart_js : system_chart_js(), error) &&
-                      load_template(page, folder, error);
+    gboolean loaded = load_chart_js(page, chart_js, error) && load_template(page, folder, error);
     return loaded ? g_steal_pointer(&page) : nullptr;
 }
 
@@ -119,8 +106,7 @@ char *page_render(const Page *page, const char *title, const json_t *data, GErro
 {
     g_autofree char *library = nullptr;
     if (has_profile(data) && !g_file_get_contents(page->flame_js, &library, nullptr, nullptr)) {
-        (void)FAIL(error, "a profile's flame graph needs %s: run make where npm can fetch packages",
-                   page->flame_js);
+        (void)FAIL(error, "a profile's flame graph needs %s: " FETCH_IT, page->flame_js);
         return nullptr;
     }
     g_autofree char *printable = text_printable(title);

@@ -7,8 +7,8 @@
 
 typedef struct Page Page;
 
-/* Reads page.html in `folder`, the files that it names as {{NAME}}, and Chart.js: `chart_js`, or
- * with nullptr the system's. `flame_js` is read only for a page that has a profile. */
+/* Reads page.html in `folder`, the files that it names as {{NAME}}, and the file `chart_js`.
+ * `flame_js` is read only for a page that has a profile. */
 Page *page_load(const char *folder, const char *chart_js, const char *flame_js, GError **error);
 void page_free(Page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
