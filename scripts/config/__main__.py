@@ -4,16 +4,22 @@ Prints the answer as JSON, or {"error": message}.
 """
 
 import json
+import re
 import sys
 
 if sys.version_info < (3, 11):
-    print(json.dumps({"error": "reading TOML needs Python 3.11 or later: see STARTBENCH_PYTHON"}))
+    with open(sys.argv[2], "rb") as request_file:
+        whole = json.load(request_file)["text"]
+    # A project that only lists startbench among its dependencies has nothing for us to read.
+    may_have_table = re.search(r"(?im)tool\W+startbench|^\s*\[\W*(startbench|tool\W*\])", whole)
+    refusal = {"error": "reading TOML needs Python 3.11 or later: see STARTBENCH_PYTHON"}
+    print(json.dumps(refusal if may_have_table else {}))
     sys.exit()
 
-import re
-import tomllib
 from collections.abc import Iterable
 from typing import Any
+
+import tomllib
 
 TABLE = ["tool", "startbench"]
 
