@@ -83,8 +83,9 @@ static void confirm(Search *search, Range range)
 /* What the first half leaves of the whole. It is measured too, unless that is plain enough. */
 static Range second_half(Search *search, Range whole, Range first)
 {
-    Glance left = {whole.glance.change - first.glance.change,
-                   hypot(whole.glance.error, first.glance.error)};
+    /* Not hypot, which alone would raise the glibc that the wheel needs to 2.35. */
+    double error = sqrt(pow(whole.glance.error, 2) + pow(first.glance.error, 2));
+    Glance left = {whole.glance.change - first.glance.change, error};
     Range second = {first.new, whole.new, left};
     double size = search->path->size;
     gboolean is_plain = left.change + left.error < size || left.change - 2 * left.error > size;
