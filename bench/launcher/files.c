@@ -3,10 +3,31 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-char *own_file(const char *name)
+#define WHEEL_FOLDER "lib/startbench"
+
+static char *executable_folder()
 {
     g_autofree char *executable = g_file_read_link("/proc/self/exe", nullptr);
-    g_autofree char *folder = g_path_get_dirname(executable ? executable : "");
+    return g_path_get_dirname(executable ? executable : "");
+}
+
+char *wheel_prefix()
+{
+    g_autofree char *folder = executable_folder();
+    g_autofree char *prefix = g_path_get_dirname(folder);
+    g_autofree char *beside = g_build_filename(folder, "startbench-launcher", nullptr);
+    g_autofree char *apart = g_build_filename(prefix, WHEEL_FOLDER, nullptr);
+    if (g_file_test(beside, G_FILE_TEST_EXISTS) || !g_file_test(apart, G_FILE_TEST_IS_DIR))
+        return nullptr;
+    return g_steal_pointer(&prefix);
+}
+
+char *own_file(const char *name)
+{
+    g_autofree char *prefix = wheel_prefix();
+    if (prefix)
+        return g_build_filename(prefix, WHEEL_FOLDER, name, nullptr);
+    g_autofree char *folder = executable_folder();
     return g_build_filename(folder, name, nullptr);
 }
 

@@ -3,7 +3,12 @@
 
 #include "../common.h"
 
-/* A file or folder that is installed beside the executable. Free it. */
+/* The folder that our wheel was installed into, such as a virtual environment or ~/.local, or
+ * nullptr if this executable did not come from a wheel. Free it. */
+char *wheel_prefix();
+
+/* A file or folder that is installed beside the executable, or by a wheel in lib/startbench.
+ * Free it. */
 char *own_file(const char *name);
 
 /* Another name for `path`, if it needs one, that LD_PRELOAD can hold: no space and no colon.

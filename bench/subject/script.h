@@ -3,7 +3,8 @@
 
 #include "../json.h"
 
-/* The interpreter for the scripts that do not need the measured one. */
+/* The interpreter for the scripts that do not need the measured one: STARTBENCH_PYTHON, or the
+ * one that installed our wheel, or the system's. */
 const char *script_python();
 
 /* Runs scripts/NAME on that interpreter. The error that an answer holds becomes ours. Decref it. */
