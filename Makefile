@@ -11,7 +11,7 @@ MAKEFLAGS += --no-print-directory -j$(shell nproc)
 
 export CC
 CFLAGS ?= -O2 -g
-PYTHON ?= /usr/bin/python3
+PYTHON ?= $(or $(wildcard /usr/bin/python3),python3)
 WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
 COMPILE = $(CC) -std=gnu23 -D_GNU_SOURCE $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 # Asked for inside recipes, because setup may only just have installed the libraries.
@@ -26,13 +26,14 @@ C_TESTS = $(patsubst tests/c/%.c,build/sanitized/%,$(wildcard tests/c/*.c))
 FROM_NPM = startbench-chart.js startbench-flame.js startbench-js-licenses.txt
 # startbench finds these beside its executable.
 COMPANIONS = startbench-launcher startbench-probe.so startbench-overlay.so $(FROM_NPM) scripts
+SETUPS = setup-bench setup-crosscheck setup-test setup-lint setup-study
 
-.PHONY: all bench test lint crosscheck selfbench study clean setup-build setup-bench setup-test setup-lint setup-study
+.PHONY: all bench test lint crosscheck selfbench study clean setup-build $(SETUPS)
 all: build/startbench $(COMPANIONS:%=build/%)
 
 setup-build:
 	@scripts/setup.sh build
-setup-bench setup-test setup-lint setup-study: setup-build
+$(SETUPS): setup-build
 	@scripts/setup.sh $(@:setup-%=%)
 
 build/objects/%.o: %.c | setup-build
@@ -80,7 +81,9 @@ build/sanitized/startbench: $(SOURCES:%.c=build/sanitized/objects/%.o)
 bench: all setup-bench
 	@build/startbench run $(PYTHONS:%=-p %) $(STRATEGIES:%=-s %) $(OPTIONS) $(SCENARIOS)
 
-crosscheck: all setup-bench
+# One after the other, because apt takes a lock.
+setup-crosscheck: setup-bench
+crosscheck: all setup-crosscheck
 	@$(PYTHON) -B -m scripts.crosscheck $(PYTHONS:%=-p %) $(STRATEGIES:%=-s %) $(or $(SCENARIOS),bare)
 
 test: all setup-test build/sanitized/startbench $(C_TESTS)

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing: setup.sh GROUP...
 # As root it installs them; at a terminal it asks before using sudo; otherwise it prints the command.
+# With SETUP_INSTALLS=no it only ever prints the command.
 #
 # Debian starts and enables whatever service or timer a package brings, so none that is named here
 # may bring one, itself or through what it depends on. unpack.sh gets a program out of such a one.
@@ -37,7 +38,6 @@ for group in "$@"; do
     build)
         check_compiler
         program pkg-config
-        program python3
         header libc6-dev stdio.h
         header libpfm4-dev perfmon/pfmlib.h
         library libglib2.0-dev glib-2.0
@@ -45,8 +45,11 @@ for group in "$@"; do
         library libseccomp-dev libseccomp
         ;;
     bench)
+        program python3
         # With no way to fetch an interpreter, the system's own is measured, and needs its headers.
         can_fetch || file python3-dev /usr/bin/python3-config
+        ;;
+    crosscheck)
         program hyperfine
         ;;
     study)
@@ -56,6 +59,10 @@ for group in "$@"; do
         ;;
     deb)
         program dpkg-dev dpkg-shlibdeps
+        program binutils strip
+        ;;
+    wheel)
+        program binutils readelf
         program binutils strip
         ;;
     test)
@@ -77,7 +84,12 @@ for group in "$@"; do
         program valgrind
         is_ubuntu || program linux-perf perf
         program hyperfine
-        program util-linux setpriv
+        # Only root can make a bare system to test in, or has privileges to drop.
+        if [ "$(id -u)" = 0 ]; then
+            program mmdebstrap
+            program mount
+            program util-linux setpriv
+        fi
         file time /usr/bin/time
         ;;
     lint)
@@ -101,6 +113,8 @@ install="apt-get update -qq && apt-get install -y -qq --no-install-recommends $m
 if ! command -v apt-get >/dev/null; then
     echo "Install your system's equivalents of these Debian packages: $missing" >&2
     exit 2
+elif [ "${SETUP_INSTALLS:-}" = no ]; then
+    : # on to the message
 elif [ "$(id -u)" = 0 ]; then
     echo "installing $missing" >&2
     DEBIAN_FRONTEND=noninteractive sh -c "$install" >&2

@@ -1,0 +1,1 @@
+"""The wheel: `backend` is for pip and uv, and `python -m scripts.packaging` for make."""
