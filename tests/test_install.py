@@ -116,7 +116,7 @@ def test_bash_completes(shipped, line, expected):
     assert output("bash", "-c", script, file, "startbench", *line.split(" ")).strip() == expected
 
 
-def set_up(folder, user_id, answer):
+def set_up(folder, user_id, answer, **variables):
     """Runs setup.sh where git is missing, and apt-get and sudo only say how they were called."""
     mocks = {"id": f"echo {user_id}", "apt-get": 'echo "apt-get: $*"', "sudo": 'echo "sudo: $*"'}
     for name, body in mocks.items():
@@ -132,7 +132,7 @@ def set_up(folder, user_id, answer):
             stdin=subprocess.DEVNULL if answer is None else lines,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env={"PATH": str(folder)},
+            env={"PATH": str(folder), **variables},
             text=True,
         )
 
@@ -152,6 +152,13 @@ def test_setup_installs_asks_or_prints_the_command(tmp_path, user_id, answer, st
     assert re.search(f"{line}.* git ", done.stdout)
     assert ("[y/N]" in done.stdout) == (answer is not None)
     assert ("sudo:" in done.stdout) == (answer == "y")
+
+
+@pytest.mark.parametrize("user_id", [0, 1000])
+def test_setup_can_be_told_neither_to_install_nor_to_ask(tmp_path, user_id):
+    done = set_up(tmp_path, user_id, "y", SETUP_INSTALLS="no")
+    assert done.returncode == 2
+    assert done.stdout.startswith("Packages are missing") and " git " in done.stdout
 
 
 QUICK_RUN = ["run", "-p", SYSTEM_PYTHON, "-s", "frozen", "--rounds=2", "nosite"]

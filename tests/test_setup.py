@@ -16,7 +16,7 @@ def test_no_package_brings_a_service():
         missing("apt-cache is not on PATH")
     groups = (ROOT / "scripts/setup.sh").read_text().partition("for group in")[2]
     packages = set(re.findall(r"\b(?:program|library|file|module|header) ([a-z]\S+)", groups))
-    assert {"libseccomp-dev", "valgrind"} < packages
+    assert {"libseccomp-dev", "mmdebstrap", "valgrind"} < packages
     weak = "recommends suggests conflicts breaks replaces enhances".split()
     options = ["--recurse", "-o", "APT::Cache::ShowOnlyFirstOr=1", *(f"--no-{w}" for w in weak)]
     tree = subprocess.check_output(["apt-cache", "depends", *options, *packages], text=True)
