@@ -1,4 +1,4 @@
-"""A Debian system in a folder, with Python and nothing else, and commands run in it without root."""
+"""A Debian system in a folder, with only Python, and commands run in it without root."""
 
 import os
 import platform

@@ -20,8 +20,12 @@ INFO = f"startbench-{VERSION}.dist-info"
 PIP_INSTALL = ["-m", "pip", "install", "--no-index", "--no-cache-dir"]
 EMPTY = "'python3 -I -S -c pass'"
 HEAVIER = "'python3 -I -S -c \"import colorsys\"'"
-# Unoptimized, a build takes half the time.
-QUICK_BUILD = ["env", "CFLAGS=-O0"]
+# Compiling again would prove nothing more, so later builds are handed the first one's objects.
+CACHING_COMPILER = """#!/bin/sh
+for last; do :; done
+case $last in build/objects/*.o) exec cp "${0%/*}/${last#build/}" "$last" ;; esac
+exec cc "$@"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +47,17 @@ def wheel(built):
 
 
 @pytest.fixture
-def checkout(built, tmp_path):
-    """A clone that has only to be linked."""
-    top = tmp_path / "checkout"
-    output_of("git", "clone", "--quiet", ROOT.as_uri(), top)
-    shutil.copytree(built / "objects", top / "build/objects", copy_function=shutil.copy)
-    return top
+def quick_builds(built, monkeypatch):
+    compiler = built / "caching-cc"
+    compiler.write_text(CACHING_COMPILER)
+    compiler.chmod(0o755)
+    monkeypatch.setenv("CC", str(compiler))
+
+
+@pytest.fixture
+def checkout(quick_builds, tmp_path):
+    output_of("git", "clone", "--quiet", ROOT.as_uri(), tmp_path / "checkout")
+    return tmp_path / "checkout"
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +93,9 @@ def refusal(*command, **options):
 
 def test_the_tag_is_the_newest_glibc_that_any_file_asks_for(wheel):
     with zipfile.ZipFile(wheel) as archive:
-        contents = [archive.read(name) for name in archive.namelist()]
+        # The launcher asks for nothing: it is static, and only holds glibc's own strings.
+        names = [name for name in archive.namelist() if not name.endswith("-launcher")]
+        contents = [archive.read(name) for name in names]
     compiled = b"".join(content for content in contents if content.startswith(b"\x7fELF"))
     asked = [int(minor) for minor in re.findall(rb"\0GLIBC_2\.(\d+)", compiled)]
     asked += [36] * (b"\0GLIBC_ABI_DT_RELR" in compiled)
@@ -120,7 +131,7 @@ def test_without_a_compiler_stock_is_measured_and_published(bare, browse):
     assert {arm["status"] for arm in arms.values()} == {"skipped"}
     assert "no C compiler" in printed
     assert "stock" in bare("startbench show run.json")
-    assert "wall_ns" in bare("startbench export -f csv run.json")
+    assert "wall_ns" in bare("startbench export --format csv run.json")
     assert "colorsys" in bare(f"startbench why --rounds=12 --all -o why.json {HEAVIER}")
     bare("startbench dashboard -o site run.json why.json")
     shown = browse((bare.home / "site/index.html").read_text())
@@ -129,20 +140,21 @@ def test_without_a_compiler_stock_is_measured_and_published(bare, browse):
 
 def test_commands_are_compared_gated_and_advised_on(bare):
     assert "colorsys" in bare(f"startbench compare --rounds=12 {EMPTY} {HEAVIER}")
-    assert "pass" in bare(f"startbench check --rounds=20 --max=900% {HEAVIER} {EMPTY}")
+    assert "Pass" in bare(f"startbench check --rounds=20 --max=900% {HEAVIER} {EMPTY}")
     bare(r"""mkdir advised; cd advised
-        printf 'import asyncio\n\ndef serve():\n    asyncio.run(None)\n' >tool.py
+        printf 'import time\ntime.sleep(0.2)\nVALUE = 7\n' >heavy.py
+        printf 'import heavy\n\ndef serve():\n    return heavy.VALUE\n' >tool.py
         startbench advise --rounds=12 --patch fast.diff 'python3 -m tool'""")
-    assert "-import asyncio" in (bare.home / "advised/fast.diff").read_text()
+    assert "-import heavy" in (bare.home / "advised/fast.diff").read_text()
     assert "holds 0 MB" in bare("startbench cache --clear")
 
 
 def test_missing_tools_are_named(bare):
     doctor = bare("startbench doctor")
     assert "no C compiler" in doctor and "valgrind" in doctor and "perf" in doctor
-    assert "git" in bare(f"startbench check --base HEAD {EMPTY}", status=2)
-    assert "git" in bare(f"startbench bisect HEAD~1..HEAD {EMPTY}", status=2)
-    simulated = f"startbench check --max simulated_instructions=1% {EMPTY} {HEAVIER}"
+    assert "needs git" in bare(f"startbench check --base HEAD {EMPTY}", status=2)
+    assert "needs git" in bare(f"startbench bisect HEAD~1..HEAD {EMPTY}", status=2)
+    simulated = f"startbench check --gate simulated_instructions {EMPTY} {HEAVIER}"
     assert "valgrind" in bare(simulated, status=2)
 
 
@@ -150,12 +162,15 @@ def test_with_git_a_slow_commit_is_found(bare):
     # The host's is of the same release, and all of its libraries are essential ones.
     (bare.folder / "opt/git").mkdir()
     shutil.copy("/usr/bin/git", bare.folder / "opt/git")
-    printed = bare("""PATH=$PATH:/opt/git; git init -q project; cd project
+    printed = bare(
+        """PATH=$PATH:/opt/git; git init -q project; cd project
         commit() { git add .; git -c user.name=t -c user.email=t@t.invalid commit -qm "$1"; }
         echo >tool.py; commit 'Begin'
         echo 'import asyncio' >tool.py; commit 'Import much'
         echo >notes; commit 'Take notes'
-        startbench bisect HEAD~2..HEAD 'python3 -S tool.py'""")
+        startbench bisect HEAD~2..HEAD 'python3 -S tool.py'""",
+        status=1,
+    )
     assert "Import much" in printed and "asyncio" in printed
 
 
@@ -169,36 +184,42 @@ def test_libraries_are_neither_displaced_nor_passed_on(bare):
     assert "venv" not in seen
 
 
+def asks_python_3_10(startbench, env):
+    """Whether the scripts run on that version, which alone refuses to read the table."""
+    (startbench.folder / "pyproject.toml").write_text("[tool.startbench]\nmistake = 1\n")
+    return "needs Python 3.11" in startbench("check", env=env, status=2).stderr
+
+
 def test_scripts_run_on_the_python_that_installed_for_a_user(wheel, python, tmp_path):
-    """Only 3.10 refuses the table, which shows who was asked."""
     installer = python("3.10").executable
     output_of("env", f"PYTHONUSERBASE={tmp_path}/user", installer, *PIP_INSTALL, "--user", wheel)
     startbench = Startbench(tmp_path / "user/bin/startbench", tmp_path)
     env = {"PATH": f"/usr/bin:{installer.parent}"}
-    (tmp_path / "pyproject.toml").write_text('[tool.startbench]\nmax = "900%"\n')
-    gate = ["check", "--rounds=20", "--max=900%", "true", "true"]
-    assert "needs Python 3.11" in startbench(*gate, env=env, status=2).stderr
-    startbench(*gate, env=env | {"STARTBENCH_PYTHON": SYSTEM_PYTHON})
+    assert asks_python_3_10(startbench, env)
+    assert not asks_python_3_10(startbench, env | {"STARTBENCH_PYTHON": SYSTEM_PYTHON})
+
     (tmp_path / "pyproject.toml").write_text('[dependency-groups]\ndev = ["startbench"]\n')
-    startbench(*gate, env=env)
+    refused = startbench("check", "--base=HEAD", "true", env=env, status=2).stderr
+    assert "git" in refused and "TOML" not in refused
 
 
-def test_pip_installs_a_git_url_and_leaves_nothing_behind(python, tmp_path):
+def test_pip_installs_a_git_url_and_leaves_nothing_behind(python, quick_builds, tmp_path):
     venv = tmp_path / "it's ä venv"
     output_of(python("3.10").executable, "-m", "venv", venv)
     before = set(venv.rglob("*"))
-    output_of(*QUICK_BUILD, venv / "bin/python", *PIP_INSTALL, f"git+{ROOT.as_uri()}")
+    output_of(venv / "bin/python", *PIP_INSTALL, f"git+{ROOT.as_uri()}")
     startbench = Startbench(venv / "bin/startbench", tmp_path)
     arms = arms_by(startbench.result("run", "-p", venv, "-s", "stock", "-s", "frozen", "nosite"))
     assert [arm["status"] for arm in arms.values()] == ["ok", "ok"]
+    assert asks_python_3_10(startbench, {})
     output_of(venv / "bin/python", "-m", "pip", "uninstall", "--yes", "startbench")
     assert set(venv.rglob("*")) == before
 
 
-def test_uv_installs_a_git_url_as_a_tool(uv, tmp_path):
+def test_uv_installs_a_git_url_as_a_tool(uv, quick_builds, tmp_path):
     places = [f"UV_{name}_DIR={tmp_path}/{name.lower()}" for name in ("TOOL", "TOOL_BIN", "CACHE")]
     install = ["tool", "install", "--no-index", "--python", SYSTEM_PYTHON, f"git+{ROOT.as_uri()}"]
-    output_of(*QUICK_BUILD, *places, uv, *install)
+    output_of("env", *places, uv, *install)
     (link,) = (tmp_path / "tool_bin").iterdir()
     assert link.read_bytes().startswith(b"\x7fELF")
     result = Startbench(link, tmp_path).result("run", "-p", SYSTEM_PYTHON, "-s", "stock", "nosite")
