@@ -30,9 +30,9 @@ class BareRoot:
         os.chown(self.home, NOBODY, NOBODY)
 
     def __call__(self, script, status=0):
-        """Runs a shell script in the user's home, and gives all that it printed."""
+        """Runs a shell script in the user's home, and gives all that it printed, unwrapped."""
         inside = [f"PATH={HOME}/.local/bin:/usr/bin:/bin", "sh", "-ec", script]
         command = ["unshare", "--mount", "sh", "-c", ENTER, self.folder, *inside]
         done = subprocess.run(command, capture_output=True, text=True, timeout=900)
         assert done.returncode == status, done.stdout + done.stderr
-        return done.stdout + done.stderr
+        return " ".join((done.stdout + done.stderr).split())
