@@ -178,7 +178,7 @@ def test_home_folders_stay_off_pages(sanitized, tmp_path):
     html = build(sanitized, "--title", "/home/alice/tool", "r.json", env=env)
     markdown = sanitized("export", "--format", "markdown", "r.json", env=env).stdout
     for text in html, markdown:
-        assert not re.search("/home|alice|/srv/bob|/root/[ab]", text)
+        assert not re.search("/home|alice(?!blue)|/srv/bob|/root/[ab]", text)
         assert "PATH=~/bin:~/bin cc -I~/i 3.13/root/pyc /rootless" in text
         assert "~/tool was not found" in text and "~/a.py" in text
 

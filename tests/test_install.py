@@ -158,7 +158,8 @@ def test_setup_installs_asks_or_prints_the_command(tmp_path, user_id, answer, st
 def test_setup_can_be_told_neither_to_install_nor_to_ask(tmp_path, user_id):
     done = set_up(tmp_path, user_id, "y", SETUP_INSTALLS="no")
     assert done.returncode == 2
-    assert done.stdout.startswith("Packages are missing") and " git " in done.stdout
+    assert re.search("Packages are missing.*\n  sudo .* git ", done.stdout)
+    assert not re.search(r"apt-get:|sudo:|\[y/N\]", done.stdout)
 
 
 QUICK_RUN = ["run", "-p", SYSTEM_PYTHON, "-s", "frozen", "--rounds=2", "nosite"]
