@@ -68,12 +68,13 @@ def test_the_package_declares_what_it_needs(shipped):
     def packages(field):
         return output("dpkg-deb", "-f", shipped / "package.deb", field).strip().split(", ")
 
-    assert {"python3 (>= 3.10)", "libjs-chart.js"} < set(packages("Depends"))
+    assert "python3 (>= 3.10)" in packages("Depends")
     for library in ["libc6 ", "libglib2.0-0", "libjansson4", "libpfm4"]:
         assert any(package.startswith(library) for package in packages("Depends"))
     for_drivers = ["gcc (>= 4:16)", "libc6-dev", "python3-dev"]
     assert packages("Recommends") == [*for_drivers, "linux-perf", "valgrind", "git"]
-    assert "MIT" in (shipped / "unpacked/usr/share/doc/startbench/copyright").read_text()
+    licences = (shipped / "unpacked/usr/share/doc/startbench/copyright").read_text()
+    assert licences.startswith("MIT") and "Chart.js Contributors" in licences
 
 
 def test_uninstall_removes_only_what_was_installed(shipped, tmp_path):
@@ -115,7 +116,7 @@ def test_bash_completes(shipped, line, expected):
     assert output("bash", "-c", script, file, "startbench", *line.split(" ")).strip() == expected
 
 
-def set_up(folder, user_id, answer):
+def set_up(folder, user_id, answer, **variables):
     """Runs setup.sh where git is missing, and apt-get and sudo only say how they were called."""
     mocks = {"id": f"echo {user_id}", "apt-get": 'echo "apt-get: $*"', "sudo": 'echo "sudo: $*"'}
     for name, body in mocks.items():
@@ -131,7 +132,7 @@ def set_up(folder, user_id, answer):
             stdin=subprocess.DEVNULL if answer is None else lines,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env={"PATH": str(folder)},
+            env={"PATH": str(folder), **variables},
             text=True,
         )
 
@@ -151,6 +152,14 @@ def test_setup_installs_asks_or_prints_the_command(tmp_path, user_id, answer, st
     assert re.search(f"{line}.* git ", done.stdout)
     assert ("[y/N]" in done.stdout) == (answer is not None)
     assert ("sudo:" in done.stdout) == (answer == "y")
+
+
+@pytest.mark.parametrize("user_id", [0, 1000])
+def test_setup_can_be_told_neither_to_install_nor_to_ask(tmp_path, user_id):
+    done = set_up(tmp_path, user_id, "y", SETUP_INSTALLS="no")
+    assert done.returncode == 2
+    assert re.search("Packages are missing.*\n  sudo .* git ", done.stdout)
+    assert not re.search(r"apt-get:|sudo:|\[y/N\]", done.stdout)
 
 
 QUICK_RUN = ["run", "-p", SYSTEM_PYTHON, "-s", "frozen", "--rounds=2", "nosite"]
