@@ -104,9 +104,7 @@ def test_a_link_that_leads_elsewhere_is_followed(sanitized, gate):
     gate(1)
 
 
-RUN_ALL = (
-    "where.py:\n\techo \"import glob; [exec(open(f).read()) for f in glob.glob('*.out')]\" > $@\n"
-)
+RUN_ALL = "where.py:\n\techo \"exec(open('a.out').read())\" > $@\n"
 # For each: its rules, its other files, and a change that a whole build finds to be a regression.
 LEFTOVERS = {
     "a new reader hides one that was missed": (
@@ -138,7 +136,8 @@ LEFTOVERS = {
     ),
     "a folder is named in an encoded form": (
         "all: a.out\na.out:\n\tprintf %s $(CURDIR)/a.in | base64 -w0 > at\n"
-        "\techo \"import binascii; exec(open(binascii.a2b_base64(open('at').read())).read())\" > $@\n",
+        "\techo 'from binascii import a2b_base64' > $@\n"
+        "\techo \"exec(open(a2b_base64(open('at').read())).read())\" >> $@\n",
         {},
         {"a.in": HUNGRY},
     ),

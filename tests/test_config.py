@@ -40,6 +40,8 @@ def test_every_command_is_gated_against_its_own_base(sanitized):
     assert [note.startswith(f"For '{HELP}': Both") for note in answer["warnings"]] == [True]
     assert sanitized.json("show", "../r.json") == answer
     assert "of 2 commands, 1 fails, 1 passes." in sanitized("show", "../r.json").stdout
+    assert "table" in sanitized("export", "--format", "importtime", "../r.json").stdout
+    assert json.loads(sanitized("export", "--format", "speedscope", "../r.json").stdout)["profiles"]
     schema = json.loads((ROOT / "docs/result.schema.json").read_text())
     jsonschema.validate(json.loads((top.parent / "r.json").read_text()), schema)
 

@@ -24,7 +24,8 @@ def main() -> None:
     summary = json.load(sys.stdin)
     comparisons = {(each["arm"], each["metric"]): each for each in summary["comparisons"]}
     # Each command is a group of arms, whose last is the new side.
-    commands = {arm.get("group", 0): arm["name"] for arm in result["arms"]}.values()
+    arms = [arm for arm in result["arms"] if not arm.get("new")]
+    commands = {arm.get("group", 0): arm["name"] for arm in arms}.values()
     doubts = []
     for command in commands:
         for metric in result.get("gates", {}):

@@ -54,3 +54,11 @@ gboolean export_json(json_t *root, GString *out, GError **error)
     g_string_append_printf(out, "%s\n", text);
     return TRUE;
 }
+
+const Why *export_why(const Export *export)
+{
+    FOR_EACH (const Analysis, group, export->analysis->groups)
+        if (group->why)
+            return group->why;
+    return export->analysis->why;
+}

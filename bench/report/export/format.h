@@ -28,6 +28,8 @@ char *export_ratio_name(const Export *export, const Comparison *comparison);
 /* Spells a repeated name as "name#2", since some consumers end a name at a space. */
 UniqueNames *export_unique_names();
 
+/* Of a check of several commands, that of the first which has one; nullptr if there is none. */
+const Why *export_why(const Export *export);
 /* The result's label, or nullptr. Not to be freed. */
 const char *export_label(const Export *export, const char *key);
 /* FALSE for a driver's phases, whose medians do not add up. */

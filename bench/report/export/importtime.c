@@ -11,7 +11,7 @@ enum {
 
 static gboolean write_importtime(const Export *export, GString *out, GError **error)
 {
-    const Why *why = export->analysis->why;
+    const Why *why = export_why(export);
     if (!why)
         return FAIL(error, "it holds no profile: make one with 'startbench why'");
     int side = why->sides - 1;

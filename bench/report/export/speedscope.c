@@ -99,12 +99,13 @@ static json_t *profile_of(const Arm *arm, json_t *frames, json_t *frame_numbers)
 
 static gboolean write_speedscope(const Export *export, GString *out, GError **error)
 {
-    if (!export->analysis->why)
+    if (!export_why(export))
         return FAIL(error, "it holds no profile: make one with 'startbench why'");
     g_autoptr(json_t) frame_numbers = json_object();
     json_t *frames = json_array(), *profiles = json_array();
     FOR_EACH (const Arm, arm, export->arms)
-        json_array_append_new(profiles, profile_of(arm, frames, frame_numbers));
+        if (arm->profile)
+            json_array_append_new(profiles, profile_of(arm, frames, frame_numbers));
     g_autoptr(json_t) root = json_object();
     json_set_text(root, "$schema", "https://www.speedscope.app/file-format-schema.json");
     json_set_text(root, "exporter", "startbench " STARTBENCH_VERSION);
