@@ -163,3 +163,8 @@ def test_a_tracked_file_that_the_build_overwrites_is_not_taken_for_an_edit(sanit
     commit(sanitized.folder, {"Makefile": rules, "conf": HUNGRY})
     write(sanitized.folder, {"b.in": "# More.\n"})
     gate(0)
+
+
+def test_a_search_of_the_folders_above_does_not_spoil_the_earlier_build(sanitized, gate):
+    write(sanitized.folder, {"a.in": f"{HUNGRY}\n"})
+    assert gate(1, "sh -c 'test -e ../../settings; make'") == ["a.py", "b.py", "a.py"]

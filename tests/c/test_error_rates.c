@@ -1,6 +1,7 @@
 /* The error rates of a whole gate, with its own stopping rules, on seeded rounds whose noise drifts
  * and has heavy tails. The change is exactly at the limit, where each wrong verdict is likeliest.
  */
+#include "../../bench/analysis/judge.h"
 #include "../../bench/analysis/stopping.h"
 
 #include "../../bench/analysis/growth.h"

@@ -220,6 +220,9 @@ void seed_pass_on(const Seed *seed, Side *side)
     g_hash_table_iter_init(&each, earlier->uses);
     for (gpointer path, use; g_hash_table_iter_next(&each, &path, &use);) {
         const char *inside = path_under(path, seed->from->parent);
+        /* A search upwards passes through the entry, which holds nothing for a build. */
+        if (!inside && path_under(path, seed->from->entry))
+            continue;
         g_autofree char *own =
             inside ? g_build_filename(side->parent, inside, nullptr) : g_strdup(path);
         footprint_add(side->build, own, GPOINTER_TO_UINT(use));
