@@ -1,7 +1,7 @@
 #!/bin/bash
 # Prints the commit that the checkout is measured against, or refuses. A gate passes whenever the
 # change is on both sides or on neither, so it must be in the checkout and not in the base.
-# Prints nothing for a check that only forbids modules.
+# A check that only forbids modules needs none.
 set -euo pipefail
 shopt -s inherit_errexit
 # shellcheck source=scripts/action/common.sh
@@ -131,6 +131,9 @@ refuse_the_wrong_checkout
 max=${INPUT_MAX:-${file_max[*]}}
 max=${max,,}
 if [ "$max" = none ] && ! asks_for_base; then
+    # startbench would still use the file's base, which a shallow clone lacks. Only the new side is
+    # judged, so any will do.
+    [ -z "${file_base[*]}" ] || echo "$head"
     exit
 fi
 of_event=

@@ -1,5 +1,6 @@
 /* Budgets, stopping and verdicts, exactly: the round loop on a sampler and a clock that are made
  * up. */
+#include "../../bench/analysis/check.h"
 #include "../../bench/analysis/compare.h"
 #include "../../bench/experiment/compare.h"
 #include "../../bench/experiment/gate.h"

@@ -1,4 +1,5 @@
 /* Verdicts where a minority of starts is slow, on seeded rounds that are looked at one by one. */
+#include "../../bench/analysis/check.h"
 #include "../../bench/analysis/compare.h"
 
 #include <math.h>
