@@ -35,9 +35,9 @@ VERSION = f"{RUN} --version"
 
 
 def advise(startbench, *arguments, **options):
-    return startbench.json(
-        "advise", "-o", "../r.json", "--patch", "../fast.diff", *arguments, **options
-    )
+    """No test needs the whole patch sized finely, which on a noisy host takes a minute."""
+    usual = ["-o", "../r.json", "--patch", "../fast.diff", "--budget", 8]
+    return startbench.json("advise", *usual, *arguments, **options)
 
 
 def of_kind(answer, kind, key="advice"):

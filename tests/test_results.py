@@ -113,7 +113,7 @@ def test_a_version_1_file_opens_whole(sanitized, tmp_path, path):
     ("facts", "arm", "message"),
     [
         ({"gates": {"wall_ns": "2%"}}, {}, '"gates" is not'),
-        ({"gates": {"wall_ns": 0.02}}, {}, "such as 1.02"),
+        ({"gates": {"wall_ns": 0}}, {}, "such as 1.02"),
         ({"paired": "false"}, {}, '"paired" is not true or false'),
         ({}, {"profile": {"plain_ns": [1.5]}}, 'arm 1: "profile" is not'),
         ({}, {"profile": {"modules": {"os": {"steps": {"find": ["1"]}}}}}, '"profile" is not'),

@@ -10,14 +10,18 @@ static guint readings(const Footprint *footprint, const Side *side, const char *
     return footprint_readings(footprint, path);
 }
 
+static gboolean is_cpython(const Seed *seed)
+{
+    return footprint_find_named(seed->from->build, "pybuilddir.txt", USE_WRITTEN) != nullptr;
+}
+
 /* CPython's build runs its scripts on the interpreter that it has just made, which imports from
  * Lib. Two of those modules shape its products. */
 static gboolean only_ran_scripts(const Seed *seed, const char *file)
 {
     g_autofree char *theirs = side_path(seed->from, file);
     return g_regex_match_simple("^Lib/(?!sysconfig|distutils)", file, G_REGEX_RAW, 0) &&
-           footprint_has(seed->from->build, theirs, USE_COMPILED) &&
-           footprint_find_named(seed->from->build, "pybuilddir.txt", USE_WRITTEN);
+           footprint_has(seed->from->build, theirs, USE_COMPILED) && is_cpython(seed);
 }
 
 /* Meson keeps a default that it has once read. */
@@ -60,12 +64,20 @@ static gboolean product_differs(const Seed *seed, const Side *side, const char *
     return before && now && !g_bytes_equal(before, now);
 }
 
+/* The script that writes deepfreeze.c first scans every C file for names, its old output too. */
+static gboolean builds_on_old_content(const Seed *seed, const Side *side, const char *file)
+{
+    g_autofree char *path = side_path(side, file);
+    return footprint_has(side->build, path, USE_UPDATED) &&
+           !(g_str_equal(file, "Python/deepfreeze/deepfreeze.c") && is_cpython(seed));
+}
+
 static char *stale_by_product(const Seed *seed, const Side *side, const Footprint *idle,
                               const char *file)
 {
     g_autofree char *path = side_path(side, file);
     gboolean is_overlooked = is_read_less(seed, side, file);
-    gboolean is_updated = footprint_has(side->build, path, USE_UPDATED);
+    gboolean is_updated = builds_on_old_content(seed, side, file);
     if (!(is_overlooked || is_updated || readings(idle, side, file)) ||
         !product_differs(seed, side, file))
         return nullptr;
