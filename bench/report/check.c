@@ -41,7 +41,7 @@ char *check_headline(const Analysis *analysis)
         {"pass", "passes", "pass"},
     };
     guint all = analysis->result->gated_commands;
-    gboolean has_gates = named_list_length(analysis->result->gates);
+    gboolean has_gates = named_list_length(analysis->result->gates) > 0;
     if (analysis->verdict == VERDICT_PASS && has_gates)
         return g_strdup_printf("Pass: each of the %u commands passes.", all);
     if (analysis->verdict == VERDICT_PASS)
