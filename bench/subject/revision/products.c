@@ -40,13 +40,12 @@ static gboolean is_lost(const Sides *sides, const Side *side, const GPtrArray *a
     return !footprint_find_named(side->last_run->footprint, name, USE_READ | USE_WRITTEN);
 }
 
-/* The first file that was lost with this module's package, or nullptr. Free it. */
-static char *lost_beside(const Sides *sides, const Side *side, const ModuleFile *module)
+/* The first file that was lost with this module's package, or nullptr. `sources` are those that the
+ * command read before. */
+static const char *lost_beside(const Sides *sides, const Side *side, const ModuleFile *module,
+                               const GPtrArray *sources, const GPtrArray *after)
 {
-    g_autoptr(GPtrArray) after = run_modules(side->last_run);
-    g_autoptr(GPtrArray) read = footprint_paths(side->first_run->footprint, USE_READ);
-    FOR_EACH (const char, path, read) {
-        g_autofree char *source = path_of_source(path);
+    FOR_EACH (const char, source, sources) {
         const char *tail = path_under(source, module->root);
         if (!tail || !share_package(tail, module->tail))
             continue;
@@ -54,7 +53,7 @@ static char *lost_beside(const Sides *sides, const Side *side, const ModuleFile 
         if (checkout_own_path(sides->checkout, source) && !path_is_library(source))
             continue;
         if (is_lost(sides, side, after, tail))
-            return g_steal_pointer(&source);
+            return source;
     }
     return nullptr;
 }
@@ -70,11 +69,15 @@ static gboolean add_package(GHashTable *packages, const ModuleFile *module)
 static gboolean check_redirected(const Sides *sides, const Side *side, GError **error)
 {
     g_autoptr(GHashTable) packages = string_set_new();
-    g_autoptr(GPtrArray) before = run_modules(side->first_run);
+    g_autoptr(GPtrArray) before = run_modules(side->first_run), after = run_modules(side->last_run);
+    g_autoptr(GPtrArray) read = footprint_paths(side->first_run->footprint, USE_READ);
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH (const char, path, read)
+        g_ptr_array_add(sources, path_of_source(path));
     FOR_EACH (const ModuleFile, module, before) {
         if (!imports_have_twin(sides, side, module) || !add_package(packages, module))
             continue;
-        g_autofree char *lost = lost_beside(sides, side, module);
+        const char *lost = lost_beside(sides, side, module, sources, after);
         if (!lost)
             continue;
         g_autofree char *recipe = recipe_for_own_venvs(sides);
