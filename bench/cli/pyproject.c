@@ -73,6 +73,10 @@ json_t *pyproject_table_in(const Pyproject *project, const char *revision, json_
         .name = g_strdup(project->name),
         .text = git_ask(project->folder, (const char *[]){"show", file, nullptr}, nullptr),
     };
+    /* git_ask drops the last newline. */
+    g_autofree char *whole = old.text ? g_strconcat(old.text, "\n", nullptr) : nullptr;
+    if (g_strcmp0(whole, project->text) == 0)
+        return json_incref(project->table);
     if (old.text && !parse(&old, strlen(old.text), keys, nullptr))
         return nullptr;
     return old.table ? g_steal_pointer(&old.table) : json_object();

@@ -16,8 +16,8 @@ typedef struct {
     guint run; /* that started it */
     gboolean has_ended;
     char *last_read; /* the last file that it opened, or tried to */
-    gboolean
-        is_git; /* which looks at every file, reads any with a new time, and makes nothing of it */
+    /* git looks at every file, reads any with a new time, and makes nothing of it. */
+    gboolean is_git;
 } Task;
 
 struct Watch {
